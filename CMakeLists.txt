@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(sortal VERSION 0.1.0 LANGUAGES CXX)
+
+option(SORTAL_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# One seed gives one result on every processor, so the compiler may not fuse multiplications with additions.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(OpenMP REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Boost REQUIRED COMPONENTS program_options)
+
+add_subdirectory(kernels)
+if(SORTAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,16 @@
+// OpenMP loops. Every parallel region of the program starts here.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace sortal {
+
+// Calls body(task, worker) for each task below `tasks`, where worker < threads and no two calls share a worker at
+// once. Tasks start in rising order. If some throw, the exception of the lowest task is thrown again here.
+void parallel_for(size_t tasks, int threads, const std::function<void(size_t task, int worker)>& body);
+
+// Ends OpenMP's idle threads, which would otherwise spin beside other work, and would hang a forked child.
+void release_idle_threads();
+
+}  // namespace sortal

@@ -1,0 +1,16 @@
+find_package(Catch2 REQUIRED)
+add_library(sortal_test_main STATIC main.cpp)
+target_link_libraries(sortal_test_main PUBLIC Catch2::Catch2)
+target_compile_options(sortal_test_main PUBLIC -O0)
+
+# Each folder NAME with C++ files becomes the program test_NAME, linked to the library sortal_NAME.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(name ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*_test.cpp)
+  if(sources)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE sortal_test_main sortal_${name})
+    target_compile_definitions(test_${name} PRIVATE SORTAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    add_test(NAME ${name} COMMAND test_${name})
+  endif()
+endforeach()

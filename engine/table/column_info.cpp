@@ -1,0 +1,41 @@
+#include "engine/table/column_info.h"
+
+#include <algorithm>
+#include <array>
+
+namespace sortal {
+namespace {
+
+constexpr std::array kTypeNames = {"categorical", "real",     "count", "id",    "text",
+                                   "timestamp",   "constant", "empty", "unread"};
+constexpr std::array kUseNames = {"shapes", "described", "label", "id", "weights", "set aside"};
+
+template <class Enum, class Names>
+std::optional<Enum> enum_named(const Names& names, std::string_view name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+const char* name_of(ColumnType type) { return kTypeNames[static_cast<size_t>(type)]; }
+const char* name_of(ColumnUse use) { return kUseNames[static_cast<size_t>(use)]; }
+std::optional<ColumnType> column_type_named(std::string_view name) { return enum_named<ColumnType>(kTypeNames, name); }
+std::optional<ColumnUse> column_use_named(std::string_view name) { return enum_named<ColumnUse>(kUseNames, name); }
+
+const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns) {
+  const std::vector<const ColumnInfo*> found = columns_used_as(columns, ColumnUse::kId);
+  return found.empty() ? nullptr : found.front();
+}
+
+std::vector<const ColumnInfo*> columns_used_as(const std::vector<ColumnInfo>& columns, ColumnUse use) {
+  std::vector<const ColumnInfo*> found;
+  for (const ColumnInfo& column : columns) {
+    if (column.use == use) found.push_back(&column);
+  }
+  std::stable_sort(found.begin(), found.end(), [](auto* a, auto* b) { return a->number < b->number; });
+  return found;
+}
+
+}  // namespace sortal

@@ -1,0 +1,57 @@
+// What is known about one column of the input. This is plain data, which a saved model holds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace sortal {
+
+// The first three can be modelled. kUnread is the type of a column whose cells were not looked at.
+enum class ColumnType : uint8_t { kCategorical, kReal, kCount, kId, kText, kTimestamp, kConstant, kEmpty, kUnread };
+
+enum class ColumnUse : uint8_t {
+  kShapes,     // In the table that shapes the classes.
+  kDescribed,  // In the table that is only described.
+  kLabel,
+  kId,
+  kWeights,
+  kSetAside,
+};
+
+const char* name_of(ColumnType type);
+const char* name_of(ColumnUse use);
+std::optional<ColumnType> column_type_named(std::string_view name);
+std::optional<ColumnUse> column_use_named(std::string_view name);
+
+// The last value of a column that has missing cells, when missing is a value.
+inline constexpr std::string_view kMissingValueName = "(missing)";
+
+struct ColumnInfo {
+  std::string name;
+  ColumnType type = ColumnType::kUnread;
+  ColumnUse use = ColumnUse::kSetAside;
+  std::string reason;  // Why it is set aside, such as "it has one value".
+  size_t number = 0;   // For kShapes and kDescribed, its place in that table's schema; for kLabel, in Dataset::labels.
+
+  // The names of a categorical column's values, by code: numbers by size, then text by its folded case.
+  std::vector<std::string> values;
+  bool missing_is_value = false;  // The last value stands for a missing cell.
+
+  // These count rows of weight above 0, once each.
+  uint64_t filled = 0;
+  uint64_t missing = 0;
+  std::vector<std::pair<std::string, uint64_t>> missing_texts;  // The missing cells that were not blank.
+
+  bool operator==(const ColumnInfo&) const = default;
+};
+
+const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns);  // Null if there is none.
+// The columns of one use, by their number.
+std::vector<const ColumnInfo*> columns_used_as(const std::vector<ColumnInfo>& columns, ColumnUse use);
+
+}  // namespace sortal

@@ -1,0 +1,48 @@
+// How to read a table: its text, and the part that each column plays.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sortal {
+
+// How a file is written. What is left unset is found from its first lines.
+struct TextFormat {
+  std::string encoding = "UTF-8";
+  std::optional<bool> header;  // False: the first line is data, and the columns are named 1, 2, ...
+  std::optional<char> separator;
+  std::optional<char> decimal_mark;
+};
+
+inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"};
+
+// A column is given by its name or, if no column has that name, by its position from 1 or a range such as 3-7.
+struct ReadOptions {
+  TextFormat format;
+  std::vector<std::string> missing =
+      kDefaultMissing;            // Texts that mean missing, in any letter case. A blank always does.
+  bool missing_as_value = false;  // In categorical columns, missing is one more value.
+
+  bool all_categorical = false;  // For the columns that no other option names.
+  std::vector<std::string> categorical;
+  std::vector<std::string> real;
+  std::vector<std::string> count;
+  std::vector<std::string> ignore;
+  std::vector<std::string> describe;  // Described for each class, without shaping the classes.
+  std::vector<std::string> labels;    // Kept aside as categories: classes that the user gives.
+  std::string id;                     // Copied to the results. If empty, the first column that looks like an ID.
+  std::string weights;
+  std::vector<std::pair<std::string, double>> precision;
+
+  int threads = 1;
+  std::function<bool()> stop;  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
+};
+
+struct ReadStopped : std::exception {
+  const char* what() const noexcept override { return "stopped while reading the table"; }
+};
+
+}  // namespace sortal

@@ -22,6 +22,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED COMPONENTS program_options)
 
 add_subdirectory(kernels)
+add_subdirectory(engine/table)
 if(SORTAL_TESTS)
   enable_testing()
   add_subdirectory(tests)

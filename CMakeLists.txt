@@ -12,6 +12,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # One seed gives one result on every processor, so the compiler may not fuse multiplications with additions.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+# Each SIMD target compiles every kernel once more; these two serve no processor that the others do not.
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(OpenMP REQUIRED)

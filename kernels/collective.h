@@ -32,7 +32,8 @@ class Collective {
     static_assert(std::is_trivially_copyable_v<Item>);
     if (size() == 1) return items;
     std::vector<Item> joined;
-    for (const std::string& part : all_gather({reinterpret_cast<const char*>(items.data()), sizeof(Item) * items.size()})) {
+    for (const std::string& part :
+         all_gather({reinterpret_cast<const char*>(items.data()), sizeof(Item) * items.size()})) {
       if (part.empty()) continue;
       joined.resize(joined.size() + part.size() / sizeof(Item));
       std::memcpy(&*(joined.end() - part.size() / sizeof(Item)), part.data(), part.size());

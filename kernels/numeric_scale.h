@@ -11,6 +11,8 @@ namespace sortal {
 // A scale is settled from at most this many rows, drawn by global row number; from all rows of a smaller table.
 inline constexpr size_t kScaleSampleRows = 8192;
 
+inline constexpr double kLinearSpreads = 256;
+
 // What is known of the whole column.
 struct NumericRange {
   double low = 0;
@@ -30,7 +32,7 @@ struct NumericScale {
   double log_spread = 1;
   std::vector<float> cuts;  // Rising standard values. A value's bin is the number of cuts at or below it.
 
-  // Standard values are linear within 1024 spreads and logarithmic beyond, so that one outlier cannot swamp a sum.
+  // Standard values are linear within kLinearSpreads and logarithmic beyond, so that no outlier swamps a sum.
   double standard(double value) const;
   double value_of(double standard) const;
   size_t bins() const { return cuts.size() + 1 + (spike ? 1 : 0); }  // The spike is the last bin.

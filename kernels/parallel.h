@@ -10,6 +10,12 @@ namespace sortal {
 // once. Tasks start in rising order. If some throw, the exception of the lowest task is thrown again here.
 void parallel_for(size_t tasks, int threads, const std::function<void(size_t task, int worker)>& body);
 
+// The threads that a kernel may use. The default is the calling thread alone, which is what a oneTBB task passes.
+struct Workers {
+  int count = 1;
+  decltype(&parallel_for) loop = parallel_for;
+};
+
 // Ends OpenMP's idle threads, which would otherwise spin beside other work, and would hang a forked child.
 void release_idle_threads();
 

@@ -39,7 +39,8 @@ size_t Schema::add_numeric(NumericScale scale) {
     column.logarithm = add_real_feature(true);
     add_code(CodeKind::kLogNormal, Family::kNormal, column.logarithm);
   }
-  if (scale.range.counts && scale.range.high <= kLargestPoissonCount && scale.range.high <= 1024 * scale.spread) {
+  if (scale.range.counts && scale.range.high <= kLargestPoissonCount &&
+      scale.range.high <= kLinearSpreads * scale.spread) {
     add_code(CodeKind::kPoisson, Family::kPoisson, column.linear);
   }
   column.categories = add_categorical_feature(scale.bins());

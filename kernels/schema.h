@@ -19,8 +19,8 @@ inline constexpr size_t kMaxClasses = 16384;
 // Cells are codes below `values`; the code `values` itself means missing.
 struct CategoricalFeature {
   uint32_t values = 0;
-  uint32_t slot = 0;    // Statistics: one count for each value from here on, then their sum.
-  uint32_t offset = 0;  // Bytes for each row that come before this feature in a block.
+  uint32_t slot = 0;                          // Statistics: one count for each value from here on, then their sum.
+  uint32_t offset = 0;                        // Bytes for each row that come before this feature in a block.
   bool wide() const { return values > 255; }  // Two bytes a cell, not one.
 };
 

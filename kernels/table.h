@@ -47,20 +47,29 @@ class Block {
   }
   float number(const RealFeature& feature, size_t row) const { return cells<float>(feature.offset)[row]; }
 
+  // Whether a cell of this categorical feature may be missing. Whoever writes cells directly must say so.
+  bool has_missing(size_t feature) const { return has_missing_[feature] != 0; }
+  void set_has_missing(size_t feature, bool missing) { has_missing_[feature] = missing ? 1 : 0; }
+
   // All cells as bytes, to send to a process with the same schema.
   std::span<std::byte> bytes() { return {bytes_.get(), stride_ * schema_->row_bytes()}; }
 
  private:
+  template <class Code>
+  void copy_codes(size_t column, std::span<const Code> codes);
+
   const Schema* schema_;
   size_t rows_;
   size_t stride_;
   std::unique_ptr<std::byte[]> bytes_;
   std::vector<double> weights_;
+  std::vector<uint8_t> has_missing_;
 };
 
 class Table {
  public:
-  explicit Table(std::shared_ptr<const Schema> schema) : schema_(std::move(schema)) {}
+  explicit Table(std::shared_ptr<const Schema> schema)
+      : schema_(std::move(schema)), has_missing_(schema_->categorical().size()) {}
 
   void append(Block block);
 
@@ -71,6 +80,9 @@ class Table {
   size_t rows() const { return starts_.back(); }
   bool weighted() const { return weighted_; }
 
+  // Whether a cell of this categorical feature may be missing.
+  bool has_missing(size_t feature) const { return has_missing_[feature] != 0; }
+
   // The given rows, in rising order, with their weights, as one block.
   Block gather(std::span<const uint32_t> rows) const;
 
@@ -78,6 +90,7 @@ class Table {
   std::shared_ptr<const Schema> schema_;
   std::vector<Block> blocks_;
   std::vector<size_t> starts_{0};
+  std::vector<uint8_t> has_missing_;
   bool weighted_ = false;
 };
 

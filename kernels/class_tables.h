@@ -1,0 +1,50 @@
+// The look-up tables that score a row in every class: the log of the class's weight times the row's probability.
+// Scores leave out the background columns and whatever else is the same in every class, such as a column's precision.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/roles.h"
+#include "kernels/statistics.h"
+
+namespace sortal {
+
+enum class Estimate : uint8_t {
+  kPredictive,   // The paper's equation 10.
+  kLeaveOneOut,  // The same, and a second table for a row's own class, with the row taken out.
+  kVariational,  // Expected logarithms, under which EM lowers the mixture length.
+  kLikelihood,   // Plain frequencies, with no prior.
+};
+
+// Every array has one lane for each class, padded to `lanes`.
+struct ClassTables {
+  static constexpr float kNever = -1e30F;  // The base score of a padding lane.
+
+  // A real feature adds constant - (z * slope + shift)^2, or constant + z * slope if it is not `squared`.
+  struct RealTerm {
+    uint32_t feature = 0;
+    bool squared = true;
+    std::vector<float> slope, shift, constant;
+  };
+
+  ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate);
+
+  size_t classes = 0;
+  size_t lanes = 0;
+  std::vector<float> base;  // The log of the class's weight.
+
+  // Categorical scores are whole multiples of `unit`, so their sum is the same however the features are grouped.
+  double unit = 1;
+  std::vector<uint32_t> features;  // The categorical features in use.
+  std::vector<int32_t> entries;    // [slot][lane]; zero for a missing cell.
+  std::vector<RealTerm> real;
+
+  // For kLeaveOneOut: what to add to `base` and `entries` in a row's own class.
+  std::vector<float> own_base;
+  std::vector<int32_t> own_entries;
+};
+
+inline size_t lanes_for(size_t classes) { return classes <= 8 ? 8 : (classes + 15) / 16 * 16; }
+
+}  // namespace sortal

@@ -1,0 +1,83 @@
+// Passes over the rows of a table. No result depends on the workers, the blocks or the order of the rows.
+// Arrays have one entry for each row of the table; an empty span is not wanted.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/class_tables.h"
+#include "kernels/parallel.h"
+#include "kernels/statistics.h"
+#include "kernels/table.h"
+
+namespace sortal {
+
+// The statistics of whole memberships. With no labels, every row is in class 0.
+Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
+                      const Workers& workers = {});
+
+// Each row's class of highest score; ties go to the lower number.
+void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers = {});
+
+// The scores themselves, [row][class]. This is for a batch of rows, never for a whole large table.
+void score_rows(const Table& table, const ClassTables& tables, std::span<float> scores, const Workers& workers = {});
+
+struct RowResults {
+  std::span<Label> labels = {};
+  std::span<float> probability = {};  // Of the row's label.
+  std::span<float> fit = {};          // The log of the sum over classes of exp(score).
+  bool keep_labels = false;           // The labels are given, not chosen.
+};
+
+// Labels each row. With a rounding, also returns the statistics of those labels.
+Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results,
+                      const Rounding* rounding = nullptr, const Workers& workers = {});
+
+struct Share {
+  uint32_t row = 0;
+  Label label = 0;
+  float share = 0;
+};
+
+struct Misfit {
+  uint64_t row = 0;
+  float fit = 0;
+  bool operator<(const Misfit& other) const { return fit != other.fit ? fit < other.fit : row < other.row; }
+};
+
+struct ExpectRequest {
+  float least_share = 2;  // List the memberships of at least this size.
+  size_t misfits = 0;     // List this many of the rows that fit worst.
+  float temperature = 1;  // Scores are divided by this.
+};
+
+struct Expectation {
+  Statistics statistics;
+  double entropy = 0;
+  double fit = 0;               // The weighted sum of the rows' fits.
+  std::vector<Share> shares;    // By row, then by class.
+  std::vector<Misfit> misfits;  // The worst first.
+};
+
+// The statistics of fractional memberships: the E step of EM.
+Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
+                        const ExpectRequest& request = {}, const Workers& workers = {});
+
+struct RowMove {
+  uint64_t row = 0;
+  Label from = 0;
+  Label to = 0;
+};
+
+struct ProposeRequest {
+  float temperature = 0;  // At 0, each row proposes its best class. Above, it draws one.
+  uint64_t seed = 0;
+  float slack = 0;  // At temperature 0, also list the rows that another class comes this close to winning.
+};
+
+// The rows that would change class, in rising order, under tables of kind kLeaveOneOut.
+std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables, std::span<const Label> labels,
+                                   const ProposeRequest& request = {}, const Workers& workers = {});
+
+}  // namespace sortal

@@ -1,0 +1,59 @@
+// The sufficient statistics of a set of classes. Schema says what each slot holds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace sortal {
+
+using Label = uint16_t;  // A class number, from 0.
+
+class Statistics {
+ public:
+  Statistics() = default;
+  Statistics(size_t classes, size_t slots) : slots_(slots), values_(classes * slots) {}
+
+  size_t classes() const { return values_.size() / slots_; }
+  size_t slots() const { return slots_; }
+  std::span<double> of(size_t k) { return {values_.data() + k * slots_, slots_}; }
+  std::span<const double> of(size_t k) const { return {values_.data() + k * slots_, slots_}; }
+  double mass(size_t k) const { return values_[k * slots_]; }
+  // Class after class.
+  std::span<double> values() { return values_; }
+  std::span<const double> values() const { return values_; }
+
+  // Adds `factor` times the statistics of one class to class k.
+  void add(size_t k, std::span<const double> other, double factor = 1);
+  // `other` must not lie in this object.
+  void append(std::span<const double> other) { values_.insert(values_.end(), other.begin(), other.end()); }
+  // The given classes, in the given order.
+  Statistics select(std::span<const Label> classes) const;
+  // The classes with at least this mass.
+  std::vector<Label> heavier_than(double least_mass) const;
+  // The classes, largest first; ties go to the lower number.
+  std::vector<Label> by_mass() const;
+  // All classes as one.
+  Statistics pooled() const;
+
+  bool operator==(const Statistics&) const = default;
+
+ private:
+  size_t slots_ = 1;
+  std::vector<double> values_;
+};
+
+// Each row's share of a sum is rounded to a grid so fine that it does not matter, and so coarse that doubles add
+// without error. Sums therefore do not depend on the order of rows, on threads or on processes.
+// A grid is held as a number so large that adding it and taking it away again does the rounding.
+struct Rounding {
+  double counts = 0;
+  std::vector<double> real;  // For each real feature.
+
+  // The grid for sums that stay below `bound` in size.
+  static double grid(double bound);
+  static double to_grid(double value, double grid) { return (value + grid) - grid; }
+};
+
+}  // namespace sortal

@@ -1,0 +1,109 @@
+#include "kernels/table.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cstring>
+
+#include "kernels/numeric_cells.h"
+
+namespace sortal {
+
+namespace {
+
+template <class Cell>
+void gather_cells(const Block& from, uint32_t offset, std::span<const uint32_t> rows, size_t first_row, Cell* to) {
+  const Cell* cells = from.cells<Cell>(offset);
+  for (size_t i = 0; i < rows.size(); ++i) to[i] = cells[rows[i] - first_row];
+}
+
+void gather_from(const Block& from, std::span<const uint32_t> rows, size_t first_row, Block& to, size_t at) {
+  for (const CategoricalFeature& feature : from.schema().categorical()) {
+    if (feature.wide()) {
+      gather_cells(from, feature.offset, rows, first_row, to.cells<uint16_t>(feature.offset) + at);
+    } else {
+      gather_cells(from, feature.offset, rows, first_row, to.cells<uint8_t>(feature.offset) + at);
+    }
+  }
+  for (const RealFeature& feature : from.schema().real()) {
+    gather_cells(from, feature.offset, rows, first_row, to.cells<float>(feature.offset) + at);
+  }
+}
+
+}  // namespace
+
+Block::Block(const Schema& schema, size_t rows)
+    : schema_(&schema),
+      rows_(rows),
+      // An odd number of tiles keeps the features of a row out of each other's cache sets.
+      stride_(((rows + kTileRows - 1) / kTileRows | 1) * kTileRows),
+      bytes_(std::make_unique_for_overwrite<std::byte[]>(stride_ * schema.row_bytes())),
+      has_missing_(schema.categorical().size()) {
+  const auto clear_padding = [&](uint32_t offset, size_t size) {
+    std::memset(cells<std::byte>(offset) + rows * size, 0, (stride_ - rows) * size);
+  };
+  for (const CategoricalFeature& feature : schema.categorical()) clear_padding(feature.offset, feature.wide() ? 2 : 1);
+  for (const RealFeature& feature : schema.real()) clear_padding(feature.offset, sizeof(float));
+}
+
+template <class Code>
+void Block::copy_codes(size_t column, std::span<const Code> codes) {
+  assert(codes.size() == rows_);
+  const uint32_t number = schema_->columns()[column].categories;
+  const CategoricalFeature& feature = schema_->categorical()[number];
+  if (feature.wide()) {
+    std::copy(codes.begin(), codes.end(), cells<uint16_t>(feature.offset));
+  } else {
+    std::copy(codes.begin(), codes.end(), cells<uint8_t>(feature.offset));
+  }
+  Code highest = 0;
+  for (const Code code : codes) highest = std::max(highest, code);
+  set_has_missing(number, highest == feature.values);
+}
+
+void Block::set_codes(size_t column, std::span<const uint8_t> codes) { copy_codes(column, codes); }
+
+void Block::set_codes(size_t column, std::span<const uint16_t> codes) { copy_codes(column, codes); }
+
+void Block::set_numbers(size_t column, std::span<const double> numbers) {
+  assert(numbers.size() == rows_);
+  const Column& layout = schema_->columns()[column];
+  const auto real_cells = [&](uint32_t feature) {
+    return feature == Column::kNone ? nullptr : cells<float>(schema_->real()[feature].offset);
+  };
+  const auto code_cells = [&](uint32_t feature) {
+    return feature == Column::kNone ? nullptr : cells<uint8_t>(schema_->categorical()[feature].offset);
+  };
+  const bool missing = encode_numbers(*layout.scale, numbers,
+                                      {real_cells(layout.linear), real_cells(layout.logarithm),
+                                       code_cells(layout.categories), code_cells(layout.flag)});
+  set_has_missing(layout.categories, missing);
+  if (layout.flag != Column::kNone) set_has_missing(layout.flag, missing);
+}
+
+void Table::append(Block block) {
+  weighted_ = weighted_ || !block.weights().empty();
+  for (size_t feature = 0; feature < has_missing_.size(); ++feature) {
+    if (block.has_missing(feature)) has_missing_[feature] = 1;
+  }
+  starts_.push_back(starts_.back() + block.rows());
+  blocks_.push_back(std::move(block));
+}
+
+Block Table::gather(std::span<const uint32_t> rows) const {
+  Block gathered(*schema_, rows.size());
+  std::vector<double> weights;
+  for (size_t at = 0; at < rows.size();) {
+    const size_t block = std::upper_bound(starts_.begin(), starts_.end(), rows[at]) - starts_.begin() - 1;
+    const size_t end = std::lower_bound(rows.begin() + at, rows.end(), starts_[block + 1]) - rows.begin();
+    gather_from(blocks_[block], rows.subspan(at, end - at), starts_[block], gathered, at);
+    for (; weighted_ && at < end; ++at) weights.push_back(blocks_[block].weight(rows[at] - starts_[block]));
+    at = end;
+  }
+  gathered.set_weights(std::move(weights));
+  for (size_t feature = 0; feature < has_missing_.size(); ++feature) {
+    gathered.set_has_missing(feature, has_missing(feature));
+  }
+  return gathered;
+}
+
+}  // namespace sortal

@@ -1,0 +1,76 @@
+// What a search is asked to do, and what it answers.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/length.h"
+
+namespace sortal {
+
+enum class Effort : uint8_t { kQuick, kNormal, kThorough };
+
+struct SearchOptions {
+  Message message;
+  Effort effort = Effort::kNormal;
+  std::string strategy = "auto";
+  uint64_t seed = 1;
+  int threads = 1;
+  size_t classes = 0;  // Exactly this many; 0 lets the search choose.
+  size_t max_classes = kMaxClasses;
+  double time_limit = std::numeric_limits<double>::infinity();  // Seconds.
+  // Replaces the effort's own budget. Work is counted in table look-ups, so it is the same on every machine.
+  std::optional<double> work_limit;
+  // With a limit on time or work: go on until it is reached, even when nothing improves.
+  bool use_whole_budget = false;
+  std::optional<Statistics> start;  // Classes to start from.
+  std::vector<Label> start_labels;  // Or a class for each of this process's rows, numbered from 0.
+};
+
+// The best classification at one moment. While `rows` is below the table's, it describes a sample.
+struct TracePoint {
+  double seconds = 0;
+  double work = 0;
+  uint64_t rows = 0;
+  size_t classes = 0;
+  double nats = 0;
+};
+
+struct SearchState;
+
+// All are optional, and are called on the thread that started the search.
+struct SearchHooks {
+  std::function<void(const TracePoint&)> progress;
+  // True ends the search soon, with the best result so far.
+  std::function<bool()> stop_requested;
+  // Called between rounds. A search resumed from any such state ends as an unbroken one would.
+  std::function<void(const SearchState&)> checkpoint;
+  const SearchState* resume = nullptr;
+};
+
+enum class StopReason : uint8_t { kConverged, kEffort, kTimeLimit, kInterrupted };
+
+struct MoveTally {
+  std::string move;
+  uint64_t tries = 0;
+  uint64_t wins = 0;
+};
+
+struct SearchResult {
+  Statistics statistics;  // Classes by mass, largest first.
+  Roles roles;
+  Length length;              // Under the objective that was searched.
+  std::vector<Label> labels;  // For the partition objective: the class of each of this process's rows.
+  StopReason stop = StopReason::kConverged;
+  size_t restarts = 0;
+  size_t restarts_at_best = 0;
+  double work = 0;
+  std::vector<TracePoint> trace;
+  std::vector<MoveTally> moves;
+};
+
+}  // namespace sortal

@@ -1,0 +1,1 @@
+"""Benchmarks of Sortal, alone and beside its peers."""

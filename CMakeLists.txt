@@ -24,7 +24,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED COMPONENTS program_options)
 
 add_subdirectory(kernels)
-add_subdirectory(engine/table)
+add_subdirectory(engine)
 if(SORTAL_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,25 @@
+# Each subfolder NAME gives a library sortal_NAME. One with a CMakeLists.txt defines that library itself, and may link
+# sortal_engine. The others are parts of sortal_engine, for which sortal_NAME is another name.
+add_library(sortal_engine STATIC)
+set_target_properties(sortal_engine PROPERTIES UNITY_BUILD_MODE GROUP)
+target_link_libraries(sortal_engine PUBLIC sortal_kernels sortal_table sortal_system nlohmann_json::nlohmann_json
+                      $<TARGET_NAME_IF_EXISTS:sortal_search>)
+
+add_executable(sortal)
+target_link_libraries(sortal PRIVATE sortal_engine Boost::program_options)
+install(TARGETS sortal)
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(name ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt)
+    add_subdirectory(${name})
+    target_link_libraries(sortal PRIVATE $<TARGET_NAME_IF_EXISTS:sortal_${name}>)
+  elseif(name STREQUAL cli)
+    target_sources(sortal PRIVATE ${sources})
+  elseif(sources)
+    target_sources(sortal_engine PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+    add_library(sortal_${name} ALIAS sortal_engine)
+  endif()
+endforeach()

@@ -1,0 +1,26 @@
+// The table of commands, in the order of the help.
+#include "engine/cli/command.h"
+
+#define SORTAL_COMMAND(name)  \
+  [] {                        \
+    Command name##_command(); \
+    return name##_command();  \
+  }()
+
+namespace sortal {
+
+std::vector<Command> commands() {
+  // clang-format off
+  return {
+      // Finding classes.
+
+      // Using a model.
+
+      // Tables and benchmarks.
+
+      // Deciding.
+  };
+  // clang-format on
+}
+
+}  // namespace sortal

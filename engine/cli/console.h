@@ -1,0 +1,22 @@
+// What the program says: results on standard output, progress and warnings on standard error.
+#pragma once
+
+#include <string_view>
+
+namespace sortal {
+
+// Throws SystemError if standard output cannot take the text.
+void print_result(std::string_view text);
+
+// One line on standard error, unless the run is quiet.
+void print_log(std::string_view line);
+// A warning or an error is shown even in a quiet run.
+void print_warning(std::string_view line);
+void print_error(std::string_view line);
+
+// On a terminal, redraws one line, which the next text of any other kind erases. Elsewhere, logs a line now and then.
+void print_progress(std::string_view line);
+
+void set_quiet(bool quiet);
+
+}  // namespace sortal

@@ -1,0 +1,149 @@
+// Chooses the command, parses its options, and turns errors into exit statuses.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/parsers.hpp>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+#include "engine/cli/command.h"
+#include "engine/cli/console.h"
+#include "engine/system/threads.h"
+#include "engine/system/version.h"
+#include "kernels/errors.h"
+#include "kernels/simd_target.h"
+
+namespace sortal {
+namespace {
+
+constexpr unsigned kHelpWidth = 120;
+
+std::string program_help() {
+  std::string help =
+      "Sortal finds the classes in a table, and how many there are, by minimum message length.\n\n"
+      "Usage: sortal COMMAND [ARGUMENTS]\n\nCommands:\n";
+  for (const Command& command : commands()) help += fmt::format("  {:<11}{}\n", command.name, command.summary);
+  return help + "\nStart with 'sortal fit table.csv -o out'. 'sortal COMMAND --help' lists a command's options.\n";
+}
+
+Command command_named(const std::string& name) {
+  std::string known;
+  for (const Command& command : commands()) {
+    if (name == command.name) return command;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", command.name);
+  }
+  throw UsageError(fmt::format("there is no command '{}'; choose from {}", name, known));
+}
+
+po::options_description options_of(const Command& command) {
+  po::options_description options("Options", kHelpWidth);
+  command.add_options(options);
+  po::options_description common("Every command", kHelpWidth);
+  auto add = common.add_options();
+  add("threads", po::value<int>()->value_name("N"), "threads to use (default: the cores that this job may use)");
+  add("simd", po::value<std::string>()->value_name("TARGET"), "one of the instruction sets that --version lists");
+  add("quiet,q", po::bool_switch(), "show no progress");
+  add("help,h", "show this help");
+  return options.add(common);
+}
+
+std::string usage_of(const Command& command) {
+  return fmt::format("sortal {} {} [OPTIONS]", command.name, command.operands);
+}
+
+void check_operands(const Command& command, const std::vector<std::string>& operands) {
+  std::istringstream expected(command.operands);
+  size_t most = 0;
+  bool repeats = false;
+  for (std::string word; expected >> word; ++most) {
+    if (most >= operands.size() && !word.starts_with('[')) {
+      throw UsageError(fmt::format("{} is missing; usage: {}", word.substr(0, word.find('.')), usage_of(command)));
+    }
+    repeats = repeats || word.find("...") != std::string::npos;
+  }
+  if (!repeats && operands.size() > most) {
+    throw UsageError(fmt::format("'{}' is one argument too many; usage: {}", operands[most], usage_of(command)));
+  }
+}
+
+ExitStatus run_command(const Command& command, Invocation& invocation) {
+  const po::options_description options = options_of(command);
+  try {
+    // An abbreviation would stop working on the day that an option is added.
+    const po::parsed_options parsed =
+        po::command_line_parser(std::vector(invocation.words.begin() + 2, invocation.words.end()))
+            .options(options)
+            .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
+            .run();
+    po::store(parsed, invocation.given);
+    if (invocation.given.contains("help")) {
+      std::ostringstream list;
+      list << options;
+      print_result(fmt::format("Usage: {}\n       {}\n\n{}", usage_of(command), command.summary, list.str()));
+      return ExitStatus::kDone;
+    }
+    invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
+    check_operands(command, invocation.operands);
+    po::notify(invocation.given);
+  } catch (const po::error& error) {
+    throw UsageError(fmt::format("{}; see 'sortal {} --help'", error.what(), command.name));
+  }
+  set_quiet(invocation.flag("quiet"));
+  if (const auto target = invocation.value<std::string>("simd")) use_simd_target(*target);
+  invocation.threads = settle_threads(invocation.value<int>("threads"));
+  return command.run(invocation);
+}
+
+ExitStatus run_program(std::vector<std::string> words) {
+  if (words.size() < 2) throw UsageError("give a command\n\n" + program_help());
+  if (words[1] == "--version") {
+    std::string targets;
+    for (const std::string& target : simd_targets()) targets += " " + target;
+    print_result(fmt::format("sortal {}\nSIMD targets:{}\n", version(), targets));
+    return ExitStatus::kDone;
+  }
+  if (words[1] == "--help" || words[1] == "-h" || words[1] == "help") {
+    if (words.size() == 2) {
+      print_result(program_help());
+      return ExitStatus::kDone;
+    }
+    words = {words[0], words[2], "--help"};
+  }
+  Invocation invocation;
+  invocation.words = std::move(words);
+  return run_command(command_named(invocation.words[1]), invocation);
+}
+
+ExitStatus failed(const char* message, ExitStatus status) {
+  print_error(message);
+  return status;
+}
+
+ExitStatus run_and_report(int count, char** words) {
+  try {
+    return run_program({words, words + count});
+  } catch (const UsageError& error) {
+    return failed(error.what(), ExitStatus::kBadInput);
+  } catch (const InputError& error) {
+    return failed(error.what(), ExitStatus::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return failed("out of memory; allow this job more, or give it a smaller input", ExitStatus::kFailure);
+  } catch (const std::exception& error) {
+    return failed(error.what(), ExitStatus::kFailure);
+  }
+}
+
+}  // namespace
+}  // namespace sortal
+
+int main(int count, char** words) {
+  using sortal::ExitStatus;
+  // Past a limit on file size, a write should fail as on a full disk, so that its temporary file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  ExitStatus status = sortal::run_and_report(count, words);
+  if (std::fflush(stdout) != 0) status = sortal::failed("cannot write standard output", ExitStatus::kFailure);
+  // Every file is closed by now, and winding down the thread pools would only take time.
+  std::quick_exit(static_cast<int>(status));
+}

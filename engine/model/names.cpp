@@ -1,0 +1,35 @@
+#include "engine/model/names.h"
+
+#include <fmt/core.h>
+
+#include "kernels/errors.h"
+
+namespace sortal {
+
+const char* name_of(Objective objective) { return objective == Objective::kMixture ? "mixture" : "partition"; }
+
+const char* name_of(Effort effort) {
+  constexpr const char* kNames[] = {"quick", "normal", "thorough"};
+  return kNames[static_cast<size_t>(effort)];
+}
+
+const char* name_of(StopReason reason) {
+  constexpr const char* kNames[] = {"converged", "effort", "time limit", "interrupted"};
+  return kNames[static_cast<size_t>(reason)];
+}
+
+Objective objective_named(std::string_view name) {
+  for (const Objective objective : {Objective::kMixture, Objective::kPartition}) {
+    if (name == name_of(objective)) return objective;
+  }
+  throw UsageError(fmt::format("--objective takes mixture or partition, not '{}'", name));
+}
+
+Effort effort_named(std::string_view name) {
+  for (const Effort effort : {Effort::kQuick, Effort::kNormal, Effort::kThorough}) {
+    if (name == name_of(effort)) return effort;
+  }
+  throw UsageError(fmt::format("--effort takes quick, normal or thorough, not '{}'", name));
+}
+
+}  // namespace sortal

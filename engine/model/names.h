@@ -1,0 +1,18 @@
+// The words for the search's choices and outcomes, as options and files spell them.
+#pragma once
+
+#include <string_view>
+
+#include "search/options.h"
+
+namespace sortal {
+
+const char* name_of(Objective objective);
+const char* name_of(Effort effort);
+const char* name_of(StopReason reason);
+
+// These throw UsageError, with the words that would be accepted.
+Objective objective_named(std::string_view name);
+Effort effort_named(std::string_view name);
+
+}  // namespace sortal

@@ -1,0 +1,87 @@
+#include "engine/system/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "kernels/errors.h"
+
+namespace sortal {
+
+OutputFile::OutputFile(const std::filesystem::path& path) : name_(path) {
+  struct stat old = {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (path == "-" || path == "/dev/stdout") {
+    name_ = "standard output";
+    descriptor_ = ::dup(STDOUT_FILENO);
+  } else if (exists && !S_ISREG(old.st_mode)) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    target_ = exists ? std::filesystem::canonical(path) : path;
+    // A file that is replaced must not become readable by more people than it was.
+    const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+    for (int attempt = 0; descriptor_ < 0 && (attempt == 0 || errno == EEXIST); ++attempt) {
+      temporary_ = target_.parent_path() / fmt::format(".sortal-{}-{}.part", ::getpid(), attempt);
+      descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
+  }
+  if (descriptor_ < 0) fail();
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::close() {
+  if (descriptor_ < 0) return;
+  if (!temporary_.empty() && ::fdatasync(descriptor_) != 0) fail();
+  const int status = ::close(descriptor_);
+  descriptor_ = -1;
+  if (status != 0) fail();
+}
+
+void OutputFile::commit() {
+  close();
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  const char* cause = std::strerror(errno);
+  throw SystemError(fmt::format("cannot write {}: {}", name_.string(), cause));
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::string bytes;
+  char buffer[1 << 16];
+  while (const size_t count = file ? std::fread(buffer, 1, sizeof(buffer), file.get()) : 0) bytes.append(buffer, count);
+  if (!file || std::ferror(file.get()) != 0) {
+    const char* cause = std::strerror(errno);
+    throw InputError(fmt::format("cannot read {}: {}", path.string(), cause));
+  }
+  return bytes;
+}
+
+}  // namespace sortal

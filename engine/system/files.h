@@ -1,0 +1,39 @@
+// Files that appear whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace sortal {
+
+// Writes under a temporary name, which commit() renames and the destructor removes. Failures throw SystemError.
+// The path "-" is standard output; it, a pipe and a device are written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  // Syncs and closes, so that all of several files are known to be whole before any is committed.
+  void close();
+  // Closes if need be, and replaces whatever had the file's name.
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path name_;  // As given, for messages.
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Throws InputError if the file cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+}  // namespace sortal

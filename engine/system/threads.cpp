@@ -1,0 +1,93 @@
+#include "engine/system/threads.h"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "kernels/errors.h"
+
+namespace sortal {
+namespace {
+
+// A cpu_set_t holds 1,024 processors, and the kernel refuses a mask smaller than its own.
+struct AffinityMask {
+  cpu_set_t sets[8] = {};
+
+  void add_place(int place) {
+    std::vector<int> processors(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data());
+    for (const int processor : processors) CPU_SET_S(processor, sizeof(sets), sets);
+  }
+};
+
+// Undoes OpenMP's pinning of this thread, and leaves any other mask alone. Returns the processors in the mask.
+int widen_affinity() {
+  AffinityMask mask;
+  if (sched_getaffinity(0, sizeof(mask.sets), mask.sets) != 0) return omp_get_num_procs();
+  if (omp_get_num_places() > 1) {
+    AffinityMask first;
+    first.add_place(0);
+    if (CPU_EQUAL_S(sizeof(mask.sets), mask.sets, first.sets)) {
+      for (int place = 1; place < omp_get_num_places(); ++place) mask.add_place(place);
+      if (sched_setaffinity(0, sizeof(mask.sets), mask.sets) != 0) mask = first;
+    }
+  }
+  return CPU_COUNT_S(sizeof(mask.sets), mask.sets);
+}
+
+// Version 2 keeps quota and period in one file, version 1 in two. "max" and -1 mean no quota.
+std::optional<int> quota_in(const std::filesystem::path& group) {
+  double quota = 0;
+  double period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return {};
+  return static_cast<int>(std::min<double>(std::ceil(quota / period), kMaxThreads));
+}
+
+}  // namespace
+
+std::optional<int> cgroup_processors(const std::filesystem::path& root) {
+  std::optional<int> least;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string number, controllers, path;
+       std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    // The quota of every ancestor binds too.
+    for (auto group = std::filesystem::path(path).relative_path();; group = group.parent_path()) {
+      if (const auto quota = quota_in(root / "sys/fs/cgroup" / controllers / group)) {
+        least = std::min(least.value_or(*quota), *quota);
+      }
+      if (group.empty()) break;
+    }
+  }
+  return least;
+}
+
+int settle_threads(std::optional<int> requested) {
+  int threads = std::min(widen_affinity(), kMaxThreads);
+  if (requested) {
+    if (*requested < 1 || *requested > kMaxThreads) {
+      throw UsageError(fmt::format("--threads takes a number from 1 to {}, not {}", kMaxThreads, *requested));
+    }
+    return *requested;
+  }
+  threads = std::min(threads, cgroup_processors().value_or(threads));
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}) {
+    const char* text = std::getenv(name);
+    const long limit = text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+    if (limit > 0 && limit < threads) threads = static_cast<int>(limit);
+  }
+  return threads;
+}
+
+}  // namespace sortal

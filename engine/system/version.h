@@ -1,0 +1,8 @@
+// The version of this build.
+#pragma once
+
+namespace sortal {
+
+const char* version();
+
+}  // namespace sortal

@@ -1,0 +1,21 @@
+// The options that say where a fit's results go, and the end of every command that fits.
+#pragma once
+
+#include <memory>
+
+#include "engine/cli/command.h"
+#include "engine/output/results.h"
+
+namespace sortal {
+
+// --output and --overwrite.
+void add_result_options(po::options_description& options);
+
+// Null without --output. The run is known by its operands, `other_inputs` and the options that affect results.
+std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
+                                                 const std::vector<std::string>& other_inputs = {});
+
+// Writes the files, if there is a folder, and prints the summary.
+void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, const RunRecord& record);
+
+}  // namespace sortal

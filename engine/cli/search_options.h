@@ -1,0 +1,15 @@
+// The options that steer a search, shared by the commands that run one.
+#pragma once
+
+#include "engine/cli/command.h"
+#include "search/options.h"
+
+namespace sortal {
+
+void add_search_options(po::options_description& options);
+SearchOptions search_options(const Invocation& invocation);
+
+// Hooks that show the search's progress on standard error.
+SearchHooks progress_hooks(uint64_t total_rows);
+
+}  // namespace sortal

@@ -1,0 +1,39 @@
+// From a table to a model, a label for each row, and their lengths.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/fit/score.h"
+#include "engine/model/model.h"
+#include "engine/table/dataset.h"
+#include "search/search.h"
+
+namespace sortal {
+
+// Labels and probabilities are those of this process's rows. The rest is the same in every process.
+struct FitResult {
+  Model model;
+  std::vector<Label> labels;
+  std::vector<float> probability;  // Of each row's label.
+  Statistics labelled;             // The statistics of the labels. A class that wins no row has no mass.
+  PartitionScore score;            // Of the labels.
+  double mixture_nats = 0;
+
+  SearchOptions options;  // Without the start.
+  SearchResult search;    // Its statistics, roles and labels have moved into the members above.
+  std::string simd_target;
+  double search_seconds = 0;  // From the packed table to the labels.
+
+  // How much shorter than one class the model is, under the objective that was searched.
+  double nats_saved() const { return score.one_class_nats - search.length.total(); }
+};
+
+// Every process calls it with its share of the rows. The options' threads come from settle_threads().
+FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks = {});
+
+// The last pass of fit(), for classes from any source. Rows keep the labels in `found`, if it has any and the
+// objective is the partition; otherwise each takes its most probable class. `rows` holds data.table.
+FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found);
+
+}  // namespace sortal

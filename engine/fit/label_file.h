@@ -1,0 +1,21 @@
+// Reads a partition that was saved by this program or another.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/table/dataset.h"
+#include "kernels/statistics.h"
+
+namespace sortal {
+
+struct GivenLabels {
+  std::vector<Label> labels;       // For each of this process's rows of the data.
+  std::vector<std::string> names;  // Of the classes.
+};
+
+// The file has one class name a line, or is a table with a column `class`. If such a table has a column `row`, its
+// lines may be in any order. Throws InputError unless every row of the data gets one class.
+GivenLabels read_labels(const std::string& path, const Dataset& data, int threads);
+
+}  // namespace sortal

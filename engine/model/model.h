@@ -1,0 +1,43 @@
+// A fitted model: all that is needed to describe the classes and to classify new rows.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/table/column_info.h"
+#include "kernels/length.h"
+
+namespace sortal {
+
+// The classes as seen in one set of columns.
+struct ColumnSet {
+  Background background;  // With the schema. Its rounding belongs to a table, and is not saved.
+  Statistics statistics;
+  Roles roles;
+
+  const Schema& schema() const { return *background.schema; }
+  // For each column: the nats by which its code by class is shorter than its background. They may be negative.
+  std::vector<double> nats_saved() const;
+};
+
+struct Model {
+  std::vector<ColumnInfo> columns;  // Every column of the training table, in order.
+  Message message;
+  ColumnSet shaping;
+  std::optional<ColumnSet> described;    // Counted over the labels, with every column by class.
+  std::vector<std::string> class_names;  // For classes that the user gave. Without them, classes are 1, 2, ...
+  std::vector<std::string> missing;      // The texts that meant missing.
+
+  size_t classes() const { return shaping.statistics.classes(); }
+  double mass() const { return shaping.background.total.mass(0); }
+  std::string class_name(size_t k) const { return class_names.empty() ? std::to_string(k + 1) : class_names[k]; }
+
+  // The set that holds this column, at `column.number`; null for a column that is neither shaping nor described.
+  const ColumnSet* set_of(const ColumnInfo& column) const;
+  // A column that the model has a distribution for. Throws UsageError for any other name.
+  const ColumnInfo& modelled_column(std::string_view name) const;
+};
+
+}  // namespace sortal

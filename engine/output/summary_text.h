@@ -1,0 +1,15 @@
+// The summary for people. It stays about one screen long, however many classes and columns there are.
+#pragma once
+
+#include <string>
+
+#include "engine/fit/fit.h"
+
+namespace sortal {
+
+std::string summary_text(const Dataset& data, const FitResult& result);
+
+// Such as "10^412 to 1" or "3.5 to 1", for a message that is shorter by these nats, which must not be negative.
+std::string odds_text(double nats);
+
+}  // namespace sortal

@@ -6,6 +6,8 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <boost/program_options/variables_map.hpp>
 #include <cstdint>
+#include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +22,8 @@ struct Invocation {
   std::vector<std::string> words;     // The whole command line.
   std::vector<std::string> operands;  // The arguments that are not options.
   po::variables_map given;
-  int threads = 1;  // Already settled.
+  std::multimap<std::string, std::string> typed;  // The options given, by their long names, as text.
+  int threads = 1;                                // Already settled.
 
   bool flag(const char* name) const { return given.contains(name) && given[name].as<bool>(); }
   template <class Value>
@@ -40,5 +43,12 @@ struct Command {
 };
 
 std::vector<Command> commands();
+
+// For a large result of a command, which the end of the process frees faster than its destructor would.
+template <class Value>
+Value& keep_until_exit(Value value) {
+  static auto& kept = *new std::list<Value>;
+  return kept.emplace_back(std::move(value));
+}
 
 }  // namespace sortal

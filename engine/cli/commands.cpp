@@ -1,10 +1,10 @@
 // The table of commands, in the order of the help.
 #include "engine/cli/command.h"
 
-#define SORTAL_COMMAND(name)  \
-  [] {                        \
-    Command name##_command(); \
-    return name##_command();  \
+#define SORTAL_COMMAND(name)         \
+  [] {                               \
+    extern Command name##_command(); \
+    return name##_command();         \
   }()
 
 namespace sortal {

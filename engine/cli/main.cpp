@@ -85,6 +85,10 @@ ExitStatus run_command(const Command& command, Invocation& invocation) {
       return ExitStatus::kDone;
     }
     invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
+    for (const po::option& option : parsed.options) {
+      if (option.position_key < 0)
+        invocation.typed.emplace(option.string_key, option.value.empty() ? "" : option.value[0]);
+    }
     check_operands(command, invocation.operands);
     po::notify(invocation.given);
   } catch (const po::error& error) {

@@ -6,6 +6,11 @@
 
 namespace sortal {
 
+void add_seed_option(po::options_description& options);
+uint64_t seed_option(const Invocation& invocation);
+void add_all_columns_option(po::options_description& options);
+
+// Those two, and the rest.
 void add_search_options(po::options_description& options);
 SearchOptions search_options(const Invocation& invocation);
 

@@ -9,8 +9,8 @@
 namespace sortal {
 
 struct PartitionScore {
-  size_t classes = 0;  // Those that are not empty.
-  Length length;       // Under the partition objective.
+  size_t classes = 0;       // Those that are not empty.
+  Length length;            // Under the partition objective.
   double mixture_nats = 0;  // Under the mixture objective, with whole memberships.
   double one_class_nats = 0;
   double paper_nats = 0;  // Classes plus data, with every column by class.

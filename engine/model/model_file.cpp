@@ -1,0 +1,344 @@
+#include "engine/model/model_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "engine/model/json_checksum.h"
+#include "engine/model/names.h"
+#include "engine/system/files.h"
+#include "engine/system/version.h"
+#include "kernels/errors.h"
+
+namespace sortal {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kModelKind = "sortal model";
+
+// A run of slots in the statistics of a class.
+struct FeatureSlots {
+  const char* name;
+  size_t first;
+  size_t count;
+  bool counts;  // None may be negative.
+};
+
+constexpr FeatureSlots kMassSlot = {"mass", 0, 1, true};
+
+std::vector<FeatureSlots> features_of(const Schema& schema, size_t column) {
+  const Column& layout = schema.columns()[column];
+  std::vector<FeatureSlots> features;
+  for (const auto& [name, number] : {std::pair("counts", layout.categories), std::pair("spike", layout.flag)}) {
+    if (number == Column::kNone) continue;
+    features.push_back({name, schema.categorical()[number].slot, schema.categorical()[number].values + 1, true});
+  }
+  for (const auto& [name, number] : {std::pair("linear", layout.linear), std::pair("logarithm", layout.logarithm)}) {
+    if (number != Column::kNone) features.push_back({name, schema.real()[number].slot, 3, false});
+  }
+  return features;
+}
+
+// ---- Writing
+
+Json numbers_json(std::span<const double> numbers) {
+  Json::array_t list;
+  list.reserve(numbers.size());
+  for (const double number : numbers) {
+    const bool whole = std::abs(number) < 1e15 && number == std::floor(number);
+    list.push_back(whole ? Json(static_cast<int64_t>(number)) : std::isfinite(number) ? Json(number) : Json());
+  }
+  return list;
+}
+
+Json feature_json(const ColumnSet& set, const FeatureSlots& feature) {
+  Json json;
+  json["all"] = numbers_json(set.background.total.of(0).subspan(feature.first, feature.count));
+  Json& classes = json["classes"];
+  for (size_t k = 0; k < set.statistics.classes(); ++k) {
+    classes.push_back(numbers_json(set.statistics.of(k).subspan(feature.first, feature.count)));
+  }
+  return json;
+}
+
+// Names each member once, for writing and for reading.
+template <class Scale, class Visit>
+void visit_scale(Scale& scale, Visit visit) {
+  visit("low", scale.range.low);
+  visit("high", scale.range.high);
+  visit("precision", scale.range.precision);
+  visit("counts", scale.range.counts);
+  visit("centre", scale.centre);
+  visit("spread", scale.spread);
+  visit("has_log", scale.has_log);
+  visit("log_shift", scale.log_shift);
+  visit("log_centre", scale.log_centre);
+  visit("log_spread", scale.log_spread);
+  visit("cuts", scale.cuts);
+}
+
+template <class Density, class Visit>
+void visit_density(Density& density, Visit visit) {
+  visit("code", density.code);
+}
+
+template <class Info, class Visit>
+void visit_column(Info& column, Visit visit) {
+  visit("name", column.name);
+  visit("reason", column.reason);
+  visit("number", column.number);
+  visit("values", column.values);
+  visit("missing_is_value", column.missing_is_value);
+  visit("filled", column.filled);
+  visit("missing", column.missing);
+  visit("missing_texts", column.missing_texts);
+}
+
+auto writing_to(Json& json) {
+  return [&json](const char* key, const auto& value) { json[key] = value; };
+}
+
+Json column_json(const Model& model, const ColumnInfo& column) {
+  Json json;
+  visit_column(column, writing_to(json));
+  json["type"] = name_of(column.type);
+  json["use"] = name_of(column.use);
+  const ColumnSet* set = model.set_of(column);
+  if (set == nullptr) return json;
+  const Column& layout = set->schema().columns()[column.number];
+  const ColumnBackground& background = set->background.columns[column.number];
+  const int8_t role = set->roles[column.number];
+  json["code"] = role == kBackground ? "background" : name_of(layout.codes[role].kind);
+  json["background_nats"] = background.nats;
+  json["flat"] = background.flat;
+  json["code_nats"] = numbers_json(background.code_nats);
+  if (layout.scale) {
+    visit_scale(*layout.scale, writing_to(json["scale"]));
+    if (layout.scale->spike) json["scale"]["spike"] = *layout.scale->spike;
+    visit_density(background.density, writing_to(json["density"]));
+  }
+  for (const FeatureSlots& feature : features_of(set->schema(), column.number)) {
+    json[feature.name] = feature_json(*set, feature);
+  }
+  return json;
+}
+
+Json set_json(const ColumnSet& set) {
+  Json json;
+  json[kMassSlot.name] = feature_json(set, kMassSlot);
+  json["flat_flag_nats"] = set.background.flat_flag_nats;
+  json["flag_nats"] = numbers_json(set.background.flag_nats);
+  return json;
+}
+
+// A line for each key and each column: a number a line would double the size, and one line would be unreadable.
+std::string model_text(const Json& json) {
+  std::string text;
+  for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) {
+    text += fmt::format("{}\n\"{}\": ", text.empty() ? "{" : ",", key);
+    if (key != "columns") {
+      text += value.dump();
+      continue;
+    }
+    for (const Json& column : value) text.append(&column == &value.front() ? "[\n" : ",\n").append(column.dump());
+    text += value.empty() ? "[]" : "\n]";
+  }
+  return text + "\n}\n";
+}
+
+// ---- Reading
+
+void require(bool holds, const char* problem) {
+  if (!holds) throw InputError(problem);
+}
+
+auto reading_from(const Json& json) {
+  return [&json](const char* key, auto& value) { json.at(key).get_to(value); };
+}
+
+void read_numbers(const Json& json, std::span<double> numbers) {
+  require(json.is_array() && json.size() == numbers.size(), "a list of numbers has the wrong length");
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = json[i].is_null() ? INFINITY : json[i].get<double>();
+}
+
+void read_feature(const Json& owner, const FeatureSlots& feature, ColumnSet& set) {
+  const Json& json = owner.at(feature.name);
+  const auto read = [&](const Json& list, std::span<double> one_class) {
+    const std::span<double> slots = one_class.subspan(feature.first, feature.count);
+    read_numbers(list, slots);
+    for (const double number : slots)
+      require(std::isfinite(number) && (number >= 0 || !feature.counts), "a count is not valid");
+  };
+  read(json.at("all"), set.background.total.of(0));
+  const Json& classes = json.at("classes");
+  require(classes.size() == set.statistics.classes(), "a column has the wrong number of classes");
+  for (size_t k = 0; k < classes.size(); ++k) read(classes.at(k), set.statistics.of(k));
+}
+
+NumericScale read_scale(const Json& json) {
+  NumericScale scale;
+  visit_scale(scale, reading_from(json));
+  if (json.contains("spike")) scale.spike = json["spike"].get<double>();
+  require(scale.spread > 0 && scale.log_spread > 0 && scale.range.precision > 0 && scale.bins() < 255 &&
+              std::is_sorted(scale.cuts.begin(), scale.cuts.end()),
+          "the scale of a numeric column is not valid");
+  return scale;
+}
+
+ColumnInfo read_column(const Json& json) {
+  ColumnInfo column;
+  visit_column(column, reading_from(json));
+  const auto type = column_type_named(json.at("type").get<std::string>());
+  const auto use = column_use_named(json.at("use").get<std::string>());
+  if (!type || !use) throw InputError("a column has an unknown type or use");
+  column.type = *type;
+  column.use = *use;
+  return column;
+}
+
+// The entries of the columns that have this use, by their number.
+std::vector<const Json*> entries_used_as(const Json& columns, ColumnUse use) {
+  std::vector<const Json*> found;
+  for (const Json& column : columns) {
+    if (column.at("use") == name_of(use)) found.push_back(&column);
+  }
+  std::vector<const Json*> ordered(found.size());
+  for (const Json* column : found) {
+    const auto number = column->at("number").get<size_t>();
+    require(number < ordered.size() && ordered[number] == nullptr, "the columns are misnumbered");
+    ordered[number] = column;
+  }
+  return ordered;
+}
+
+std::shared_ptr<const Schema> read_schema(const std::vector<const Json*>& columns) {
+  auto schema = std::make_shared<Schema>();
+  for (const Json* column : columns) {
+    if (column->at("type") == name_of(ColumnType::kCategorical)) {
+      const size_t values = column->at("values").size();
+      require(values > 0 && values <= kMaxValues, "a column has no values, or too many");
+      schema->add_categorical(values);
+    } else {
+      schema->add_numeric(read_scale(column->at("scale")));
+    }
+  }
+  return schema;
+}
+
+int8_t read_role(const Json& code, const Column& layout) {
+  for (size_t role = 0; role < layout.codes.size(); ++role) {
+    if (code == name_of(layout.codes[role].kind)) return static_cast<int8_t>(role);
+  }
+  require(code == "background", "a column has an unknown code");
+  return kBackground;
+}
+
+ColumnBackground read_background(const Json& json, const Column& layout) {
+  ColumnBackground background;
+  json.at("background_nats").get_to(background.nats);
+  json.at("flat").get_to(background.flat);
+  background.code_nats.resize(json.at("code_nats").size());
+  read_numbers(json.at("code_nats"), background.code_nats);
+  if (layout.scale) {
+    visit_density(background.density, reading_from(json.at("density")));
+    require(background.code_nats.size() == layout.codes.size(), "a column has the wrong number of codes");
+  }
+  return background;
+}
+
+ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
+  const size_t classes = json.at(kMassSlot.name).at("classes").size();
+  require(classes > 0 && classes <= kMaxClasses, "it has no classes, or too many");
+  ColumnSet set;
+  set.background.schema = read_schema(columns);
+  set.background.total = Statistics(1, set.schema().slots());
+  set.statistics = Statistics(classes, set.schema().slots());
+  read_feature(json, kMassSlot, set);
+  json.at("flat_flag_nats").get_to(set.background.flat_flag_nats);
+  set.background.flag_nats.resize(columns.size() + 1);
+  read_numbers(json.at("flag_nats"), set.background.flag_nats);
+  for (size_t number = 0; number < columns.size(); ++number) {
+    const Column& layout = set.schema().columns()[number];
+    set.roles.push_back(read_role(columns[number]->at("code"), layout));
+    set.background.columns.push_back(read_background(*columns[number], layout));
+    for (const FeatureSlots& feature : features_of(set.schema(), number)) read_feature(*columns[number], feature, set);
+  }
+  return set;
+}
+
+Model read_model(Json& json) {
+  const Json checksum = json.at("checksum");
+  json["checksum"] = nullptr;
+  require(checksum == json_checksum(json), "its content does not match its checksum");
+  Model model;
+  const Json& columns = json.at("columns");
+  for (const Json& column : columns) model.columns.push_back(read_column(column));
+  model.message = {objective_named(json.at("objective").get<std::string>()), json.at("all_columns").get<bool>()};
+  json.at("class_names").get_to(model.class_names);
+  json.at("missing").get_to(model.missing);
+  model.shaping = read_set(json.at("shaping"), entries_used_as(columns, ColumnUse::kShapes));
+  if (json.contains("described")) {
+    model.described = read_set(json["described"], entries_used_as(columns, ColumnUse::kDescribed));
+    require(model.described->statistics.classes() == model.classes(), "its sets of columns have different classes");
+  }
+  entries_used_as(columns, ColumnUse::kLabel);
+  require(model.class_names.empty() || model.class_names.size() == model.classes(), "some classes have no name");
+  return model;
+}
+
+}  // namespace
+
+std::string model_to_json(const Model& model) {
+  Json json;
+  json["kind"] = kModelKind;
+  json["format"] = kModelFormat;
+  json["version"] = version();
+  json["objective"] = name_of(model.message.objective);
+  json["all_columns"] = model.message.all_columns;
+  json["class_names"] = model.class_names;
+  json["missing"] = model.missing;
+  json["shaping"] = set_json(model.shaping);
+  if (model.described) json["described"] = set_json(*model.described);
+  json["checksum"] = nullptr;  // An ordered_json that grows copies its members, so the large one comes last.
+  json["columns"] = Json::array();
+  for (const ColumnInfo& column : model.columns) json["columns"].push_back(column_json(model, column));
+  json["checksum"] = json_checksum(json);
+  return model_text(json);
+}
+
+Model model_from_json(std::string_view text, std::string_view source) {
+  const auto damaged = [&](std::string_view problem) {
+    return InputError(
+        fmt::format("{} is damaged: {}; restore it from a copy, or fit the model again", source, problem));
+  };
+  Json json = Json::parse(text, nullptr, false);
+  if (json.is_discarded() && (text.empty() || text.find(kModelKind) != std::string_view::npos)) {
+    throw damaged("it is cut short, or is not valid JSON");
+  }
+  if (!json.contains("kind") || json["kind"] != kModelKind) {
+    throw InputError(
+        fmt::format("{} is not a Sortal model; give the model.json that a fit wrote, or its folder", source));
+  }
+  if (json["format"].is_number() && json["format"].get<double>() > kModelFormat) {
+    throw InputError(fmt::format("{} has format {}, from a newer Sortal; version {} reads format {}, so upgrade it",
+                                 source, json["format"].dump(), version(), kModelFormat));
+  }
+  try {
+    return read_model(json);
+  } catch (const Json::exception& error) {
+    const std::string_view problem = error.what();
+    throw damaged(problem.substr(problem.find("] ") + 2));
+  } catch (const std::runtime_error& error) {
+    throw damaged(error.what());
+  }
+}
+
+Model load_model(const std::filesystem::path& path) {
+  const std::filesystem::path file = std::filesystem::is_directory(path) ? path / "model.json" : path;
+  return model_from_json(read_file(file), file.string());
+}
+
+}  // namespace sortal

@@ -1,0 +1,36 @@
+#include "engine/output/results.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/model/model_file.h"
+#include "engine/output/labels_csv.h"
+#include "engine/output/summary_json.h"
+#include "engine/system/stopwatch.h"
+
+namespace sortal {
+
+void write_results(ResultFolder& folder, const Dataset& data, const FitResult& result, const RunRecord& record) {
+  const Stopwatch watch;
+  OutputFile& labels = folder.add("labels.csv");
+  labels.write(labels_header(data));
+  write_label_lines(data, result, [&](std::string_view lines) { labels.write(lines); });
+
+  // Waiting for the disk takes no processor, so the other files are made meanwhile.
+  OutputFile& model = folder.add("model.json");
+  nlohmann::ordered_json summary;
+  const std::function<void()> jobs[] = {[&] { model.write(model_to_json(result.model)); },
+                                        [&] { summary = summary_json(data, result); }, [&] { labels.close(); }};
+  parallel_for(std::size(jobs), result.options.threads, [&](size_t job, int /*worker*/) { jobs[job](); });
+  model.close();
+
+  if (record.extend_summary) record.extend_summary(summary);
+  summary["seconds"] = {{"read", record.read_seconds}, {"search", result.search_seconds}, {"write", watch.seconds()}};
+  summary["command"] = record.command;
+  OutputFile& summary_file = folder.add(kSummaryFile);
+  summary["run"] = folder.run();
+  summary["files"] = folder.names();
+  summary_file.write(json_text(summary));
+  folder.commit();
+}
+
+}  // namespace sortal

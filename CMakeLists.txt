@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(sortal VERSION 0.1.0 LANGUAGES CXX)
 
-option(SORTAL_TESTS "Build the tests" ON)
+option(SORTAL_TESTS "Build the tests and the kernels' benchmark" ON)
+option(SORTAL_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,6 +20,12 @@ add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semanti
 # Each SIMD target compiles every kernel once more; these two serve no processor that the others do not.
 add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 include_directories(${PROJECT_SOURCE_DIR})
+if(SORTAL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # Only the libraries that hold the inner loops run long enough to repay optimising.
+  add_compile_options("$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,sortal_kernels;sortal_search;sortal_table>:-O1>")
+endif()
 
 find_package(OpenMP REQUIRED)
 find_package(TBB REQUIRED)
@@ -28,4 +39,8 @@ add_subdirectory(engine)
 if(SORTAL_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
+
+include(scripts/unity.cmake)
+sortal_keep_kernels_out_of_unity(${PROJECT_SOURCE_DIR})

@@ -1,0 +1,143 @@
+#include "engine/html/charts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/html/page.h"
+
+namespace sortal {
+namespace {
+
+constexpr double kChartWidth = 540;
+constexpr double kChartHeight = 320;
+constexpr double kPlotLeft = 72;
+constexpr double kPlotRight = kChartWidth - 22;
+constexpr double kPlotTop = 12;
+constexpr double kPlotBottom = kChartHeight - 46;
+
+std::string figure(std::string_view title, double height, std::string_view svg, std::string_view footer_html = {}) {
+  return fmt::format(
+      "<figure><figcaption>{0}</figcaption>\n"
+      "<svg viewBox=\"0 0 {1} {2}\" role=\"img\" aria-label=\"{0}\">\n{3}</svg>{4}</figure>\n",
+      escape_html(title), kChartWidth, height, svg, footer_html);
+}
+
+std::string svg_text(double x, double y, std::string_view anchor, std::string_view text) {
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor, escape_html(text));
+}
+
+// Dashes tell series apart in print, and where one lies on another.
+std::string stroke_of(size_t series) {
+  constexpr std::array kDashes = {"none", "7 3", "2 3"};
+  return fmt::format(R"(fill="none" stroke="{}" stroke-dasharray="{}")", series_colour(series),
+                     kDashes[series % kDashes.size()]);
+}
+
+struct Plot {
+  Axis x;
+  Axis y;
+
+  double left_of(double value) const { return kPlotLeft + x.position(value) * (kPlotRight - kPlotLeft); }
+  double top_of(double value) const { return kPlotBottom - y.position(value) * (kPlotBottom - kPlotTop); }
+};
+
+std::vector<ChartLine> visible_lines(const LineChart& chart) {
+  std::vector<ChartLine> lines = chart.lines;
+  for (ChartLine& line : lines) {
+    std::erase_if(line.points, [&](ChartPoint point) {
+      return !Axis::can_show(chart.x_scale, point.x) || !Axis::can_show(chart.y_scale, point.y);
+    });
+  }
+  std::erase_if(lines, [](const ChartLine& line) { return line.points.empty(); });
+  std::stable_partition(lines.begin(), lines.end(), [](const ChartLine& line) { return line.faint; });
+  return lines;
+}
+
+Plot plot_around(const LineChart& chart, const std::vector<ChartLine>& lines) {
+  ChartPoint low = lines.empty() ? ChartPoint{1, 1} : lines[0].points[0];
+  ChartPoint high = low;
+  for (const ChartLine& line : lines) {
+    for (const ChartPoint& point : line.points) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+  if (chart.y_from_zero && chart.y_scale == AxisScale::kLinear) low.y = std::min(low.y, 0.0);
+  return {Axis(chart.x_scale, low.x, high.x), Axis(chart.y_scale, low.y, high.y)};
+}
+
+std::string plot_frame(const LineChart& chart, const Plot& plot) {
+  std::string svg;
+  for (const double tick : plot.x.ticks()) {
+    svg += fmt::format(R"(<path class="rule" d="M{:.1f} {}V{}"/>)", plot.left_of(tick), kPlotTop, kPlotBottom);
+    svg += svg_text(plot.left_of(tick), kPlotBottom + 18, "middle", plot.x.tick_label(tick));
+  }
+  for (const double tick : plot.y.ticks()) {
+    svg += fmt::format(R"(<path class="rule" d="M{} {:.1f}H{}"/>)", kPlotLeft, plot.top_of(tick), kPlotRight);
+    svg += svg_text(kPlotLeft - 6, plot.top_of(tick) + 4, "end", plot.y.tick_label(tick));
+  }
+  svg += svg_text((kPlotLeft + kPlotRight) / 2, kChartHeight - 8, "middle", chart.x_label);
+  return svg + "<g transform=\"rotate(-90)\">" + svg_text(-(kPlotTop + kPlotBottom) / 2, 12, "middle", chart.y_label) +
+         "</g>\n";
+}
+
+std::string line_path(const ChartLine& line, const Plot& plot, bool steps) {
+  std::string path;
+  for (const ChartPoint& point : line.points) {
+    const bool step = steps && !path.empty();
+    const char move = path.empty() ? 'M' : step ? 'H' : 'L';
+    path += fmt::format("{}{:.1f}{}{:.1f}", move, plot.left_of(point.x), step ? 'V' : ' ', plot.top_of(point.y));
+  }
+  // With round caps, a path of no length shows a lone point as a dot.
+  path += steps ? fmt::format("H{}", kPlotRight) : "h0";
+  return fmt::format("<path d=\"{}\" {} stroke-linecap=\"round\" {}/>\n", path, stroke_of(line.series),
+                     line.faint ? "opacity=\".25\"" : "stroke-width=\"2\"");
+}
+
+std::string legend(const std::vector<std::string>& names) {
+  std::string html;
+  for (size_t series = 0; series < names.size(); ++series) {
+    html += fmt::format(R"(<span><svg width="26" height="10"><path d="M0 5H26" {} stroke-width="3"/></svg> {}</span>)",
+                        stroke_of(series), escape_html(names[series]));
+  }
+  return html.empty() ? html : "<div class=\"legend\">" + html + "</div>";
+}
+
+}  // namespace
+
+std::string_view series_colour(size_t series) {
+  // The palette of Okabe and Ito, with grey for black and a darker yellow.
+  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                   "#e69f00", "#56b4e9", "#888888", "#a8a017"};
+  return kColours[series % kColours.size()];
+}
+
+std::string line_chart(const LineChart& chart) {
+  const std::vector<ChartLine> lines = visible_lines(chart);
+  const Plot plot = plot_around(chart, lines);
+  std::string svg = plot_frame(chart, plot);
+  for (const ChartLine& line : lines) svg += line_path(line, plot, chart.steps);
+  return figure(chart.title, kChartHeight, svg, legend(chart.series_names));
+}
+
+std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars, double full) {
+  constexpr double kRowHeight = 22;
+  constexpr double kNameWidth = 160;
+  constexpr double kBarWidth = kChartWidth - kNameWidth - 100;
+  for (const ChartBar& bar : bars) full = std::max(full, bar.value);
+  std::string svg;
+  double top = 4;
+  for (const ChartBar& bar : bars) {
+    const double width = bar.value > 0 ? kBarWidth * bar.value / full : 0;
+    svg += svg_text(kNameWidth - 8, top + 13, "end", bar.name);
+    svg += fmt::format(R"(<rect x="{}" y="{}" width="{:.1f}" height="17" fill="{}"><title>{}</title></rect>)",
+                       kNameWidth, top, width, series_colour(bar.series), escape_html(bar.name));
+    svg += svg_text(kNameWidth + width + 6, top + 13, "start", bar.value_text);
+    top += kRowHeight;
+  }
+  return figure(title, top, svg);
+}
+
+}  // namespace sortal

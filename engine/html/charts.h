@@ -1,0 +1,48 @@
+// Charts as inline SVG, for a page of page.h. All text is escaped here.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/html/axis.h"
+
+namespace sortal {
+
+// Colours that readers with colour blindness can tell apart, on light and dark paper. They repeat after eight.
+std::string_view series_colour(size_t series);
+
+struct ChartPoint {
+  double x = 0;
+  double y = 0;
+};
+
+struct ChartLine {
+  size_t series = 0;               // Picks the colour and the name. Several lines may share one.
+  std::vector<ChartPoint> points;  // By rising x. Those that the scales cannot show are left out.
+  bool faint = false;
+};
+
+struct LineChart {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  AxisScale x_scale = AxisScale::kLinear;
+  AxisScale y_scale = AxisScale::kLinear;
+  bool steps = false;  // A value holds until the next point, and the last one to the chart's edge.
+  bool y_from_zero = false;
+  std::vector<std::string> series_names;  // The legend; none if empty.
+  std::vector<ChartLine> lines;
+};
+std::string line_chart(const LineChart& chart);
+
+struct ChartBar {
+  std::string name;
+  double value = 0;  // Not negative.
+  std::string value_text;
+  size_t series = 0;
+};
+// Horizontal bars from zero. A bar of the value `full`, or else the longest, fills the width.
+std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars, double full = 0);
+
+}  // namespace sortal

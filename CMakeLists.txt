@@ -35,6 +35,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Boost REQUIRED COMPONENTS program_options)
 
 add_subdirectory(kernels)
+add_subdirectory(search)
 add_subdirectory(engine)
 if(SORTAL_TESTS)
   enable_testing()

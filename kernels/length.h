@@ -43,7 +43,13 @@ struct Costs {
   double mass = 0;
   double sizes = 0;           // The sum of lgamma(mass + 1/2) - lgamma(1/2).
   std::vector<double> terms;  // The cost of each term of the schema.
+
+ private:
+  void add_class(const Schema& schema, std::span<const double> sums, std::span<double> log_gammas);
 };
+
+// One class's part of Costs::sizes.
+double size_nats(double mass);
 
 struct Scored {
   Length length;
@@ -62,6 +68,9 @@ struct ColumnLength {
   int8_t code = 0;
 };
 ColumnLength by_class_length(const Background& background, const Costs& costs, size_t column);
+
+// Every column by class, each in its shortest code.
+Roles all_by_class(const Background& background, const Costs& costs);
 
 // Marks the items that should take their second code, so that codes and marks together are shortest.
 // extra[i] is what item i's second code costs more than its first. Returns the cost of the marks.

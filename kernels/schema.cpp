@@ -1,5 +1,7 @@
 #include "kernels/schema.h"
 
+#include "kernels/special_functions.h"
+
 namespace sortal {
 
 namespace {
@@ -51,8 +53,9 @@ size_t Schema::add_numeric(NumericScale scale) {
 }
 
 uint32_t Schema::add_categorical_feature(size_t values) {
-  categorical_.push_back(
-      {static_cast<uint32_t>(values), static_cast<uint32_t>(slots()), static_cast<uint32_t>(row_bytes_)});
+  categorical_.push_back({static_cast<uint32_t>(values), static_cast<uint32_t>(slots()),
+                          static_cast<uint32_t>(row_bytes_),
+                          log_gamma(0.5 * static_cast<double>(values)) - static_cast<double>(values) * log_gamma(0.5)});
   prior_.insert(prior_.end(), values, 0.5);
   prior_.push_back(0.5 * static_cast<double>(values));
   row_bytes_ += categorical_.back().wide() ? 2 : 1;

@@ -21,6 +21,7 @@ struct CategoricalFeature {
   uint32_t values = 0;
   uint32_t slot = 0;                          // Statistics: one count for each value from here on, then their sum.
   uint32_t offset = 0;                        // Bytes for each row that come before this feature in a block.
+  double empty_nats = 0;                      // lgamma(Q/2) - Q lgamma(1/2), which makes the cost of an empty class 0.
   bool wide() const { return values > 255; }  // Two bytes a cell, not one.
 };
 

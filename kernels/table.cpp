@@ -89,16 +89,21 @@ void Table::append(Block block) {
   blocks_.push_back(std::move(block));
 }
 
-Block Table::gather(std::span<const uint32_t> rows) const {
+Block Table::gather(std::span<const uint32_t> rows, const Workers& workers) const {
+  constexpr size_t kPieceRows = 2048;
   Block gathered(*schema_, rows.size());
-  std::vector<double> weights;
-  for (size_t at = 0; at < rows.size();) {
-    const size_t block = std::upper_bound(starts_.begin(), starts_.end(), rows[at]) - starts_.begin() - 1;
-    const size_t end = std::lower_bound(rows.begin() + at, rows.end(), starts_[block + 1]) - rows.begin();
-    gather_from(blocks_[block], rows.subspan(at, end - at), starts_[block], gathered, at);
-    for (; weighted_ && at < end; ++at) weights.push_back(blocks_[block].weight(rows[at] - starts_[block]));
-    at = end;
-  }
+  std::vector<double> weights(weighted_ ? rows.size() : 0);
+  workers.loop((rows.size() + kPieceRows - 1) / kPieceRows, workers.count, [&](size_t piece, int) {
+    const size_t piece_end = std::min(rows.size(), (piece + 1) * kPieceRows);
+    for (size_t at = piece * kPieceRows; at < piece_end;) {
+      const size_t block = std::upper_bound(starts_.begin(), starts_.end(), rows[at]) - starts_.begin() - 1;
+      const size_t end =
+          std::lower_bound(rows.begin() + at, rows.begin() + piece_end, starts_[block + 1]) - rows.begin();
+      gather_from(blocks_[block], rows.subspan(at, end - at), starts_[block], gathered, at);
+      for (; weighted_ && at < end; ++at) weights[at] = blocks_[block].weight(rows[at] - starts_[block]);
+      at = end;
+    }
+  });
   gathered.set_weights(std::move(weights));
   for (size_t feature = 0; feature < has_missing_.size(); ++feature) {
     gathered.set_has_missing(feature, has_missing(feature));

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/parallel.h"
 #include "kernels/schema.h"
 
 namespace sortal {
@@ -83,8 +84,8 @@ class Table {
   // Whether a cell of this categorical feature may be missing.
   bool has_missing(size_t feature) const { return has_missing_[feature] != 0; }
 
-  // The given rows, in rising order, with their weights, as one block.
-  Block gather(std::span<const uint32_t> rows) const;
+  // The given rows, with their weights, as one block. They must rise, unless the table is one block.
+  Block gather(std::span<const uint32_t> rows, const Workers& workers = {}) const;
 
  private:
   std::shared_ptr<const Schema> schema_;

@@ -1,0 +1,62 @@
+#include "kernels/families.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/special_functions.h"
+
+namespace sortal {
+
+namespace {
+
+// The priors are weak, and relative to the column's own centre and spread.
+constexpr double kPriorStrength = 0.05;
+constexpr double kPriorShape = 1;
+constexpr double kPriorRate = 0.15;
+constexpr double kPoissonPriorShape = 1;
+
+const NumericScale& scale_of(const Schema& schema, const RealFeature& feature) {
+  return *schema.columns()[feature.column].scale;
+}
+
+double poisson_prior_rate(const NumericScale& scale) { return kPoissonPriorShape / std::max(scale.centre, 1.0); }
+
+}  // namespace
+
+NormalPosterior::NormalPosterior(const Schema& schema, const RealFeature& feature, const double* sums) {
+  const NumericScale& scale = scale_of(schema, feature);
+  const double count = std::max(sums[0], 0.0);
+  strength = kPriorStrength + count;
+  shape = kPriorShape + count / 2;
+  mean = sums[1] / strength;
+  const double step = feature.logarithm ? scale.range.precision *
+                                              std::exp(-scale.log_centre - mean * scale.log_spread) / scale.log_spread
+                                        : scale.range.precision / scale.spread;
+  const double float_step = mean * 0x1p-22;
+  blur = (step * step + float_step * float_step) / 12;
+  rate = kPriorRate + (std::max(sums[2] - sums[1] * mean, 0.0) + count * blur) / 2;
+}
+
+PoissonPosterior::PoissonPosterior(const Schema& schema, const RealFeature& feature, const double* sums) {
+  const NumericScale& scale = scale_of(schema, feature);
+  shape = kPoissonPriorShape + std::max(scale.centre * sums[0] + scale.spread * sums[1], 0.0);
+  rate = poisson_prior_rate(scale) + std::max(sums[0], 0.0);
+}
+
+double real_term_nats(const Schema& schema, const Term& term, const double* sums) {
+  const RealFeature& feature = schema.real()[term.feature];
+  if (term.family == Family::kPoisson) {
+    static const double prior_log_gamma = log_gamma(kPoissonPriorShape);
+    const PoissonPosterior posterior(schema, feature, sums);
+    return posterior.shape * std::log(posterior.rate) - log_gamma(posterior.shape) + prior_log_gamma -
+           kPoissonPriorShape * std::log(poisson_prior_rate(scale_of(schema, feature)));
+  }
+  static const double prior =
+      kPriorShape * std::log(kPriorRate) - log_gamma(kPriorShape) + std::log(kPriorStrength) / 2;
+  const NormalPosterior posterior(schema, feature, sums);
+  return posterior.shape * std::log(posterior.rate) - log_gamma(posterior.shape) + std::log(posterior.strength) / 2 -
+         prior + sums[0] * std::log(2 * std::numbers::pi) / 2;
+}
+
+}  // namespace sortal

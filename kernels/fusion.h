@@ -1,0 +1,36 @@
+// Groups of categorical features that act as one feature with more values, so that one look-up serves them all.
+// Scores and sums are exact integers, so the grouping changes speed and nothing else.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/table.h"
+
+namespace sortal {
+
+struct Fusion {
+  struct Member {
+    CategoricalFeature feature;
+    uint32_t radix = 0;  // Its values, and one more if it has missing cells.
+    uint32_t place = 0;  // What its code is multiplied by.
+  };
+  struct Group {
+    uint32_t first_member = 0;
+    uint32_t end_member = 0;
+    uint32_t first_entry = 0;
+  };
+
+  // Groups the `scored` features first and then, if `all` is set, the others.
+  // `rows` is how many rows one worker will pass over, and `entry_bytes` the size of its tables for each entry.
+  Fusion(const Table& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes);
+
+  std::vector<Member> members;
+  std::vector<Group> groups;
+  size_t entries = 0;
+  size_t scored_groups = 0;
+  size_t scored_entries = 0;
+};
+
+}  // namespace sortal

@@ -1,0 +1,76 @@
+#include "kernels/tile_loop.h"
+
+namespace sortal {
+
+namespace {
+
+constexpr size_t kPieceRows = 16 * kTileRows;
+
+// A worker has its own sums to clear and fold, so it must have a few pieces to be worth starting.
+Workers useful_workers(Workers workers, const Table& table) {
+  workers.count = static_cast<int>(std::clamp<size_t>(table.rows() / kPieceRows, 1, workers.count));
+  return workers;
+}
+
+size_t entry_bytes(size_t classes, const ClassTables* tables, bool sums) {
+  const size_t score_tables = tables == nullptr ? 0 : tables->own_entries.empty() ? 1 : 2;
+  const size_t chunks = (classes + kChunk - 1) / kChunk;
+  return score_tables * lanes_for(classes) * sizeof(int32_t) + (sums ? chunks * kChunk * sizeof(double) : 0);
+}
+
+}  // namespace
+
+TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Rounding* rounding,
+                   const Workers& workers)
+    : table_(&table),
+      classes_(classes),
+      tables_(tables),
+      rounding_(rounding),
+      workers_(useful_workers(workers, table)),
+      fusion_(table, tables == nullptr ? std::span<const uint32_t>() : tables->features, rounding != nullptr,
+              table.rows() / workers_.count, entry_bytes(classes, tables, rounding != nullptr)),
+      fused_(fusion_.scored_entries * lanes_for(classes)),
+      crew_(workers_.count) {
+  if (tables != nullptr) fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data());
+}
+
+TileLoop::Worker& TileLoop::worker(int number) {
+  if (!crew_[number]) {
+    const size_t lanes = lanes_for(classes_);
+    crew_[number] = std::make_unique<Worker>(Worker{Tile(fusion_, lanes), {}, number});
+    if (rounding_ != nullptr) crew_[number]->sums.emplace(table_->schema(), fusion_, lanes, *rounding_);
+  }
+  return *crew_[number];
+}
+
+void TileLoop::run(const std::function<void(Worker&)>& step) {
+  std::vector<std::pair<size_t, size_t>> pieces;  // Block, and first row in it.
+  for (size_t block = 0; block < table_->blocks().size(); ++block) {
+    for (size_t start = 0; start < table_->blocks()[block].rows(); start += kPieceRows)
+      pieces.emplace_back(block, start);
+  }
+  workers_.loop(pieces.size(), workers_.count, [&](size_t piece, int number) {
+    Worker& own = worker(number);
+    Tile& tile = own.tile;
+    const auto [block, start] = pieces[piece];
+    tile.block = &table_->blocks()[block];
+    const size_t end = std::min(start + kPieceRows, tile.block->rows());
+    for (tile.start = start; tile.start < end; tile.start += kTileRows) {
+      tile.rows = std::min(kTileRows, end - tile.start);
+      own.first_row = table_->first_row(block) + tile.start;
+      find_entries(tile);
+      if (tables_ != nullptr) score_tile(tile, *tables_, fused_.data());
+      step(own);
+    }
+  });
+}
+
+Statistics TileLoop::statistics() {
+  Statistics statistics(classes_, table_->schema().slots());
+  for (const std::unique_ptr<Worker>& own : crew_) {
+    if (own && own->sums) own->sums->fold_into(statistics);
+  }
+  return statistics;
+}
+
+}  // namespace sortal

@@ -1,0 +1,47 @@
+// What every pass has in common: it fuses the tables, shares the tiles among workers, and adds up their sums.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kernels/parallel.h"
+#include "kernels/tile.h"
+
+namespace sortal {
+
+class TileLoop {
+ public:
+  struct Worker {
+    Tile tile;
+    std::optional<TileSums> sums;
+    int number = 0;
+    size_t first_row = 0;  // Of the tile, in the table.
+  };
+
+  // With `tables`, tiles come scored. With `rounding`, each worker has sums.
+  TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Rounding* rounding,
+           const Workers& workers);
+
+  // Calls step(worker) for each tile. A worker's tiles come in rising order.
+  void run(const std::function<void(Worker&)>& step);
+
+  size_t workers() const { return crew_.size(); }
+  const Fusion& fusion() const { return fusion_; }
+  Statistics statistics();
+
+ private:
+  Worker& worker(int number);
+
+  const Table* table_;
+  size_t classes_;
+  const ClassTables* tables_;
+  const Rounding* rounding_;
+  Workers workers_;
+  Fusion fusion_;
+  Buffer<int32_t> fused_;
+  std::vector<std::unique_ptr<Worker>> crew_;
+};
+
+}  // namespace sortal

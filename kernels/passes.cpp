@@ -13,6 +13,8 @@ namespace {
 
 using Worker = TileLoop::Worker;
 
+constexpr float kListedLead = 1e5F;
+
 // Keeps the `limit` least of the items offered, in amortised constant time.
 class WorstRows {
  public:
@@ -38,7 +40,6 @@ class WorstRows {
 struct alignas(64) Findings {
   double entropy = 0;
   double fit = 0;
-  std::vector<Share> shares;
   WorstRows worst;
 };
 
@@ -54,11 +55,22 @@ void list_shares(const Worker& worker, float least_share, std::vector<Share>& sh
   }
 }
 
-// Joins lists that are each in row order, and share no row.
+// One worker's list, in row order, on a cache line of its own.
 template <class Item>
-void merge_by_row(std::vector<Item>& into, const std::vector<Item>& more) {
-  const auto middle = into.insert(into.end(), more.begin(), more.end());
-  std::inplace_merge(into.begin(), middle, into.end(), [](const Item& a, const Item& b) { return a.row < b.row; });
+struct alignas(64) RowList {
+  std::vector<Item> items;
+};
+
+template <class Item>
+std::vector<Item> merge_by_row(std::vector<RowList<Item>>& lists) {
+  for (size_t step = 1; step < lists.size(); step *= 2) {
+    for (size_t i = 0; i + step < lists.size(); i += 2 * step) {
+      std::vector<Item>& into = lists[i].items;
+      const auto middle = into.insert(into.end(), lists[i + step].items.begin(), lists[i + step].items.end());
+      std::inplace_merge(into.begin(), middle, into.end(), [](const Item& a, const Item& b) { return a.row < b.row; });
+    }
+  }
+  return std::move(lists[0].items);
 }
 
 void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fused, const Label* labels, float slack) {
@@ -138,18 +150,29 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
   return rounding == nullptr ? Statistics() : loop.statistics();
 }
 
+std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share, const Workers& workers) {
+  TileLoop loop(table, tables.classes, &tables, nullptr, workers);
+  std::vector<RowList<Share>> shares(loop.workers());
+  loop.run([&](Worker& worker) {
+    pick_best(worker.tile);
+    weigh_classes(worker.tile, 1);
+    list_shares(worker, least_share, shares[worker.number].items);
+  });
+  return merge_by_row(shares);
+}
+
 Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
                         const ExpectRequest& request, const Workers& workers) {
   // A row's entropy is below 16, and its fit is seldom beyond 2^14.
   const double entropy_grid = rounding.counts * 0x1p4;
   const double fit_grid = rounding.counts * 0x1p14;
   TileLoop loop(table, tables.classes, &tables, &rounding, workers);
-  std::vector<Findings> findings(loop.workers(), {0, 0, {}, WorstRows(request.misfits)});
+  std::vector<Findings> findings(loop.workers(), {0, 0, WorstRows(request.misfits)});
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     Findings& found = findings[worker.number];
     pick_best(tile);
-    weigh_classes(tile, 1 / request.temperature);
+    weigh_classes(tile, 1);
     worker.sums->add_fractions(tile);
     double entropy = 0;
     double fits = 0;
@@ -158,11 +181,12 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
       const float fit = tile.top[row] + tile.log_odds_sum[row];
       entropy += Rounding::to_grid(weight * tile.entropy[row], entropy_grid);
       fits += Rounding::to_grid(weight * fit, fit_grid);
-      if (request.misfits > 0 && weight > 0) found.worst.offer({worker.first_row + row, fit});
+      if (request.misfits == 0 || weight == 0) continue;
+      const bool listed = !request.listed.empty() && request.listed[tile.best[row]] != 0;
+      found.worst.offer({worker.first_row + row, listed ? fit - kListedLead : fit});
     }
     found.entropy += entropy;
     found.fit += fits;
-    if (request.least_share <= 1) list_shares(worker, request.least_share, found.shares);
   });
 
   Expectation result;
@@ -170,7 +194,6 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
   for (const Findings& found : findings) {
     result.entropy += found.entropy;
     result.fit += found.fit;
-    merge_by_row(result.shares, found.shares);
     result.misfits.insert(result.misfits.end(), found.worst.rows().begin(), found.worst.rows().end());
   }
   std::sort(result.misfits.begin(), result.misfits.end());
@@ -183,8 +206,7 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
   TileLoop loop(table, tables.classes, &tables, nullptr, workers);
   Buffer<int32_t> own_fused(loop.fusion().scored_entries * tables.lanes);
   fuse_entries(loop.fusion(), tables.lanes, tables.own_entries.data(), own_fused.data());
-  struct alignas(64) Moves : std::vector<RowMove> {};
-  std::vector<Moves> moves(loop.workers());
+  std::vector<RowList<RowMove>> moves(loop.workers());
   const Random streams(request.seed);
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
@@ -199,12 +221,10 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
     }
     for (size_t row = 0; row < tile.rows; ++row) {
       if (tile.best[row] != own[row])
-        moves[worker.number].push_back({worker.first_row + row, own[row], tile.best[row]});
+        moves[worker.number].items.push_back({worker.first_row + row, own[row], tile.best[row]});
     }
   });
-  std::vector<RowMove> all = std::move(moves[0]);
-  for (size_t worker = 1; worker < moves.size(); ++worker) merge_by_row(all, moves[worker]);
-  return all;
+  return merge_by_row(moves);
 }
 
 }  // namespace sortal

@@ -40,6 +40,9 @@ struct Share {
   float share = 0;
 };
 
+// The memberships of at least this size, by row and then by class.
+std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share, const Workers& workers = {});
+
 struct Misfit {
   uint64_t row = 0;
   float fit = 0;
@@ -47,16 +50,15 @@ struct Misfit {
 };
 
 struct ExpectRequest {
-  float least_share = 2;  // List the memberships of at least this size.
-  size_t misfits = 0;     // List this many of the rows that fit worst.
-  float temperature = 1;  // Scores are divided by this.
+  size_t misfits = 0;  // List this many of the rows that fit worst.
+  // For each class, or empty: whether its rows go to the head of that list, however well they fit.
+  std::vector<uint8_t> listed = {};
 };
 
 struct Expectation {
   Statistics statistics;
   double entropy = 0;
   double fit = 0;               // The weighted sum of the rows' fits.
-  std::vector<Share> shares;    // By row, then by class.
   std::vector<Misfit> misfits;  // The worst first.
 };
 

@@ -38,10 +38,10 @@ Block join_blocks(Block own, Collective& processes) {
 
 }  // namespace
 
-Shards::Shards(const Table& local, Collective& processes, int threads)
+Shards::Shards(const Table& local, Collective& processes, const Workers& workers)
     : local_(&local),
       processes_(&processes),
-      workers_{threads},
+      workers_(workers),
       background_(settle_background(local, processes, workers_)) {
   const std::vector<uint64_t> sizes = processes.concatenate<uint64_t>({local.rows()});
   for (int rank = 0; rank < processes.size(); ++rank) {
@@ -65,10 +65,10 @@ Table Shards::gather(std::span<const uint64_t> rows) const {
   return table;
 }
 
-std::vector<Label> Shards::gather_labels(std::span<const Label> labels, std::span<const uint64_t> rows) const {
-  std::vector<Label> own;
-  for (const uint32_t row : own_rows(rows)) own.push_back(labels[row]);
-  return processes_->concatenate(std::move(own));
+Shards Shards::with_workers(const Workers& workers) const {
+  Shards shards = *this;
+  shards.workers_ = workers;
+  return shards;
 }
 
 Statistics Shards::count(std::span<const Label> labels, size_t classes) const {
@@ -83,8 +83,8 @@ Statistics Shards::label(const ClassTables& tables, const RowResults& results) c
   return statistics;
 }
 
-Expectation Shards::expect(const ClassTables& tables, size_t misfits) const {
-  Expectation result = expect_rows(*local_, tables, background_.rounding, {.misfits = misfits}, workers_);
+Expectation Shards::expect(const ClassTables& tables, const ExpectRequest& request) const {
+  Expectation result = expect_rows(*local_, tables, background_.rounding, request, workers_);
   processes_->sum(result.statistics.values());
   double totals[] = {result.entropy, result.fit};
   processes_->sum(totals);
@@ -93,7 +93,7 @@ Expectation Shards::expect(const ClassTables& tables, size_t misfits) const {
   for (Misfit& misfit : result.misfits) misfit.row += first_row_;
   result.misfits = processes_->concatenate(std::move(result.misfits));
   std::sort(result.misfits.begin(), result.misfits.end());
-  result.misfits.resize(std::min(result.misfits.size(), misfits));
+  result.misfits.resize(std::min(result.misfits.size(), request.misfits));
   return result;
 }
 

@@ -14,7 +14,10 @@ namespace sortal {
 class Shards {
  public:
   // Settles the background. The table and the processes must outlive this object.
-  Shards(const Table& local, Collective& processes, int threads);
+  Shards(const Table& local, Collective& processes, const Workers& workers);
+  Shards(const Table& local, Collective& processes, int threads) : Shards(local, processes, Workers{threads}) {}
+
+  Shards with_workers(const Workers& workers) const;
 
   const Table& local() const { return *local_; }
   Collective& processes() const { return *processes_; }
@@ -26,14 +29,12 @@ class Shards {
 
   // The rows with these global numbers, which must rise, as a table of one block.
   Table gather(std::span<const uint64_t> rows) const;
-  // The labels of such rows.
-  std::vector<Label> gather_labels(std::span<const Label> labels, std::span<const uint64_t> rows) const;
 
   Statistics count(std::span<const Label> labels, size_t classes) const;
   // Fills `results` for this process's rows, and returns the statistics of all labels.
   Statistics label(const ClassTables& tables, const RowResults& results) const;
   // Rows are numbered globally in the results of these two.
-  Expectation expect(const ClassTables& tables, size_t misfits = 0) const;
+  Expectation expect(const ClassTables& tables, const ExpectRequest& request = {}) const;
   std::vector<RowMove> propose(const ClassTables& tables, std::span<const Label> labels, float slack) const;
   void apply(std::span<const RowMove> moves, std::span<Label> labels) const;
 

@@ -1,0 +1,196 @@
+#include "search/finish.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "search/fractions.h"
+#include "search/merge.h"
+#include "search/misfits.h"
+#include "search/row_moves.h"
+
+namespace sortal {
+
+namespace {
+
+// A class with fewer rows than this in the sample may really be several, or part of another.
+constexpr double kWellSampled = 48;
+constexpr int kMostSeedings = 4;
+
+class Finisher {
+ public:
+  Finisher(const Problem& whole, const Shards& rows, double work)
+      : outer_(whole.meter), problem_(whole), rows_(&rows), work_(work) {
+    // Between passes every process must do the same, so a stop is heeded only where all can agree on it.
+    problem_.meter = &meter_;
+  }
+  Finisher(const Finisher&) = delete;
+  Finisher& operator=(const Finisher&) = delete;
+  ~Finisher() {
+    outer_->add_work(meter_.work());
+    for (const MoveTally& tally : meter_.moves()) outer_->tally(tally.move, tally.tries, tally.wins);
+  }
+
+  // One E step on all rows, and more while the rows that fit worst give new classes.
+  Classification seed_from_misfits(const Classification& best, Random random) {
+    const double mass = problem_.background->total.mass(0);
+    const double small = kWellSampled * mass / best.statistics.pooled().mass(0);
+    Statistics classes = best.statistics;
+    Roles roles = best.roles;
+    Classification shortest;
+    for (int seeding = 0; seeding <= kMostSeedings; ++seeding) {
+      const ClassTables tables(problem_.schema(), classes, roles, Estimate::kVariational);
+      const ExpectRequest request{.misfits = misfits_for(rows_->rows()), .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 / static_cast<double>(rows_->rows())))};
+      const Expectation step = expect(tables, request);
+      Classification reached = from_expectation(problem_, step);
+      if (!shorter(reached, shortest)) break;
+      shortest = std::move(reached);
+      if (seeding == kMostSeedings || !may_go_on()) break;
+      std::optional<Statistics> more = classes_from_misfits(problem_, *rows_, tables, step, random.branch(seeding));
+      Classification merged = shortest;
+      if (!more && merge_greedily(problem_, merged, merged.roles)) more = std::move(merged.statistics);
+      if (!more) break;
+      classes = std::move(*more);
+      roles = problem_.roles_for(classes);
+    }
+    return shortest;
+  }
+
+  bool refine(Classification& classification, double sample_share) {
+    const double mass = problem_.background->total.mass(0);
+    const double tolerance = 0.05 + 2e-6 * mass;
+    // The sample's error in each statistic is worth half a nat for each of its rows' worth of the table, and a step
+    // leaves of it about the square of the rows' mean uncertainty. Where classes are distinct, no pass is needed.
+    const double uncertainty = classification.entropy / mass;
+    const auto statistics = static_cast<double>(classification.statistics.values().size());
+    if (statistics / 2 / sample_share * uncertainty * uncertainty < tolerance) return true;
+    return refine_fractions(problem_, classification, {tolerance, std::numeric_limits<int>::max()}, [&](const ClassTables& tables) {
+      Expectation step = expect(tables, {});
+      if (!may_go_on()) meter_.stop(StopReason::kEffort);
+      return step;
+    });
+  }
+
+  Classification label(const Classification& classes) {
+    Classification labelled;
+    labelled.labels.resize(rows_->local().rows());
+    meter_.add_work(problem_.work.expect(rows_->rows(), classes.classes()));
+    labelled.statistics = rows_->label({problem_.schema(), classes.statistics, classes.roles, Estimate::kPredictive}, {.labels = labelled.labels});
+    drop_empty_classes(labelled);
+    problem_.rescore(labelled);
+    return labelled;
+  }
+
+  // Moves rows and merges classes until neither gains.
+  bool descend(Classification& classification) {
+    while (classification.classes() < problem_.least_classes || may_go_on()) {
+      if (sweep(classification) || merge_greedily(problem_, classification, classification.roles)) continue;
+      const auto classes = static_cast<double>(classification.classes());
+      if (meter_.work() + classes * classes * problem_.work.tables(0) / 8 > 2 * work_) return false;
+      if (!merge_best_pair(problem_, classification)) return true;
+    }
+    return false;
+  }
+
+ private:
+  bool may_go_on() { return !agree_to_stop(*outer_, rows_->processes()) && meter_.work() < work_; }
+
+  Expectation expect(const ClassTables& tables, const ExpectRequest& request) {
+    meter_.add_work(problem_.work.expect(rows_->rows(), tables.classes));
+    return rows_->expect(tables, request);
+  }
+
+  // Marks the smallest classes, while together they hold no more than this share of the rows.
+  static std::vector<uint8_t> small_classes(const Statistics& classes, double share) {
+    std::vector<uint8_t> small(classes.classes());
+    double room = share * classes.pooled().mass(0);
+    const std::vector<Label> order = classes.by_mass();
+    for (size_t i = order.size(); i-- > 0 && (room -= classes.mass(order[i])) >= 0;) small[order[i]] = 1;
+    return small;
+  }
+
+  bool sweep(Classification& classification) {
+    constexpr size_t kBatch = 1 << 16;
+    const ClassTables tables = tables_with_new_class(problem_, classification);
+    meter_.add_work(problem_.work.score(rows_->rows(), tables.classes));
+    std::vector<RowMove> moves = rows_->propose(tables, classification.labels, kScoreSlack);
+    for (RowMove& move : moves) move.to = move.to == classification.classes() ? kNewClass : move.to;
+    bool moved = false;
+    for (size_t start = 0; start < moves.size(); start += kBatch) {
+      const std::span<const RowMove> batch = std::span(moves).subspan(start, std::min(kBatch, moves.size() - start));
+      std::vector<uint64_t> numbers;
+      for (const RowMove& move : batch) numbers.push_back(move.row);
+      std::vector<uint32_t> places(batch.size());
+      std::iota(places.begin(), places.end(), 0);
+      const std::vector<RowMove> made = make_gaining_moves(problem_, classification, rows_->gather(numbers).blocks()[0], places, batch);
+      rows_->apply(made, classification.labels);
+      moved = moved || !made.empty();
+    }
+    drop_empty_classes(classification);
+    const Roles before = classification.roles;
+    problem_.rescore(classification);
+    return moved || classification.roles != before;
+  }
+
+  Meter* outer_;
+  Meter meter_;
+  Problem problem_;
+  const Shards* rows_;
+  double work_;
+};
+
+// The labels of a sample of all rows, for this process's rows.
+std::vector<Label> own_labels(const Shards& rows, const Sample& sample, std::span<const Label> labels) {
+  std::vector<Label> own(rows.local().rows());
+  for (size_t row = 0; row < own.size(); ++row) {
+    const uint32_t place = sample.places()[rows.first_row() + row];
+    if (place != Sample::kLeftOut) own[row] = labels[place];
+  }
+  return own;
+}
+
+// Rows of weight 0 take no part in the search, and go to their best class.
+void label_weightless_rows(const Table& table, Classification& classification, const Workers& workers) {
+  if (!table.weighted()) return;
+  std::vector<Label> best(table.rows());
+  best_classes(table, {table.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, best, workers);
+  for (size_t block = 0; block < table.blocks().size(); ++block) {
+    for (size_t row = 0, at = table.first_row(block); row < table.blocks()[block].rows(); ++row, ++at) {
+      if (table.blocks()[block].weight(row) == 0) classification.labels[at] = best[at];
+    }
+  }
+}
+
+}  // namespace
+
+bool agree_to_stop(Meter& meter, Collective& processes) {
+  meter.stopped();
+  double votes[] = {meter.stop_reason() == StopReason::kInterrupted ? 1.0 : 0.0, meter.stop_reason() == StopReason::kTimeLimit ? 1.0 : 0.0};
+  processes.sum(votes);
+  if (votes[0] + votes[1] > 0) meter.stop(votes[0] > 0 ? StopReason::kInterrupted : StopReason::kTimeLimit);
+  return votes[0] + votes[1] > 0;
+}
+
+Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work, Random random) {
+  Finisher finisher(whole, rows, work);
+  const bool all_rows = sample.places().size() == rows.rows();
+  const double sample_share = static_cast<double>(sample.places().size()) / static_cast<double>(rows.rows());
+  Finished finished;
+  Classification& result = finished.classification;
+  result = all_rows ? std::move(best) : finisher.seed_from_misfits(best, random);
+  if (whole.fractions()) {
+    finished.converged = all_rows || finisher.refine(result, sample_share);
+    return finished;
+  }
+  if (all_rows) {
+    result.labels = own_labels(rows, sample, result.labels);
+    result.statistics = rows.count(result.labels, result.classes());
+    whole.rescore(result);
+  } else {
+    result = finisher.label(result);
+  }
+  finished.converged = finisher.descend(result);
+  label_weightless_rows(rows.local(), result, rows.workers());
+  return finished;
+}
+
+}  // namespace sortal

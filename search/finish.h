@@ -1,0 +1,21 @@
+// From the best classification of a sample to that of the whole table, in a few passes over all rows.
+#pragma once
+
+#include "kernels/random.h"
+#include "search/problem.h"
+#include "search/sample.h"
+
+namespace sortal {
+
+struct Finished {
+  Classification classification;  // Labels, if any, are for this process's rows.
+  bool converged = true;
+};
+
+// `whole` gives the lengths for `rows`; its table is not used. Passes stop once they have done `work`.
+Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work, Random random);
+
+// Whether any process has been told to stop. Afterwards all have.
+bool agree_to_stop(Meter& meter, Collective& processes);
+
+}  // namespace sortal

@@ -1,0 +1,47 @@
+#include "search/meter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sortal {
+
+double Meter::seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+void Meter::tally(std::string_view move, uint64_t tries, uint64_t wins) {
+  const std::lock_guard lock(mutex_);
+  auto place = std::find_if(moves_.begin(), moves_.end(), [&](const MoveTally& known) { return known.move >= move; });
+  if (place == moves_.end() || place->move != move) place = moves_.insert(place, {std::string(move)});
+  place->tries += tries;
+  place->wins += wins;
+}
+
+bool Meter::stopped() {
+  if (reason_ != StopReason::kConverged) return true;
+  if (stop_requested_ && std::this_thread::get_id() == owner_ && stop_requested_()) {
+    reason_ = StopReason::kInterrupted;
+  } else if (std::isfinite(time_limit_) && seconds() >= time_limit_) {
+    reason_ = StopReason::kTimeLimit;
+  }
+  return reason_ != StopReason::kConverged;
+}
+
+WorkModel::WorkModel(const Schema& schema)
+    : slots_(static_cast<double>(schema.slots())),
+      features_(static_cast<double>(schema.categorical().size() + schema.real().size())),
+      reals_(static_cast<double>(schema.real().size())) {
+  for (const CategoricalFeature& feature : schema.categorical()) groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
+  sums_ = 0.05 * features_ + 0.5 * groups_ + 1.2 * reals_;
+}
+
+double WorkModel::score(size_t rows, size_t classes) const {
+  const double vectors = std::ceil(static_cast<double>(classes) / 16);
+  const double row = 5 + 0.05 * features_ + 0.3 * groups_ + vectors * (1 + 0.3 * groups_ + 0.5 * reals_);
+  return tables(classes) + static_cast<double>(rows) * row;
+}
+
+double WorkModel::expect(size_t rows, size_t classes) const {
+  const double chunks = std::ceil(static_cast<double>(classes) / 8);
+  return score(rows, classes) + tables(classes) + static_cast<double>(rows) * (5 + chunks + std::sqrt(chunks) * (2 + sums_));
+}
+
+}  // namespace sortal

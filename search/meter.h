@@ -1,0 +1,69 @@
+// Counts the work and the moves of one search, and tells it when to stop. Any thread may call it.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <string_view>
+#include <thread>
+
+#include "search/options.h"
+
+namespace sortal {
+
+class Meter {
+ public:
+  Meter() = default;
+  Meter(double time_limit, std::function<bool()> stop_requested)
+      : time_limit_(time_limit), stop_requested_(std::move(stop_requested)) {}
+
+  // A unit of work is about a nanosecond of one core. The total is the same on every run, between rounds.
+  void add_work(double work) { work_ += static_cast<uint64_t>(work); }
+  double work() const { return static_cast<double>(work_); }
+  double seconds() const;
+
+  void tally(std::string_view move, uint64_t tries, uint64_t wins);
+  const std::vector<MoveTally>& moves() const { return moves_; }
+
+  // Whether time is up or a stop was requested. Long loops ask, and leave their state whole.
+  bool stopped();
+  StopReason stop_reason() const { return reason_; }
+  void stop(StopReason reason) { reason_ = reason; }
+
+  // Notes that a split which does not pay on this sample looks as if it would on more rows.
+  void note_promise() { promise_ = true; }
+  bool take_promise() { return promise_.exchange(false); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::thread::id owner_ = std::this_thread::get_id();
+  double time_limit_ = std::numeric_limits<double>::infinity();
+  std::function<bool()> stop_requested_;
+  std::atomic<uint64_t> work_ = 0;
+  std::atomic<StopReason> reason_ = StopReason::kConverged;
+  std::atomic<bool> promise_ = false;
+  std::mutex mutex_;
+  std::vector<MoveTally> moves_;
+};
+
+// The work of the kernels on a table with this schema.
+class WorkModel {
+ public:
+  explicit WorkModel(const Schema& schema);
+
+  double tables(size_t classes) const { return 2000 + 2.5 * slots_ * static_cast<double>(classes + 2); }
+  double count(size_t rows, size_t classes) const { return tables(classes) / 2 + static_cast<double>(rows) * (2 + sums_); }
+  double score(size_t rows, size_t classes) const;
+  double expect(size_t rows, size_t classes) const;
+  double row_move() const { return 30 + 2.5 * features_ + 100 * reals_; }
+  double gather(size_t rows) const { return static_cast<double>(rows) * (2 + 0.3 * features_); }
+
+ private:
+  double slots_;
+  double features_;
+  double reals_;
+  double groups_ = 0;
+  double sums_ = 0;
+};
+
+}  // namespace sortal

@@ -1,0 +1,229 @@
+#include "search/moves.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "search/fractions.h"
+#include "search/merge.h"
+#include "search/row_moves.h"
+#include "search/seeds.h"
+#include "search/tune.h"
+
+namespace sortal {
+
+namespace {
+
+constexpr size_t kMostWays = 16;  // One vector of classes.
+constexpr size_t kFewClasses = 16;
+
+double mass_of(const Classification& classification) { return classification.statistics.pooled().mass(0); }
+
+void settle_whole(const Problem& problem, Classification& classification) {
+  constexpr int kMostSweeps = 30;
+  const double tolerance = 4 * tolerance_for(classification);
+  do {
+    descend(problem, classification, tolerance, kMostSweeps);
+  } while (merge_greedily(problem, classification, classification.roles));
+}
+
+// The number of probabilities, means and variances that describe one class.
+double parameters(const Schema& schema, const Roles& roles) {
+  double count = 1;
+  for (const uint32_t number : terms_in_use(schema, roles)) {
+    const Term& term = schema.terms()[number];
+    count += term.family == Family::kCategorical ? schema.categorical()[term.feature].values - 1 : 2;
+  }
+  return count;
+}
+
+// Lets new classes form under open roles, and then settles them under the roles that they earn.
+Classification develop(const Problem& problem, const Problem& open, Classification trial, const Classification& start) {
+  if (problem.fractions()) {
+    Classification baseline = start;
+    open.rescore(baseline);
+    open.rescore(trial);
+    // Columns that gain nothing from the new classes will not have to pay for them.
+    const double allowance = std::max(trial.nats - baseline.nats - (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats), 0.0);
+    refine_fractions(open, trial, {tolerance_for(start), static_cast<int>(tune("dsteps", 40)), baseline.nats + allowance});
+    if (start.classes() == 1 && trial.classes() == 2) {
+      // Fitting noise gains about half a nat for each parameter, after the half that digamma takes back.
+      const double noise = parameters(problem.schema(), trial.roles) / 2;
+      const double gain = trial.fit - expect_step(open, start.statistics, trial.roles).fit;
+      if (gain > noise + 4 * std::sqrt(noise) + 2) problem.meter->note_promise();
+    }
+  }
+  problem.rescore(trial);
+  settle(problem, trial, start.nats);
+  return trial;
+}
+
+// The start's classes, with the given ones each split in two, towards two of their rows.
+Statistics with_splits(const Problem& problem, const Classification& start, std::span<const Label> chosen, Random& random) {
+  const std::vector<Label> labels = best_labels(problem, start);
+  Statistics classes = start.statistics;
+  for (const Label k : chosen) {
+    const Statistics halves = lean_towards_rows(problem, start.statistics.of(k), 2, [&] {
+      size_t row = draw_row(problem, random);
+      for (size_t steps = 0; steps < labels.size() && labels[row] != k; ++steps) row = (row + 1) % labels.size();
+      return row;
+    });
+    std::copy_n(halves.of(0).begin(), classes.slots(), classes.of(k).begin());
+    classes.append(halves.of(1));
+  }
+  return classes;
+}
+
+Roles roles_for_trial(const Problem& problem, const Classification& start, Random& random) {
+  // Where few columns matter, the others only add noise; but a new class may need one of them.
+  const auto background = std::count(start.roles.begin(), start.roles.end(), kBackground);
+  const bool keep = problem.outside.classes + static_cast<double>(start.classes()) > 1 && static_cast<size_t>(background) < start.roles.size() && random.uniform() < 0.5;
+  return keep ? start.roles : open_roles(problem, start);
+}
+
+// The problem with no upper limit on the classes, so that a start can have too many.
+Problem open_problem(const Problem& problem, Roles roles) {
+  Problem open = problem.with_roles(std::move(roles));
+  open.most_classes = kMaxClasses;
+  return open;
+}
+
+}  // namespace
+
+double tolerance_for(const Classification& classification) { return 0.02 + tune("tol", 2e-5) * mass_of(classification); }
+
+void settle(const Problem& problem, Classification& classification, double target) {
+  if (!problem.fractions()) return settle_whole(problem, classification);
+  const Patience patience{tolerance_for(classification), static_cast<int>(tune("steps", 60)), target};
+  if (classification.classes() > problem.most_classes && merge_greedily(problem, classification, classification.roles)) {
+    classification = expect_step(problem, classification.statistics, classification.roles);
+  }
+  refine_fractions(problem, classification, patience);
+  // Two classes from one need no trial: the caller compares them with the start.
+  if (classification.classes() == 2 && std::isfinite(target)) return;
+  prune(problem, classification, patience, classification.classes() <= kFewClasses ? 2 : 0);
+}
+
+Classification one_class(const Problem& problem) {
+  Classification all = from_labels(problem, std::vector<Label>(problem.rows()), 1);
+  if (problem.fractions()) all.labels.clear();
+  return all;
+}
+
+void fill_classes(const Problem& problem, Classification& classification) {
+  const size_t classes = classification.classes();
+  if (classes >= problem.fewest()) return;
+  std::vector<Label> labels = best_labels(problem, classification);
+  std::vector<size_t> sizes(classes);
+  for (const Label label : labels) ++sizes[label];
+  size_t next = classes;
+  for (size_t row = 0, occupied = classes - std::count(sizes.begin(), sizes.end(), 0); occupied < problem.fewest(); ++row) {
+    if (--sizes[labels[row]] == 0) continue;
+    labels[row] = next++;
+    ++occupied;
+  }
+  classification = from_labels(problem, std::move(labels), next);
+  if (problem.fractions()) classification.labels.clear();
+}
+
+Classification adopt(const Problem& problem, const Statistics& classes, const Roles& roles) {
+  Classification classification = problem.fractions() ? expect_step(problem, classes, roles) : assign_rows(problem, classes, roles);
+  settle(problem, classification);
+  return classification;
+}
+
+Classification divide(const Problem& problem, const Classification& start, size_t ways, size_t fewest, Random random) {
+  const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
+  const Statistics parent = start.statistics.pooled();
+  const double kind = random.uniform();
+  Classification trial = kind < tune("prow", 0.7)   ? seed_by_rows(open, parent.of(0), ways, random.branch(0))
+                         : kind < tune("pcol", 0.9) ? seed_by_column(open, parent.of(0), ways, random.branch(0))
+                                                    : seed_at_random(open, ways, random.branch(0));
+  for (int sweep = 0; sweep < tune("sweeps", 4); ++sweep) {
+    if (shake(open, trial, sweep < tune("hot", 2) ? 1 : 0, random.branch(1 + sweep)) < problem.rows() / 64 + 1) break;
+  }
+  merge_greedily(problem, trial, *open.fixed_roles, fewest);
+  open.rescore(trial);
+  descend(open, trial, tolerance_for(start), problem.fractions() ? tune("d1", 1) : 4);
+  return develop(problem, open, std::move(trial), start);
+}
+
+Classification split(const Problem& problem, const Classification& start, Random random) {
+  constexpr double kRowsForAClass = 12;
+  const auto supported = static_cast<size_t>(std::min(mass_of(start), static_cast<double>(problem.rows())) / kRowsForAClass);
+  const size_t most = std::clamp<size_t>(supported, 2, kMostWays);
+  const size_t ways = random.uniform() < tune("pmost", 0.6) ? most : 2 + random.below(std::min<size_t>(most, 4));
+  return divide(problem, start, start.classes() - 1 + ways, start.classes() + 1, random.branch(1));
+}
+
+Classification grow(const Problem& problem, const Classification& start, Random random) {
+  const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
+  const Label first[] = {0};
+  const Statistics classes = with_splits(problem, start, first, random);
+  if (problem.fractions()) return develop(problem, open, expect_step(open, classes, *open.fixed_roles), start);
+  Classification trial = assign_rows(open, classes, *open.fixed_roles);
+  anneal(open, trial, tune("gT", 0.7), tune("gS", 8), random.branch(1));
+  descend(open, trial, tolerance_for(start), 4);
+  return develop(problem, open, std::move(trial), start);
+}
+
+Classification dissolve(const Problem& problem, const Classification& start, Random random) {
+  if (start.classes() == 1) return start;
+  std::vector<Label> others(start.classes() - 1);
+  std::iota(others.begin(), others.end(), 1);
+  const Statistics classes = start.statistics.select(others);
+  Classification trial = problem.fractions() ? expect_step(problem, classes, start.roles) : assign_rows(problem, classes, start.roles);
+  if (trial.whole()) anneal(problem, trial, tune("dT", 0.5), tune("dS", 4), random);
+  settle(problem, trial, start.nats);
+  return trial;
+}
+
+Classification regroup(const Problem& problem, const Classification& start, Random random) {
+  const size_t classes = start.classes();
+  return divide(problem, start, classes + random.below(classes + 2), std::max<size_t>(classes - 1, 2), random.branch(1));
+}
+
+Classification reheat(const Problem& problem, const Classification& start, Random random) {
+  const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
+  const double share = tune("rshare", 0.3) * random.uniform();
+  std::vector<Label> chosen;
+  for (size_t k = 0; k < start.classes() && start.classes() + chosen.size() < kMaxClasses; ++k) {
+    if (random.uniform() < share) chosen.push_back(k);
+  }
+  Classification trial = assign_rows(open, with_splits(problem, start, chosen, random), *open.fixed_roles);
+  anneal(open, trial, tune("rT", 0.6) + tune("rTw", 0.6) * random.uniform(), tune("rS", 30), random.branch(1));
+  return develop(problem, open, std::move(trial), start);
+}
+
+Classification crossover(const Problem& problem, const Classification& first, const Classification& second) {
+  const std::vector<Label> a = best_labels(problem, first);
+  const std::vector<Label> b = best_labels(problem, second);
+  std::map<std::pair<Label, Label>, size_t> sizes;
+  for (size_t row = 0; row < a.size(); ++row) ++sizes[{a[row], b[row]}];
+
+  // The largest parts become classes, and the rows of the rest stay with their class of the first parent.
+  std::vector<std::pair<size_t, std::pair<Label, Label>>> parts;
+  for (const auto& [part, size] : sizes) parts.emplace_back(size, part);
+  std::sort(parts.rbegin(), parts.rend());
+  parts.resize(std::min({parts.size(), static_cast<size_t>(tune("xk", 2)) * (first.classes() + second.classes()), kMaxClasses}));
+  std::map<std::pair<Label, Label>, Label> number;
+  std::vector<Label> largest_part(first.classes());
+  for (size_t k = parts.size(); k-- > 0;) number[parts[k].second] = largest_part[parts[k].second.first] = k;
+  std::vector<Label> labels(a.size());
+  for (size_t row = 0; row < a.size(); ++row) {
+    const auto part = number.find({a[row], b[row]});
+    labels[row] = part == number.end() ? largest_part[a[row]] : part->second;
+  }
+
+  Roles guide = first.roles;
+  for (size_t column = 0; column < guide.size(); ++column) {
+    if (guide[column] == kBackground) guide[column] = second.roles[column];
+  }
+  Classification child = from_labels(problem, std::move(labels), parts.size());
+  merge_greedily(problem, child, guide, std::min(first.classes(), second.classes()));
+  settle(problem, child);
+  return child;
+}
+
+}  // namespace sortal

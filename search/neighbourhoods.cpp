@@ -1,0 +1,198 @@
+#include "search/neighbourhoods.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "search/fractions.h"
+#include "search/merge.h"
+#include "search/moves.h"
+#include "search/row_moves.h"
+#include "search/tune.h"
+
+namespace sortal {
+
+namespace {
+
+constexpr float kLeastShare = 0.01F;  // A row with less than this in a class is left out of its trials.
+constexpr size_t kLeastTrials = 4;    // With few classes, each gets several trials.
+
+struct Member {
+  uint32_t row;
+  float share;
+};
+
+struct Trial {
+  std::vector<Label> group;  // The class in question comes first.
+  std::vector<uint32_t> rows;
+  Classification result;
+  double gain = 0;
+};
+
+// The rows of each class, in rising order.
+std::vector<std::vector<Member>> members_of(const Problem& problem, const Classification& classification) {
+  std::vector<std::vector<Member>> members(classification.classes());
+  if (classification.whole()) {
+    for (uint32_t row = 0; row < problem.rows(); ++row) members[classification.labels[row]].push_back({row, 1});
+    return members;
+  }
+  problem.meter->add_work(problem.work.expect(problem.rows(), classification.classes()));
+  const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kVariational);
+  for (const Share& share : list_memberships(*problem.table, tables, kLeastShare, problem.workers)) {
+    members[share.label].push_back({share.row, share.share});
+  }
+  return members;
+}
+
+// Groups that cover the classes. They overlap only when there would otherwise be too few.
+std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, size_t group_size, Random random) {
+  const size_t classes = classification.classes();
+  std::vector<std::vector<Label>> neighbours(classes);
+  if (group_size > 1) neighbours = nearest_classes(problem, classification, 2 * group_size);
+  std::vector<Label> order(classes);
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t i = 0; i < classes; ++i) std::swap(order[i], order[i + random.below(classes - i)]);
+
+  std::vector<Trial> trials;
+  std::vector<uint8_t> led(classes);
+  while (trials.size() < kLeastTrials) {
+    if (std::count(led.begin(), led.end(), 0) == 0) led.assign(classes, 0);
+    std::vector<uint8_t> taken(classes);
+    for (const Label leader : order) {
+      if (taken[leader] != 0 || led[leader] != 0) continue;
+      std::vector<Label> group{leader};
+      for (const Label other : neighbours[leader]) {
+        if (taken[other] == 0 && group.size() < group_size) group.push_back(other);
+      }
+      if (2 * group.size() <= std::min(group_size, classes)) continue;
+      led[leader] = 1;
+      for (const Label k : group) taken[k] = 1;
+      trials.push_back({std::move(group), {}, {}});
+    }
+  }
+  // The largest trials start first, so that the threads finish together.
+  const auto mass = [&](const Trial& trial) {
+    return std::accumulate(trial.group.begin(), trial.group.end(), 0.0, [&](double sum, Label k) { return sum + classification.statistics.mass(k); });
+  };
+  std::stable_sort(trials.begin(), trials.end(), [&](const Trial& a, const Trial& b) { return mass(a) > mass(b); });
+  return trials;
+}
+
+// The rows of the trial's classes, each weighted by its share in them.
+Table gather_group(const Problem& problem, const std::vector<std::vector<Member>>& members, Trial& trial, bool whole) {
+  std::vector<Member> all;
+  for (const Label k : trial.group) {
+    const auto middle = all.insert(all.end(), members[k].begin(), members[k].end());
+    std::inplace_merge(all.begin(), middle, all.end(), [](const Member& a, const Member& b) { return a.row < b.row; });
+  }
+  std::vector<double> weights;
+  for (const Member& member : all) {
+    if (trial.rows.empty() || trial.rows.back() != member.row) {
+      trial.rows.push_back(member.row);
+      weights.push_back(0);
+    }
+    weights.back() += member.share * problem.block().weight(member.row);
+  }
+  problem.meter->add_work(problem.work.gather(trial.rows.size()));
+  Block block = problem.table->gather(trial.rows);
+  if (!whole) block.set_weights(std::move(weights));
+  Table table(problem.table->shared_schema());
+  table.append(std::move(block));
+  return table;
+}
+
+void run_trial(const Problem& problem, const Classification& classification, const Costs& costs,
+               const std::vector<std::vector<Member>>& members, const Move& move, Trial& trial, Random random) {
+  const Table table = gather_group(problem, members, trial, classification.whole());
+  if (table.rows() < 2) return;
+  Problem local = problem.serial();
+  local.table = &table;
+  // Classes may be added past the limit here; merges anywhere in the sample then take them back.
+  local.most_classes = kMaxClasses;
+
+  Classification start;
+  start.statistics = classification.statistics.select(trial.group);
+  if (classification.whole()) {
+    for (const uint32_t row : trial.rows) {
+      start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) - trial.group.begin());
+    }
+  } else {
+    // A step on the gathered rows alone gives statistics and an entropy that a result can fairly be compared with.
+    const ClassTables tables(problem.schema(), start.statistics, classification.roles, Estimate::kVariational);
+    problem.meter->add_work(problem.work.expect(table.rows(), start.classes()));
+    Expectation step = expect_rows(table, tables, problem.background->rounding);
+    start.statistics = std::move(step.statistics);
+    start.entropy = step.entropy;
+  }
+  local.outside.add(costs);
+  local.outside.add(Costs(problem.schema(), start.statistics), -1);
+  local.rescore(start);
+  if (!start.whole()) refine_fractions(local, start, {tolerance_for(start), 10});
+
+  trial.result = move.make(local, start, random);
+  trial.gain = start.nats - trial.result.nats;
+  // With fractions, a small gain may only be more steps of EM.
+  const double least_gain = start.whole() ? noise_nats(start.nats) : trial.result.classes() == start.classes() ? 0.5 + 20 * tolerance_for(start) : 0;
+  if (trial.gain <= least_gain) trial.gain = 0;
+}
+
+// The classification with the results of the trials, best first, that share no class.
+Classification with_results(const Problem& problem, const Classification& classification, std::span<const Trial> trials) {
+  Classification changed = classification;
+  std::vector<uint8_t> replaced(classification.classes());
+  size_t classes = classification.classes();
+  for (const Trial& trial : trials) {
+    if (std::any_of(trial.group.begin(), trial.group.end(), [&](Label k) { return replaced[k] != 0; })) continue;
+    const size_t after = classes - trial.group.size() + trial.result.classes();
+    if (after > kMaxClasses || after < std::min(classes, problem.fewest())) continue;
+    classes = after;
+    for (const Label k : trial.group) replaced[k] = 1;
+    const size_t first = changed.classes();
+    for (size_t k = 0; k < trial.result.classes(); ++k) changed.statistics.append(trial.result.statistics.of(k));
+    for (size_t i = 0; i < trial.result.labels.size(); ++i) changed.labels[trial.rows[i]] = first + trial.result.labels[i];
+  }
+  std::vector<Label> kept;
+  for (size_t k = 0; k < changed.classes(); ++k) {
+    if (k >= replaced.size() || replaced[k] == 0) kept.push_back(k);
+  }
+  keep_classes(changed, kept);
+  if (changed.whole()) {
+    problem.rescore(changed);
+  } else {
+    // Columns that any of the trials came to use are needed to tell its classes apart.
+    for (const Trial& trial : trials) {
+      for (size_t column = 0; column < changed.roles.size(); ++column) {
+        if (changed.roles[column] == kBackground || &trial == &trials[0]) {
+          if (trial.result.roles[column] != kBackground) changed.roles[column] = trial.result.roles[column];
+        }
+      }
+    }
+    changed = expect_step(problem, changed.statistics, changed.roles);
+  }
+  settle(problem, changed);
+  return changed;
+}
+
+}  // namespace
+
+double try_in_neighbourhoods(const Problem& problem, Classification& classification, const Move& move, Random random) {
+  std::vector<Trial> trials = plan_trials(problem, classification, move.group_size, random.branch(0));
+  const auto members = members_of(problem, classification);
+  const Costs costs(problem.schema(), classification.statistics);
+  problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {
+    if (!problem.meter->stopped()) run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));
+    if (trials[number].gain == 0) trials[number] = {};
+  });
+  const size_t tries = trials.size();
+  std::erase_if(trials, [](const Trial& trial) { return trial.gain == 0; });
+  problem.meter->tally(move.name, tries, trials.size());
+  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.gain > b.gain; });
+
+  for (size_t count = trials.size(); count > 0; count = count > 1 ? 1 : 0) {
+    Classification changed = with_results(problem, classification, std::span(trials).first(count));
+    if (shorter(changed, classification)) return std::exchange(classification, std::move(changed)).nats - classification.nats;
+  }
+  return 0;
+}
+
+}  // namespace sortal

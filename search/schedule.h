@@ -1,0 +1,42 @@
+// How the effort is spent: which samples to search, and for how long. It goes by work, never by the clock.
+#pragma once
+
+#include <optional>
+
+#include "search/state.h"
+
+namespace sortal {
+
+class Schedule {
+ public:
+  Schedule(const Shards& rows, const SearchOptions& options, bool exact);
+
+  uint64_t first_sample_rows() const { return first_rows_; }
+
+  // Whether a round that gained this much, on a sample of this mass, counts as progress.
+  bool is_progress(const SearchState::Position& at, double gain, const Classification& best) const;
+
+  enum class Verdict { kGoOn, kSearched, kOutOfWork };
+  Verdict judge(const SearchState::Position& at, size_t patience) const;
+
+  // The size of the next sample, if there should be one. `distinct_rows` is this sample's.
+  std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows, size_t classes) const;
+
+  // For the passes over all rows at the end.
+  double finishing_work() const;
+
+ private:
+  uint64_t grown(uint64_t rows) const;
+
+  WorkModel model_;
+  uint64_t rows_;
+  bool weighted_;
+  bool exact_;
+  bool use_whole_budget_;
+  double intensity_;  // 1 at normal effort.
+  double budget_;
+  uint64_t largest_rows_;
+  uint64_t first_rows_;
+};
+
+}  // namespace sortal

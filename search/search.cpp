@@ -1,0 +1,252 @@
+#include "search/search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/errors.h"
+#include "search/finish.h"
+#include "search/fractions.h"
+#include "search/moves.h"
+#include "search/row_moves.h"
+#include "search/schedule.h"
+#include "search/tasks.h"
+
+namespace sortal {
+
+namespace {
+
+// Up to this many rows, a partition may do best to part two equal rows, so they are not collapsed.
+constexpr size_t kRowsKeptApart = 16;
+
+uint64_t rows_with_weight(const Shards& rows) {
+  double count = 0;
+  for (const Block& block : rows.local().blocks()) {
+    count += static_cast<double>(block.rows() - std::count(block.weights().begin(), block.weights().end(), 0.0));
+  }
+  rows.processes().sum({&count, 1});
+  return static_cast<uint64_t>(count);
+}
+
+void check_options(const Shards& rows, const SearchOptions& options, const Strategy& strategy) {
+  const uint64_t count = rows_with_weight(rows);
+  if (count == 0) throw InputError("the table has no row with a weight above 0, so there is nothing to classify");
+  if (options.max_classes == 0 || std::max(options.classes, options.max_classes) > kMaxClasses) {
+    throw UsageError(fmt::format("the number of classes must be from 1 to {}", kMaxClasses));
+  }
+  if (options.classes > options.max_classes) {
+    throw UsageError(fmt::format("--classes {} is above --max-classes {}; give only one of them", options.classes, options.max_classes));
+  }
+  if (options.classes > count) {
+    throw UsageError(fmt::format("{} classes cannot be made from {} rows; ask for at most {}", options.classes, count, count));
+  }
+  if (const std::optional<size_t> limit = strategy.exact_up_to(); limit && rows.rows() > *limit) {
+    throw UsageError(fmt::format("the strategy '{}' takes at most {} rows, and the table has {}; choose another", options.strategy, *limit, rows.rows()));
+  }
+}
+
+// The classes that the user gave, if any.
+std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& options) {
+  const std::vector<Label>& labels = options.start_labels;
+  const std::vector<size_t> counts = rows.processes().concatenate<size_t>({labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
+  const size_t classes = *std::max_element(counts.begin(), counts.end());
+  if (classes == 0) return options.start;
+  if (labels.size() != rows.local().rows() || classes > kMaxClasses) {
+    throw UsageError(fmt::format("the start needs one label for each row, and at most {} classes", kMaxClasses));
+  }
+  return rows.count(labels, classes);
+}
+
+class Driver {
+ public:
+  Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks, const Strategy& strategy)
+      : rows_(rows),
+        task_rows_(rows.with_workers({options.threads, task_loop})),
+        options_(options),
+        hooks_(hooks),
+        strategy_(strategy),
+        start_(given_start(rows, options)),
+        schedule_(rows, options, strategy.exact_up_to().has_value()),
+        meter_(options.time_limit, hooks.stop_requested) {}
+
+  SearchResult run() {
+    with_task_threads(options_.threads, [&] { search_samples(); });
+    const Problem whole = problem_on(rows_);
+    Finished finished = finish(whole, rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(), Random(options_.seed).branch(0));
+    Classification& best = finished.classification;
+    keep_classes(best, best.statistics.by_mass());
+    Scored scored = message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
+    record(rows_.rows(), best.classes(), scored.length.total());
+
+    StopReason stop = meter_.stop_reason();
+    if (stop == StopReason::kConverged && !(converged_ && finished.converged)) stop = StopReason::kEffort;
+    const SearchState::Position& at = state_.position;
+    return {std::move(best.statistics), std::move(scored.roles), scored.length, std::move(best.labels), stop, at.restarts, at.restarts_at_best, meter_.work(), std::move(state_.trace), meter_.moves()};
+  }
+
+ private:
+  Problem problem_on(const Shards& rows) {
+    Problem problem(rows.local(), rows.background(), options_.message, meter_);
+    problem.workers = rows.workers();
+    problem.least_classes = std::max<size_t>(options_.classes, 1);
+    problem.most_classes = options_.classes > 0 ? options_.classes : options_.max_classes;
+    return problem;
+  }
+
+  Random stream() const { return Random(options_.seed).branch(1 + state_.position.sample); }
+
+  void draw_sample() {
+    SearchState::Position& at = state_.position;
+    const bool tiny = strategy_.exact_up_to() || (options_.message.objective == Objective::kPartition && rows_.rows() <= kRowsKeptApart);
+    // Among rows of weight 0, a small sample may find too few others.
+    for (;; at.sample_rows = std::min(2 * at.sample_rows, rows_.rows())) {
+      sample_.reset();
+      sample_.emplace(task_rows_, draw_rows(rows_.rows(), at.sample_rows, stream().branch(0)), tiny ? rows_.rows() + 1 : options_.classes);
+      if (sample_->table().rows() >= std::max<size_t>(options_.classes, 1)) return;
+    }
+  }
+
+  void begin_sample(uint64_t rows) {
+    SearchState::Position& at = state_.position;
+    Population& population = state_.population;
+    const bool first = at.sample_rows == 0;
+    at.sample += first ? 0 : 1;
+    at.sample_rows = rows;
+    at.round = at.idle = 0;
+    at.work_at_sample = meter_.work();
+    draw_sample();
+    const Problem problem = problem_on(sample_->shards());
+    meter_.add_work(3 * problem.work.gather(at.sample_rows));
+    const size_t classes = population.best.classes();
+    population.others.clear();
+    population.restarts.clear();
+    if (!first) {
+      population.best = adopt(problem, population.best.statistics, population.best.roles);
+    } else {
+      population.best = one_class(problem);
+      if (start_) population.offer(adopt(problem, *start_, all_by_class(rows_.background(), Costs(rows_.schema(), *start_))));
+    }
+    fill_classes(problem, population.best);
+    at.changed = first || population.best.classes() != classes ? 1 : 0;
+    at.work_at_gain = at.work_at_sample;
+    record(at.sample_rows, population.best.classes(), population.best.nats);
+  }
+
+  Round next_round(const Problem& problem) const {
+    const SearchState::Position& at = state_.position;
+    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle, at.sample == 0 && !start_, at.sample_rows == rows_.rows()};
+  }
+
+  void run_round(const Problem& problem) {
+    SearchState::Position& at = state_.position;
+    Population& population = state_.population;
+    const double before = population.best.nats;
+    const size_t classes = population.best.classes();
+    const size_t restarts = population.restarts.size();
+    strategy_.run(next_round(problem), population);
+    const Classification& best = population.best;
+
+    const bool progress = schedule_.is_progress(at, before - best.nats, best);
+    ++at.round;
+    at.idle = progress ? 0 : at.idle + 1;
+    if (progress) at.work_at_gain = meter_.work();
+    if (meter_.take_promise() || progress || best.classes() != classes) at.changed = 1;
+    if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) {
+      const double same = best.nats + (best.whole() ? 1e-6 : 0.1 + 20 * tolerance_for(best));
+      at.restarts = population.restarts.size();
+      at.restarts_at_best = std::count_if(population.restarts.begin(), population.restarts.end(), [&](double nats) { return nats <= same; });
+    }
+    if (best.nats < before) record(at.sample_rows, best.classes(), best.nats);
+    if (getenv("T_log")) fprintf(stderr, "n=%zu(%zu) round %zu K=%zu %.1f gain %.1f changed %d work %.1f t %.1f\n", at.sample_rows, problem.rows(), at.round, best.classes(), to_bits(best.nats), before - best.nats, (int)at.changed, meter_.work() / 1e6, meter_.seconds() * 1e3);
+  }
+
+  // Searches the sample in hand. Returns false if the search was told to stop.
+  bool search_sample() {
+    const Problem problem = problem_on(sample_->shards());
+    SearchState::Position& at = state_.position;
+    while (!agree_to_stop(meter_, rows_.processes())) {
+      at.work = meter_.work();
+      at.seconds = earlier_seconds_ + meter_.seconds();
+      if (hooks_.checkpoint) {
+        state_.moves = meter_.moves();
+        hooks_.checkpoint(state_);
+      }
+      const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
+      const auto verdict = nothing_to_find ? Schedule::Verdict::kSearched : schedule_.judge(at, strategy_.patience(next_round(problem), state_.population));
+      converged_ = verdict == Schedule::Verdict::kSearched;
+      if (verdict != Schedule::Verdict::kGoOn) return true;
+      run_round(problem);
+    }
+    return false;
+  }
+
+  void search_samples() {
+    if (hooks_.resume != nullptr) {
+      state_ = *hooks_.resume;
+      earlier_seconds_ = state_.position.seconds;
+      meter_.add_work(state_.position.work);
+      for (const MoveTally& tally : state_.moves) meter_.tally(tally.move, tally.tries, tally.wins);
+      draw_sample();
+    } else {
+      begin_sample(schedule_.first_sample_rows());
+    }
+    const SearchState::Position& at = state_.position;
+    Classification& best = state_.population.best;
+    while (search_sample()) {
+      const auto rows = schedule_.next_sample_rows(at, sample_->table().rows(), best.classes());
+      if (!rows) break;
+      begin_sample(*rows);
+    }
+    const Problem problem = problem_on(sample_->shards());
+    if (at.sample_rows < rows_.rows()) {
+      converged_ = converged_ && at.changed == 0;
+    } else if (problem.fractions()) {
+      const double steps = schedule_.finishing_work() / problem.work.expect(problem.rows(), best.classes());
+      refine_fractions(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
+    }
+    if (agree_to_stop(meter_, rows_.processes())) share_first_process_best(problem);
+  }
+
+  // A round that was cut short may have ended differently on each process.
+  void share_first_process_best(const Problem& problem) {
+    Collective& processes = rows_.processes();
+    if (processes.size() == 1) return;
+    Classification& best = state_.population.best;
+    const auto from_first = [&](auto items) { return processes.concatenate(processes.rank() == 0 ? items : decltype(items)()); };
+    const std::vector<double> values = from_first(std::vector(best.statistics.values().begin(), best.statistics.values().end()));
+    best.statistics = Statistics(0, best.statistics.slots());
+    best.statistics.append(values);
+    best.labels = from_first(best.labels);
+    best.entropy = from_first(std::vector{best.entropy})[0];
+    problem.rescore(best);
+  }
+
+  void record(uint64_t rows, size_t classes, double nats) {
+    state_.trace.push_back({earlier_seconds_ + meter_.seconds(), meter_.work(), rows, classes, nats});
+    if (hooks_.progress) hooks_.progress(state_.trace.back());
+  }
+
+  const Shards& rows_;
+  const Shards task_rows_;  // The same, with oneTBB's threads in place of OpenMP's.
+  const SearchOptions& options_;
+  const SearchHooks& hooks_;
+  const Strategy& strategy_;
+  const std::optional<Statistics> start_;
+  const Schedule schedule_;
+  Meter meter_;
+  SearchState state_;
+  std::optional<Sample> sample_;
+  double earlier_seconds_ = 0;
+  bool converged_ = false;
+};
+
+}  // namespace
+
+SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
+  const Strategy& strategy = find_strategy(options.strategy);
+  check_options(rows, options, strategy);
+  return Driver(rows, options, hooks, strategy).run();
+}
+
+}  // namespace sortal

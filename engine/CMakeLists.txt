@@ -1,8 +1,8 @@
-# Each subfolder NAME gives a library sortal_NAME. One with a CMakeLists.txt defines that library itself, and may link
-# sortal_engine. The others are parts of sortal_engine, for which sortal_NAME is another name.
 # GCC 12 sees overlapping copies in std::string where there are none (bug 105329, fixed in 13).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+# Each subfolder NAME gives a library sortal_NAME. One with a CMakeLists.txt defines that library itself, and may link
+# sortal_engine. The others are parts of sortal_engine, for which sortal_NAME is another name.
 add_library(sortal_engine STATIC)
 set_target_properties(sortal_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(sortal_engine PUBLIC sortal_kernels sortal_table sortal_system nlohmann_json::nlohmann_json
@@ -10,6 +10,8 @@ target_link_libraries(sortal_engine PUBLIC sortal_kernels sortal_table sortal_sy
 
 add_executable(sortal)
 target_link_libraries(sortal PRIVATE sortal_engine Boost::program_options)
+# The commands hold no loop that matters, and compile much faster like this.
+target_compile_options(sortal PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS sortal)
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)

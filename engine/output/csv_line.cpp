@@ -1,8 +1,10 @@
 #include "engine/output/csv_line.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/table/csv_cell.h"
+#include "kernels/parallel.h"
 
 namespace sortal {
 
@@ -12,9 +14,55 @@ void CsvLines::text(std::string_view text) {
   raw(scratch_);
 }
 
-void CsvLines::significant(double number, int digits) {
+// Four times as quick as std::to_chars with a precision, which would take a fifth of a prediction's time.
+void CsvLines::small_probability(double probability) {
+  constexpr int kLeastExponent = -99;
+  static const std::vector<double> kScales = [] {
+    std::vector<double> scales;
+    for (int exponent = 0; exponent >= kLeastExponent - 1; --exponent) scales.push_back(std::pow(10.0, 3 - exponent));
+    return scales;
+  }();
+  if (!(probability < 1e-3 && probability > 1e-99)) return decimal(probability);
+  // The binary exponent gives the decimal one, or one more.
+  int exponent = static_cast<int>((std::ilogb(probability) + 1) * 0.30103) - 1;
+  if (probability * kScales[-exponent] < 999.95) --exponent;
+  const auto digits = static_cast<uint32_t>(std::min(probability * kScales[-exponent] + 0.5, 9999.0));
   char* at = room(kNumberBytes);
-  end_cell(std::to_chars(at, at + kNumberBytes, number, std::chars_format::general, digits).ptr);
+  std::to_chars(at + 1, at + 5, digits);
+  at[0] = std::exchange(at[1], '.');
+  std::to_chars(at + 6, at + 9, 100 - exponent);
+  at[5] = 'e';
+  at[6] = '-';
+  end_cell(at + 9);
+}
+
+void CsvLines::exact(double number) {
+  const bool plain = number == 0 || (std::abs(number) >= 1e-5 && std::abs(number) < 1e15);
+  char* at = room(kNumberBytes);
+  end_cell(
+      std::to_chars(at, at + kNumberBytes, number, plain ? std::chars_format::fixed : std::chars_format::scientific)
+          .ptr);
+}
+
+void CsvLines::value(const ColumnInfo& column, double value) {
+  column.type == ColumnType::kCategorical ? text(column.values[static_cast<size_t>(value)]) : exact(value);
+}
+
+void write_lines(size_t rows, size_t cells_in_row, int threads,
+                 const std::function<void(size_t, size_t, CsvLines&)>& format,
+                 const std::function<void(std::string_view)>& write) {
+  constexpr size_t kPieceCells = size_t{1} << 16;
+  const size_t piece_rows = kPieceCells / cells_in_row + 1;
+  std::vector<CsvLines> pieces(threads);
+  for (size_t first = 0; first < rows; first += pieces.size() * piece_rows) {
+    const size_t count = std::min(pieces.size(), (rows - first + piece_rows - 1) / piece_rows);
+    parallel_for(count, threads, [&](size_t piece, int /*worker*/) {
+      const size_t begin = first + piece * piece_rows;
+      pieces[piece].clear();
+      format(begin, std::min(rows, begin + piece_rows), pieces[piece]);
+    });
+    for (size_t piece = 0; piece < count; ++piece) write(pieces[piece].view());
+  }
 }
 
 std::vector<std::string> class_cells(const Model& model) {

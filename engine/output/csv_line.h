@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,8 @@
 namespace sortal {
 
 // Each cell is written with a comma after it, and end_line() turns the last comma into a line break.
-class CsvLines {
+// Each worker has its own, so none shares a cache line.
+class alignas(64) CsvLines {
  public:
   // Text that is already a valid cell.
   void raw(std::string_view cell) {
@@ -32,7 +34,7 @@ class CsvLines {
 
   // Rounded to six decimals, of which trailing zeros are dropped but for one.
   void decimal(double number) {
-    if (!(std::abs(number) < 1e9)) return significant(number, 9);
+    if (!(std::abs(number) < 1e9)) return exact(number);
     char* at = room(kNumberBytes);
     const auto millionths = static_cast<uint64_t>(std::abs(number) * 1e6 + 0.5);
     if (number < 0 && millionths > 0) *at++ = '-';
@@ -45,7 +47,12 @@ class CsvLines {
     end_cell(end);
   }
 
-  void significant(double number, int digits);
+  // As decimal() down to 0.001, and below that to four digits, such as 1.234e-09.
+  void small_probability(double probability);
+  // The shortest text that reads back as this number.
+  void exact(double number);
+  // A number, or the name of the category with this code.
+  void value(const ColumnInfo& column, double value);
 
   void end_line() { bytes_[size_ - 1] = '\n'; }
 
@@ -68,6 +75,11 @@ class CsvLines {
   size_t size_ = 0;
   std::string scratch_;
 };
+
+// Formats runs of rows in parallel, and writes them in order on the calling thread, a bounded number at a time.
+void write_lines(size_t rows, size_t cells_in_row, int threads,
+                 const std::function<void(size_t begin, size_t end, CsvLines&)>& format,
+                 const std::function<void(std::string_view)>& write);
 
 // The name of each class, as a valid cell.
 std::vector<std::string> class_cells(const Model& model);

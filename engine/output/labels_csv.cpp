@@ -1,7 +1,5 @@
 #include "engine/output/labels_csv.h"
 
-#include <algorithm>
-
 #include "engine/output/csv_line.h"
 
 namespace sortal {
@@ -12,30 +10,18 @@ std::string labels_header(const Dataset& data) {
 
 void write_label_lines(const Dataset& data, const FitResult& result,
                        const std::function<void(std::string_view)>& write) {
-  constexpr size_t kPieceRows = 16384;
-  struct alignas(64) Piece {
-    CsvLines lines;
-  };
   const std::vector<std::string> classes = class_cells(result.model);
-  const size_t rows = result.labels.size();
   const bool has_ids = !data.ids.empty();
-  std::vector<Piece> pieces(result.options.threads);
-  for (size_t first = 0; first < rows; first += pieces.size() * kPieceRows) {
-    const size_t count = std::min(pieces.size(), (rows - first + kPieceRows - 1) / kPieceRows);
-    parallel_for(count, result.options.threads, [&](size_t piece, int /*worker*/) {
-      CsvLines& lines = pieces[piece].lines;
-      lines.clear();
-      const size_t begin = first + piece * kPieceRows;
-      for (size_t row = begin; row < std::min(rows, begin + kPieceRows); ++row) {
-        lines.integer(data.first_row + row + 1);
-        if (has_ids) lines.text(data.ids[row]);
-        lines.raw(classes[result.labels[row]]);
-        lines.decimal(result.probability[row]);
-        lines.end_line();
-      }
-    });
-    for (size_t piece = 0; piece < count; ++piece) write(pieces[piece].lines.view());
-  }
+  const auto format = [&](size_t begin, size_t end, CsvLines& lines) {
+    for (size_t row = begin; row < end; ++row) {
+      lines.integer(data.first_row + row + 1);
+      if (has_ids) lines.text(data.ids[row]);
+      lines.raw(classes[result.labels[row]]);
+      lines.decimal(result.probability[row]);
+      lines.end_line();
+    }
+  };
+  write_lines(result.labels.size(), 3, result.options.threads, format, write);
 }
 
 }  // namespace sortal

@@ -1,0 +1,98 @@
+#include "engine/cli/search_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/cli/console.h"
+#include "engine/model/names.h"
+#include "engine/output/wording.h"
+#include "kernels/errors.h"
+#include "search/search.h"
+
+namespace sortal {
+namespace {
+
+size_t class_count(const Invocation& invocation, const char* name, size_t otherwise) {
+  const auto count = invocation.value<int64_t>(name);
+  if (count && (*count < 1 || *count > int64_t{kMaxClasses})) {
+    throw UsageError(fmt::format("--{} takes a number from 1 to {}, not {}", name, kMaxClasses, *count));
+  }
+  return count.value_or(otherwise);
+}
+
+std::string strategy_names() {
+  std::string names;
+  for (const StrategyInfo& strategy : strategies()) names += (names.empty() ? "" : ", ") + strategy.name;
+  return names;
+}
+
+// The search would refuse it too, but only after a large table had been read.
+void check_strategy(const std::string& name) {
+  const std::vector<StrategyInfo> known = strategies();
+  if (std::none_of(known.begin(), known.end(), [&](const StrategyInfo& strategy) { return strategy.name == name; })) {
+    throw UsageError(fmt::format("--strategy takes one of {}, not '{}'", strategy_names(), name));
+  }
+}
+
+}  // namespace
+
+void add_seed_option(po::options_description& options) {
+  options.add_options()("seed", po::value<int64_t>()->value_name("N"), "one seed gives one result (default: 1)");
+}
+
+uint64_t seed_option(const Invocation& invocation) {
+  const int64_t seed = invocation.value<int64_t>("seed").value_or(SearchOptions().seed);
+  if (seed < 0) throw UsageError(fmt::format("--seed takes a whole number from 0 up, not {}", seed));
+  return seed;
+}
+
+void add_all_columns_option(po::options_description& options) {
+  options.add_options()("all-columns", po::bool_switch(), "code every column by class, with no background columns");
+}
+
+void add_search_options(po::options_description& options) {
+  add_seed_option(options);
+  auto add = options.add_options();
+  add("objective", po::value<std::string>()->value_name("NAME"),
+      "mixture (default), where rows may be shared between classes, or partition");
+  add_all_columns_option(options);
+  add("effort", po::value<std::string>()->value_name("LEVEL"), "quick, normal (default) or thorough");
+  add("time-limit", po::value<double>()->value_name("S"), "end the search after this many seconds");
+  add("strategy", po::value<std::string>()->value_name("NAME"), (strategy_names() + " (default: auto)").c_str());
+  add("classes", po::value<int64_t>()->value_name("K"), "find exactly this many classes (default: the search chooses)");
+  add("max-classes", po::value<int64_t>()->value_name("K"), "find at most this many classes");
+}
+
+SearchOptions search_options(const Invocation& invocation) {
+  SearchOptions options;
+  options.threads = invocation.threads;
+  options.seed = seed_option(invocation);
+  options.message.all_columns = invocation.flag("all-columns");
+  if (const auto name = invocation.value<std::string>("objective")) options.message.objective = objective_named(*name);
+  if (const auto name = invocation.value<std::string>("effort")) options.effort = effort_named(*name);
+  options.strategy = invocation.value<std::string>("strategy").value_or(options.strategy);
+  check_strategy(options.strategy);
+  options.time_limit = invocation.value<double>("time-limit").value_or(options.time_limit);
+  if (!(options.time_limit > 0)) {
+    throw UsageError(fmt::format("--time-limit takes a number of seconds above 0, not {}", options.time_limit));
+  }
+  options.classes = class_count(invocation, "classes", options.classes);
+  options.max_classes = class_count(invocation, "max-classes", options.max_classes);
+  if (options.classes > options.max_classes) {
+    throw UsageError(fmt::format("--classes {} is more than --max-classes {}", options.classes, options.max_classes));
+  }
+  return options;
+}
+
+SearchHooks progress_hooks(uint64_t total_rows) {
+  SearchHooks hooks;
+  hooks.progress = [total_rows](const TracePoint& best) {
+    print_progress(fmt::format("Searching, {:.1f} s: {}, {} bits on {} {}", best.seconds,
+                               counted(best.classes, "class", "classes"), grouped(to_bits(best.nats)),
+                               best.rows < total_rows ? "a sample of" : "all", counted(best.rows, "row")));
+  };
+  return hooks;
+}
+
+}  // namespace sortal

@@ -1,0 +1,116 @@
+#include "engine/output/prediction_csv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/output/csv_line.h"
+#include "engine/predict/surprises.h"
+
+namespace sortal {
+namespace {
+
+using FormatBatch = std::function<void(const Batch&, CsvLines&)>;
+
+BatchSummary write_row_lines(const Predictor& predictor, const RowSource& source, const std::vector<std::string>& names,
+                             const FormatBatch& format, OutputFile& file) {
+  std::vector<CsvLines> workers(source.options.threads);
+  BatchHandler handler;
+  handler.header = [&](const InputHeader& header) { file.write(row_header(header.id, names)); };
+  handler.process = [&](const Batch& batch, int worker) {
+    workers[worker].clear();
+    format(batch, workers[worker]);
+    return std::string(workers[worker].view());
+  };
+  handler.finish = [&](Batch& /*batch*/, std::string& lines) { file.write(lines); };
+  return predictor.reader().read(source.paths, source.options, handler);
+}
+
+void start_line(CsvLines& lines, const Batch& batch, size_t row) {
+  lines.integer(batch.first_row + row + 1);
+  if (batch.ids.size() > 0) lines.text(batch.ids[row]);
+}
+
+void add_memberships(CsvLines& lines, const RowBelief& belief) {
+  auto member = belief.members.begin();
+  for (size_t k = 0; k < belief.log_shares.size(); ++k) {
+    lines.decimal(member != belief.members.end() && member->label == k ? (member++)->share : 0);
+  }
+}
+
+void add_surprises(CsvLines& lines, const std::vector<Surprise>& surprises, size_t places) {
+  for (const Surprise& surprise : surprises) {
+    lines.text(surprise.column->name);
+    lines.value(*surprise.column, surprise.value);
+    lines.decimal(surprise.nats);
+  }
+  for (size_t blank = 3 * surprises.size(); blank < 3 * places; ++blank) lines.raw("");
+}
+
+}  // namespace
+
+BatchSummary write_predictions(const Predictor& predictor, const RowSource& source, const PredictionColumns& extras,
+                               OutputFile& file) {
+  const Model& model = predictor.model();
+  const size_t surprises = std::min(extras.surprises, model.shaping.roles.size());
+  std::vector<std::string> names = {"class", "probability", "log_likelihood", "new_class_probability"};
+  for (size_t k = 0; extras.memberships && k < model.classes(); ++k) names.push_back("p_" + model.class_name(k));
+  for (size_t place = 1; place <= surprises; ++place) {
+    for (const char* part : {"column", "value", "nats"}) names.push_back(fmt::format("surprise_{}_{}", place, part));
+  }
+  const std::vector<std::string> classes = class_cells(model);
+  const auto format = [&](const Batch& batch, CsvLines& lines) {
+    const Predictions found = predictor.scorer().predict(batch.table);
+    const auto add_prediction = [&](size_t row) {
+      start_line(lines, batch, row);
+      lines.raw(classes[found.labels[row]]);
+      lines.decimal(found.probability[row]);
+      lines.decimal(found.log_likelihood[row]);
+      lines.small_probability(found.new_class_probability[row]);
+    };
+    if (!extras.memberships && surprises == 0) {
+      for (size_t row = 0; row < batch.table.rows(); ++row) {
+        add_prediction(row);
+        lines.end_line();
+      }
+      return;
+    }
+    predictor.scorer().visit_beliefs(batch.table, [&](const RowBelief& belief) {
+      add_prediction(belief.row);
+      if (extras.memberships) add_memberships(lines, belief);
+      if (surprises > 0)
+        add_surprises(lines, find_surprises(predictor, batch.table.blocks()[0], belief, surprises), surprises);
+      lines.end_line();
+    });
+  };
+  return write_row_lines(predictor, source, names, format, file);
+}
+
+BatchSummary write_answers(const Predictor& predictor, const Question& question, const RowSource& source,
+                           OutputFile& file) {
+  const ColumnInfo& column = question.column();
+  std::vector<std::string> names;
+  if (column.type == ColumnType::kCategorical) {
+    names.emplace_back("answer");
+    for (const std::string& value : column.values) names.push_back("p_" + value);
+  } else {
+    names.emplace_back("mean");
+    for (const double share : kAnswerQuantiles) names.push_back(quantile_name(share));
+  }
+  const auto format = [&](const Batch& batch, CsvLines& lines) {
+    question.ask(batch.table, [&](const RowBelief& belief, const Answer& answer) {
+      start_line(lines, batch, belief.row);
+      if (answer.probabilities.empty()) {
+        lines.exact(answer.mean);
+      } else {
+        lines.text(column.values[answer.most_probable()]);
+      }
+      for (const double probability : answer.probabilities) lines.small_probability(probability);
+      for (const double quantile : answer.quantiles) lines.exact(quantile);
+      lines.end_line();
+    });
+  };
+  return write_row_lines(predictor, source, names, format, file);
+}
+
+}  // namespace sortal

@@ -1,0 +1,62 @@
+#include "engine/predict/categorical_distribution.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sortal {
+
+CategoricalDistribution::CategoricalDistribution(const ColumnSet& set, size_t column, uint32_t feature)
+    : feature_(set.schema().categorical()[feature]),
+      class_stride_(set.roles[column] == kBackground ? 0 : feature_.values + 1) {
+  const Statistics& statistics = class_stride_ == 0 ? set.background.total : set.statistics;
+  const bool flat = class_stride_ == 0 && set.background.columns[column].flat;
+  cumulative_.reserve(statistics.classes() * (feature_.values + 1));
+  for (size_t k = 0; k < statistics.classes(); ++k) {
+    const size_t first = cumulative_.size();
+    cumulative_.push_back(0);
+    for (const double count : statistics.of(k).subspan(feature_.slot, feature_.values)) {
+      cumulative_.push_back(cumulative_.back() + (flat ? 0 : count) + 0.5);
+    }
+    const double all = cumulative_.back();
+    for (size_t i = first; i < cumulative_.size(); ++i) cumulative_[i] /= all;
+  }
+}
+
+double CategoricalDistribution::value(const Block& block, size_t row) const {
+  const uint32_t cell = code(block, row);
+  return cell == feature_.values ? NAN : static_cast<double>(cell);
+}
+
+// Dividing a membership by the cell's probability in that class takes the cell out of it.
+double CategoricalDistribution::surprise(const Block& block, size_t row, std::span<const double> /*log_shares*/,
+                                         Memberships members) const {
+  const uint32_t cell = code(block, row);
+  double inverse = 0;
+  for (const auto& [k, share] : members) inverse += share / probability(k, cell);
+  return std::log(inverse);
+}
+
+Answer CategoricalDistribution::answer(Memberships members) const {
+  Answer answer;
+  answer.probabilities.resize(feature_.values);
+  for (const auto& [k, share] : members) {
+    for (size_t code = 0; code < feature_.values; ++code) answer.probabilities[code] += share * probability(k, code);
+  }
+  return answer;
+}
+
+double CategoricalDistribution::best_guess(Memberships members) const {
+  return static_cast<double>(answer(members).most_probable());
+}
+
+double CategoricalDistribution::draw(size_t k, Random& random) const {
+  // A binary search with no branch, since a random one could not be predicted.
+  const double uniform = random.uniform();
+  size_t code = 0;
+  for (size_t count = feature_.values; count > 1; count -= count / 2) {
+    code += below(k, code + count / 2) <= uniform ? count / 2 : 0;
+  }
+  return static_cast<double>(code);
+}
+
+}  // namespace sortal

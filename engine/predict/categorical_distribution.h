@@ -1,0 +1,30 @@
+// The paper's equation 10, for a categorical column or for the bins or the spike of a numeric one.
+#pragma once
+
+#include "engine/predict/column_distribution.h"
+
+namespace sortal {
+
+class CategoricalDistribution final : public ColumnDistribution {
+ public:
+  CategoricalDistribution(const ColumnSet& set, size_t column, uint32_t feature);
+
+  uint32_t code(const Block& block, size_t row) const { return block.code(feature_, row); }
+  double probability(size_t k, size_t code) const { return below(k, code + 1) - below(k, code); }
+  // The probability of all the codes below this one.
+  double below(size_t k, size_t code) const { return cumulative_[k * class_stride_ + code]; }
+
+  double value(const Block& block, size_t row) const override;
+  double surprise(const Block& block, size_t row, std::span<const double> log_shares,
+                  Memberships members) const override;
+  Answer answer(Memberships members) const override;
+  double best_guess(Memberships members) const override;
+  double draw(size_t k, Random& random) const override;
+
+ private:
+  CategoricalFeature feature_;
+  size_t class_stride_;  // 0 in the background, where all classes share one distribution.
+  std::vector<double> cumulative_;
+};
+
+}  // namespace sortal

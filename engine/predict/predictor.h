@@ -1,0 +1,47 @@
+// A model made ready for new rows. Build it once; any number of threads may then use it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/predict/row_scorer.h"
+#include "engine/table/batch_reader.h"
+
+namespace sortal {
+
+// A column that the model has a distribution for.
+struct ModelledColumn {
+  const ColumnInfo* info = nullptr;
+  std::unique_ptr<const ColumnDistribution> distribution;
+  double usual_nats = 0;  // The mean length of a cell in the training table.
+
+  bool shapes() const { return info->use == ColumnUse::kShapes; }
+  const Block& block_in(const Batch& batch) const { return (shapes() ? batch.table : batch.described).blocks()[0]; }
+};
+
+class Predictor {
+ public:
+  explicit Predictor(Model model);
+  Predictor(const Predictor&) = delete;
+  Predictor& operator=(const Predictor&) = delete;
+
+  const Model& model() const { return model_; }
+  const RowScorer& scorer() const { return scorer_; }
+  // In the order of the training table.
+  const std::vector<ModelledColumn>& columns() const { return columns_; }
+  // Throws UsageError if there is none of this name.
+  const ModelledColumn& column(std::string_view name) const;
+
+  // Reads the columns that shape the classes.
+  const BatchReader& reader() const { return reader_; }
+  // Reads the described ones too.
+  BatchReader full_reader() const;
+
+ private:
+  Model model_;
+  RowScorer scorer_;
+  BatchReader reader_;
+  std::vector<ModelledColumn> columns_;
+};
+
+}  // namespace sortal

@@ -1,0 +1,25 @@
+#include "engine/predict/surprises.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sortal {
+
+std::vector<Surprise> find_surprises(const Predictor& predictor, const Block& block, const RowBelief& belief,
+                                     size_t most) {
+  std::vector<Surprise> worst;
+  worst.reserve(std::min(most, predictor.columns().size()) + 1);
+  for (const ModelledColumn& column : predictor.columns()) {
+    const double value = column.shapes() ? column.distribution->value(block, belief.row) : NAN;
+    if (std::isnan(value)) continue;
+    const double nats =
+        column.distribution->surprise(block, belief.row, belief.log_shares, belief.members) - column.usual_nats;
+    auto place = worst.end();
+    while (place != worst.begin() && place[-1].nats < nats) --place;
+    worst.insert(place, {column.info, value, nats});
+    if (worst.size() > most) worst.pop_back();
+  }
+  return worst;
+}
+
+}  // namespace sortal

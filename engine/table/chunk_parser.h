@@ -1,0 +1,30 @@
+// Splits a chunk into rows and cells, and hands each column's cells to its stager.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/table/chunk_feed.h"
+#include "engine/table/column_stager.h"
+#include "engine/table/tokeniser.h"
+
+namespace sortal {
+
+class ChunkParser {
+ public:
+  // Sets the piece's rows and counts its lines. Throws LineFault.
+  void parse(const Chunk& chunk, std::span<ColumnStager> stagers, Piece& piece);
+
+ private:
+  void find_rows(const FileLayout& layout, Piece& piece);
+  bool is_row(size_t record, size_t width, uint64_t line) const;
+  void stage_rows(const char* text, const OpenFile& file, std::span<ColumnStager> stagers, const Piece& piece) const;
+
+  Marks marks_;
+  std::vector<uint32_t> first_cells_;  // Of the records in the marks that are rows.
+  uint64_t next_row_line_ = 0;
+};
+
+}  // namespace sortal

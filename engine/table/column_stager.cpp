@@ -1,0 +1,160 @@
+#include "engine/table/column_stager.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "engine/table/file_layout.h"
+#include "engine/table/limits.h"
+#include "engine/table/unicode.h"
+
+namespace sortal {
+namespace {
+
+// Far more than a column that is taken for categories can have.
+constexpr size_t kMostNumberEntries = 1024;
+constexpr size_t kNarrowEntries = 256;
+
+Form first_form_of(Intake intake) {
+  if (intake == Intake::kSkip) return Form::kAbsent;
+  if (intake == Intake::kText) return Form::kText;
+  return intake == Intake::kNumbers ? Form::kNumbers : Form::kWide;
+}
+
+}  // namespace
+
+ColumnStager::ColumnStager(const Lexicon& lexicon, Intake intake)
+    : lexicon_(&lexicon), intake_(intake), first_form_(first_form_of(intake)), form_(first_form_) {}
+
+void ColumnStager::add_field(std::string_view field, bool quoted) {
+  if (form_ == Form::kWide) {
+    const FieldKey key = FieldKey::of(field);
+    uint32_t entry = dictionary_.find(field, key);
+    if (entry == Dictionary::kNoEntry) {
+      const size_t numbers = dictionary_.entries_of(CellKind::kNumber);
+      if (intake_ == Intake::kAny && numbers > kMostNumberEntries && numbers > dictionary_.size() / 2) {
+        leave_dictionary(Form::kNumbers);
+      } else if (dictionary_.is_full()) {
+        leave_dictionary(Form::kText);
+      } else {
+        const std::string_view text = clean(field, quoted);
+        entry = dictionary_.add(field, key, text, lexicon_->read(text));
+      }
+    }
+    if (form_ == Form::kWide) {
+      *room_in(entries_, 1) = entry;
+      ++rows_;
+      return;
+    }
+  }
+  const std::string_view text = clean(field, quoted);
+  add_cell(text, form_ == Form::kText ? Cell() : lexicon_->read(text));
+}
+
+void ColumnStager::add_numbers(std::span<const double> numbers) {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  bool whole = true;
+  for (const double number : numbers) {
+    low = number < low ? number : low;
+    high = number > high ? number : high;
+    whole = whole && (std::isnan(number) || is_whole(number));
+  }
+  if (form_ == Form::kWide && whole && high - low < kNarrowEntries - 1 && std::fabs(low) < kLongNumber) {
+    std::vector<uint8_t> indices(numbers.size());
+    for (size_t row = 0; row < numbers.size(); ++row) {
+      indices[row] = std::isnan(numbers[row]) ? 0 : static_cast<uint8_t>(numbers[row] - low + 1);
+    }
+    add_indexed<uint8_t>(indices, kNarrowEntries,
+                         [&](size_t index) { return index == 0 ? "" : number_name(low + (index - 1)); });
+  } else if (form_ == Form::kText || low < -kMaxNumber || high > kMaxNumber) {
+    form_ = Form::kText;
+    for (const double number : numbers) add_text(std::isnan(number) ? "" : number_name(number));
+  } else {
+    form_ = Form::kNumbers;
+    std::transform(numbers.begin(), numbers.end(), room_in(numbers_, numbers.size()),
+                   [](double number) { return std::isnan(number) ? tagged_nan(0) : number + 0.0; });
+    rows_ += numbers.size();
+  }
+}
+
+size_t ColumnStager::storage_words() const {
+  if (form_ == Form::kNumbers) return rows_;
+  if (form_ != Form::kWide) return 0;
+  return (rows_ * (dictionary_.size() <= kNarrowEntries ? 1 : 2) + 7) / 8;
+}
+
+Strip ColumnStager::finish(Piece& piece, size_t place) {
+  Strip strip{std::exchange(form_, first_form_), static_cast<uint32_t>(place)};
+  const size_t rows = std::exchange(rows_, 0);
+  void* const storage = piece.storage.get() + place;
+  if (strip.form == Form::kText) {
+    strip.place = piece.texts.size();
+    piece.texts.push_back(text_);  // A copy has no spare room.
+    text_.bytes.clear();
+    text_.ends.clear();
+  } else if (strip.form == Form::kNumbers) {
+    lexicon_->tag_missing_numbers({numbers_.data(), rows});
+    std::copy_n(numbers_.data(), rows, static_cast<double*>(storage));
+  } else if (strip.form == Form::kWide && dictionary_.size() <= kNarrowEntries) {
+    strip.form = Form::kNarrow;
+    std::copy_n(entries_.data(), rows, static_cast<uint8_t*>(storage));
+  } else if (strip.form == Form::kWide) {
+    std::copy_n(entries_.data(), rows, static_cast<uint16_t*>(storage));
+  }
+  return strip;
+}
+
+// Declines whatever is not surely a plain number or a blank.
+bool ColumnStager::read_number(std::string_view field, double& number) const {
+  field = trimmed(field);
+  if (field.empty()) {
+    number = tagged_nan(0);
+    return true;
+  }
+  const bool may_be_padded = field.size() > 1 && field[0] == '0' && is_digit(field[1]);
+  return !may_be_padded && parse_plain_number(field, lexicon_->style().decimal_mark, number) &&
+         std::fabs(number) < kLongNumber;
+}
+
+std::string_view ColumnStager::clean(std::string_view field, bool quoted) {
+  if (!quoted) {
+    field = trimmed(field);
+  } else if (!unquote(field, scratch_)) {
+    throw CellFault{rows_, stray_quote_message(field)};
+  }
+  if (field.size() > kMaxCellBytes) {
+    throw CellFault{rows_, fmt::format("the cell has {} bytes, and the limit is 1 MiB. Check its quotes, or leave the "
+                                       "column out with --ignore",
+                                       field.size())};
+  }
+  return field;
+}
+
+void ColumnStager::add_cell(std::string_view text, Cell cell) {
+  if (form_ == Form::kNumbers && cell.kind != CellKind::kNumber && cell.kind != CellKind::kMissing) {
+    form_ = Form::kText;
+    const size_t rows = std::exchange(rows_, 0);
+    for (size_t row = 0; row < rows; ++row) add_text(lexicon_->text_of(numbers_[row]));
+  }
+  if (form_ == Form::kText) return add_text(text);
+  *room_in(numbers_, 1) = cell.number;
+  ++rows_;
+}
+
+void ColumnStager::leave_dictionary(Form form) {
+  first_form_ = form_ = form;
+  const size_t rows = std::exchange(rows_, 0);
+  for (size_t row = 0; row < rows; ++row) add_cell(dictionary_.text(entries_[row]), dictionary_.cell(entries_[row]));
+}
+
+void ColumnStager::add_text(std::string_view text) {
+  if (text_.bytes.size() + text.size() > UINT32_MAX)
+    throw CellFault{rows_, "the column has too much text. Leave it out"};
+  text_.push_back(text);
+  ++rows_;
+}
+
+}  // namespace sortal

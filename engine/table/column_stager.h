@@ -1,0 +1,154 @@
+// Takes in the cells of one column on one worker, in the most compact form that loses nothing.
+//
+// A column starts as entries of a dictionary. One with very many numbers goes over to doubles, and one with too many
+// words, or with words among its doubles, to text.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/table/dictionary.h"
+#include "engine/table/lexicon.h"
+#include "engine/table/piece.h"
+
+namespace sortal {
+
+enum class Intake : uint8_t {
+  kSkip,
+  kAny,
+  kNames,    // The spelling of numbers matters.
+  kNumbers,  // Known to be numeric.
+  kText,
+};
+
+struct CellFault {
+  size_t row = 0;  // In the piece.
+  std::string message;
+};
+
+class ColumnStager {
+ public:
+  ColumnStager(const Lexicon& lexicon, Intake intake);
+
+  // `Fields` has size(), an operator[] that gives a string_view, has_room(field) to say whether 16 bytes are readable
+  // at its start, and kQuoted to say whether it follows the rules of a delimited file.
+  template <class Fields>
+  void add_fields(const Fields& fields) {
+    size_t row = 0;
+    while (row < fields.size() && form_ == Form::kWide) {
+      row = dictionary_.longest_field() < 8 ? add_known<true>(fields, row) : add_known<false>(fields, row);
+      if (row < fields.size()) add_field(fields[row++], Fields::kQuoted);
+    }
+    while (row < fields.size() && form_ == Form::kNumbers) {
+      row = add_plain_numbers(fields, row);
+      if (row < fields.size()) add_field(fields[row++], Fields::kQuoted);
+    }
+    for (; row < fields.size(); ++row) add_field(fields[row], Fields::kQuoted);
+  }
+
+  // Cells that are given as indices into a list of texts. text_of(index) is called only for those that occur.
+  template <class Index, class TextOf>
+  void add_indexed(std::span<const Index> indices, size_t texts, TextOf text_of) {
+    std::vector<uint32_t> entry_of(texts, Dictionary::kNoEntry);
+    for (size_t row = 0; row < indices.size(); ++row) {
+      if (form_ == Form::kWide) {
+        uint16_t* const entries = room_in(entries_, indices.size() - row) - row;
+        const size_t first = row;
+        for (; row < indices.size() && entry_of[indices[row]] != Dictionary::kNoEntry; ++row) {
+          entries[row] = entry_of[indices[row]];
+        }
+        rows_ += row - first;
+        if (row == indices.size()) return;
+      }
+      add_field(text_of(indices[row]), false);
+      if (form_ == Form::kWide) entry_of[indices[row]] = entries_[rows_ - 1];
+    }
+  }
+
+  // All the cells of a piece. NaN is a blank.
+  void add_numbers(std::span<const double> numbers);
+  void add_field(std::string_view field, bool quoted);
+
+  // The words of storage that `finish` will write. It then starts a new piece.
+  size_t storage_words() const;
+  Strip finish(Piece& piece, size_t place);
+
+  bool is_skipped() const { return intake_ == Intake::kSkip; }
+  const Dictionary& dictionary() const { return dictionary_; }
+
+ private:
+  template <class Item>
+  Item* room_in(std::vector<Item>& items, size_t more) {
+    if (items.size() < rows_ + more) items.resize(std::max(rows_ + more, items.size() * 2));
+    return items.data() + rows_;
+  }
+
+  // These two add cells until one needs more care, and return its row.
+  template <bool kShort, class Fields>
+  size_t add_known(const Fields fields, const size_t first) {
+    uint16_t* entry = room_in(entries_, fields.size() - first);
+    const Dictionary::Index index = dictionary_.index();
+    size_t row = first;
+    for (; row < fields.size(); ++row, ++entry) {
+      const std::string_view field = fields[row];
+      uint32_t found = 0;
+      if (field.size() < (kShort ? 8 : FieldKey::kExactBytes + 1) && fields.has_room(field)) [[likely]] {
+        FieldKey key = FieldKey::of_padded(field);
+        if (kShort) key.high = 0;
+        const Dictionary::Slot& slot = index.slots[index.home_of(key)];
+        if (slot.key.low == key.low && (kShort || (slot.key.high == key.high && slot.entry != Dictionary::kNoEntry)))
+            [[likely]] {
+          *entry = slot.entry;
+          continue;
+        }
+        found = dictionary_.find(field, key);
+      } else {
+        found = dictionary_.find(field, FieldKey::of(field));
+      }
+      if (found == Dictionary::kNoEntry) break;
+      *entry = found;
+    }
+    rows_ += row - first;
+    return row;
+  }
+
+  template <class Fields>
+  size_t add_plain_numbers(const Fields fields, const size_t first) {
+    double* number = room_in(numbers_, fields.size() - first);
+    const char mark = lexicon_->style().decimal_mark;
+    size_t row = first;
+    for (; row < fields.size(); ++row, ++number) {
+      const std::string_view field = fields[row];
+      if (fields.has_room(field) && parse_short_number(field, mark, *number)) [[likely]] {
+        continue;
+      }
+      if (!read_number(field, *number)) break;
+    }
+    rows_ += row - first;
+    return row;
+  }
+
+  bool read_number(std::string_view field, double& number) const;
+  std::string_view clean(std::string_view field, bool quoted);
+  void add_cell(std::string_view text, Cell cell);
+  void leave_dictionary(Form form);
+  void add_text(std::string_view text);
+
+  const Lexicon* lexicon_;
+  Intake intake_;
+  Form first_form_;  // The form in which each piece starts. Entries are kWide until `finish`.
+  Form form_;
+  size_t rows_ = 0;
+  std::vector<uint16_t> entries_;
+  std::vector<double> numbers_;
+  Dictionary dictionary_;
+  TextRun text_;
+  std::string scratch_;
+};
+
+}  // namespace sortal

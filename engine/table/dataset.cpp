@@ -1,0 +1,247 @@
+#include "engine/table/dataset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "engine/table/agreement.h"
+#include "engine/table/column_profile.h"
+#include "engine/table/column_request.h"
+#include "engine/table/column_sample.h"
+#include "engine/table/column_typing.h"
+#include "engine/table/limits.h"
+#include "engine/table/packer.h"
+#include "engine/table/row_source.h"
+#include "engine/table/staging.h"
+#include "engine/table/table_checks.h"
+#include "engine/table/table_notes.h"
+#include "engine/table/unicode.h"
+#include "kernels/errors.h"
+#include "kernels/parallel.h"
+
+namespace sortal {
+namespace {
+
+// Starting threads costs more than this many cells do.
+constexpr size_t kCellsForThreads = 50'000;
+
+std::vector<Intake> intakes_of(const std::vector<ColumnRequest>& requests) {
+  std::vector<Intake> intakes(requests.size());
+  std::transform(requests.begin(), requests.end(), intakes.begin(), [](auto& request) { return request.intake(); });
+  return intakes;
+}
+
+class DatasetBuilder {
+ public:
+  DatasetBuilder(RowSource& source, const ReadOptions& options, Collective& collective)
+      : source_(source),
+        options_(options),
+        collective_(collective),
+        requests_(requests_of(source.names(), options)),
+        staging_(source, intakes_of(requests_), options) {}
+
+  Dataset build() {
+    pieces_ = staging_.read(SIZE_MAX, collective_);
+    count_rows();
+    const double mean_weight = take_weights();
+    plan_columns(mean_weight);
+    choose_id();
+    make_schemas();
+    together(collective_, [&] { pack(); });
+    return std::move(dataset_);
+  }
+
+ private:
+  void count_rows() {
+    uint64_t rows = 0;
+    for (const Piece& piece : pieces_) rows += piece.rows;
+    threads_ = rows * requests_.size() < kCellsForThreads ? 1 : std::max(options_.threads, 1);
+    const std::vector<uint64_t> shares = gather_values(collective_, rows);
+    for (int rank = 0; rank < collective_.size(); ++rank) {
+      if (rank == collective_.rank()) dataset_.first_row = dataset_.total_rows;
+      dataset_.total_rows += shares[rank];
+    }
+    if (dataset_.total_rows == 0) throw InputError("the table has a header and no rows. It needs at least one");
+    for (const std::vector<std::string>& notes : gather_values(collective_, source_.notes())) {
+      for (const std::string& note : notes) {
+        if (std::count(dataset_.notes.begin(), dataset_.notes.end(), note) == 0) dataset_.notes.push_back(note);
+      }
+    }
+  }
+
+  // Returns the mean of the weights above 0.
+  double take_weights() {
+    const auto request =
+        std::find_if(requests_.begin(), requests_.end(), [](auto& one) { return one.use == ColumnUse::kWeights; });
+    if (request == requests_.end()) return 1;
+    std::array<double, 2> totals{};  // Weight, and rows that have any.
+    together(collective_, [&] {
+      parallel_for(pieces_.size(), threads_, [&](size_t piece, int /*worker*/) {
+        staging_.take_weights(pieces_[piece], request - requests_.begin(), request->name);
+      });
+    });
+    for (const Piece& piece : pieces_) {
+      for (const double weight : piece.weights) totals = {totals[0] + weight, totals[1] + (weight > 0 ? 1 : 0)};
+    }
+    collective_.sum(totals);
+    if (totals[0] == 0 || totals[0] > kMaxTotalWeight) {
+      throw InputError(
+          fmt::format("the weights in column {} sum to {:g}. They say how many times each row counts, and "
+                      "their sum must be above 0 and within the limit of {:g}",
+                      shown(request->name), totals[0], kMaxTotalWeight));
+    }
+    return totals[0] / totals[1];
+  }
+
+  void plan_columns(double mean_weight) {
+    const size_t columns = requests_.size();
+    std::vector<bool> wanted(columns);
+    for (size_t column = 0; column < columns; ++column) wanted[column] = requests_[column].use != ColumnUse::kSetAside;
+    const std::vector<ColumnProfile> profiles = profile_columns(staging_, pieces_, wanted, threads_, collective_);
+    const TableChecks checks{staging_, pieces_, requests_, profiles, collective_};
+    if (!options_.format.header && source_.has_header_line()) checks.refuse_header_in_data();
+    checks.refuse_totals_row();
+
+    const TypingOptions typing{options_.missing_as_value, mean_weight, &staging_.lexicon()};
+    plans_.resize(columns);
+    parallel_for(columns, threads_, [&](size_t column, int /*worker*/) {
+      plans_[column] = start_plan(requests_[column], profiles[column], typing);
+    });
+    std::vector<SampleKind> needs(columns);
+    for (size_t column = 0; column < columns; ++column) {
+      if (const auto& refusal = plans_[column].refusal) checks.refuse(column, *refusal);
+      needs[column] = plans_[column].needs;
+      only_numbers_.push_back(profiles[column].words.empty());
+    }
+    const std::vector<ColumnSample> samples = sample_columns(staging_, pieces_, profiles, needs, threads_, collective_);
+    parallel_for(columns, threads_, [&](size_t column, int /*worker*/) {
+      finish_plan(plans_[column], requests_[column], profiles[column], samples[column]);
+    });
+  }
+
+  // The one that the user gave, or else the first that is named like one, or else the first.
+  void choose_id() {
+    int best = 0;
+    for (size_t column = 0; column < plans_.size(); ++column) {
+      if (plans_[column].info.type != ColumnType::kId) continue;
+      const int merit = requests_[column].use == ColumnUse::kId ? 3 : requests_[column].named_like_id ? 2 : 1;
+      if (merit > best) id_column_ = column;
+      best = std::max(best, merit);
+    }
+    if (id_column_) plans_[*id_column_].info.use = ColumnUse::kId;
+  }
+
+  void make_schemas() {
+    const auto shaping = std::make_shared<Schema>();
+    const auto described = std::make_shared<Schema>();
+    std::vector<std::string> notes;
+    for (ColumnPlan& plan : plans_) {
+      ColumnInfo& info = dataset_.columns.emplace_back(std::move(plan.info));
+      notes.insert(notes.end(), plan.notes.begin(), plan.notes.end());
+      if (info.use != ColumnUse::kShapes && info.use != ColumnUse::kDescribed) continue;
+      Schema& schema = info.use == ColumnUse::kShapes ? *shaping : *described;
+      info.number =
+          plan.scale ? schema.add_numeric(std::move(*plan.scale)) : schema.add_categorical(info.values.size());
+    }
+    dataset_.table = Table(shaping);
+    dataset_.described = Table(described);
+
+    constexpr size_t kMostColumnNotes = 20;
+    if (const size_t all = notes.size(); all > kMostColumnNotes + 1) {
+      notes.resize(kMostColumnNotes);
+      notes.push_back(fmt::format("There are {} more such notes on columns.", all - kMostColumnNotes));
+    }
+    for (std::string& note : notes_on_columns(dataset_.columns)) dataset_.notes.push_back(std::move(note));
+    dataset_.notes.insert(dataset_.notes.end(), notes.begin(), notes.end());
+  }
+
+  // Numbers that were held as doubles have lost their spelling, so all of their column are written in the same way.
+  TextRun id_texts(const Piece& piece, size_t column) const {
+    if (staging_.intake(column) != Intake::kAny || !only_numbers_[column]) return staging_.texts(piece, column);
+    TextRun run;
+    run.ends.reserve(piece.rows);
+    for (size_t row = 0; row < piece.rows; ++row) {
+      const Cell cell = staging_.cell(piece, column, row);
+      run.push_back(cell.kind == CellKind::kNumber ? number_name(cell.number) : staging_.text(piece, column, row));
+    }
+    run.bytes.shrink_to_fit();
+    return run;
+  }
+
+  void pack() {
+    std::vector<std::optional<ValueIndex>> indexes(requests_.size());
+    parallel_for(requests_.size(), threads_, [&](size_t column, int /*worker*/) {
+      if (dataset_.columns[column].type == ColumnType::kCategorical) indexes[column].emplace(dataset_.columns[column]);
+    });
+    std::vector<PackedColumn> columns;
+    for (size_t column = 0; column < requests_.size(); ++column) {
+      const std::optional<ValueIndex>& index = indexes[column];
+      columns.push_back({&dataset_.columns[column], index ? &*index : nullptr, column});
+    }
+    Packer packer(staging_, std::move(columns));
+    packer.learn_entries(threads_);
+
+    std::vector<PackedPiece> packed(pieces_.size());
+    std::vector<Packer::Workspace> workspaces(threads_);
+    parallel_for(pieces_.size(), threads_, [&](size_t number, int worker) {
+      if (worker == 0 && options_.stop && options_.stop()) throw ReadStopped();
+      packed[number] = pack_piece(packer, std::exchange(pieces_[number], {}), workspaces[worker]);
+    });
+    dataset_.labels.resize(columns_used_as(dataset_.columns, ColumnUse::kLabel).size());
+    for (PackedPiece& piece : packed) append(std::move(piece));
+  }
+
+  struct PackedPiece {
+    std::optional<Block> block;
+    std::optional<Block> described;
+    TextRun ids;
+    std::vector<std::vector<uint16_t>> labels;
+  };
+
+  PackedPiece pack_piece(const Packer& packer, const Piece& piece, Packer::Workspace& workspace) const {
+    PackedPiece packed;
+    packed.block = packer.pack(piece, ColumnUse::kShapes, dataset_.table.schema(), workspace);
+    if (!dataset_.described.schema().columns().empty()) {
+      packed.described = packer.pack(piece, ColumnUse::kDescribed, dataset_.described.schema(), workspace);
+    }
+    if (id_column_) packed.ids = id_texts(piece, *id_column_);
+    packed.labels = packer.labels(piece, workspace);
+    return packed;
+  }
+
+  void append(PackedPiece piece) {
+    if (piece.block) dataset_.table.append(std::move(*piece.block));
+    if (piece.described) dataset_.described.append(std::move(*piece.described));
+    if (id_column_) dataset_.ids.append(std::move(piece.ids));
+    for (size_t label = 0; label < dataset_.labels.size(); ++label) {
+      dataset_.labels[label].insert(dataset_.labels[label].end(), piece.labels[label].begin(),
+                                    piece.labels[label].end());
+    }
+  }
+
+  RowSource& source_;
+  const ReadOptions& options_;
+  Collective& collective_;
+  std::vector<ColumnRequest> requests_;
+  Staging staging_;
+  std::vector<Piece> pieces_;
+  int threads_ = 1;
+  std::vector<ColumnPlan> plans_;
+  std::vector<bool> only_numbers_;
+  std::optional<size_t> id_column_;
+  Dataset dataset_;
+};
+
+}  // namespace
+
+Dataset read_dataset(RowSource& source, const ReadOptions& options, Collective& collective) {
+  return DatasetBuilder(source, options, collective).build();
+}
+
+Dataset read_dataset(const std::vector<std::string>& paths, const ReadOptions& options, Collective& collective) {
+  return read_dataset(*open_files(paths, options.format, collective), options, collective);
+}
+
+}  // namespace sortal

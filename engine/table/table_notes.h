@@ -1,0 +1,17 @@
+// Tells the user what was done with the columns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/table/column_info.h"
+
+namespace sortal {
+
+// One sentence for the ID, one for each reason for setting columns aside, and one for the texts read as missing.
+std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns);
+
+// "1 cell", "2 cells".
+std::string counted(uint64_t count, const char* noun);
+
+}  // namespace sortal

@@ -16,6 +16,7 @@ namespace {
 
 // A few values off the grid, such as imputed means, should not make all the others look exact.
 constexpr double kShareOffGrid = 0.05;
+constexpr double kShareOfValuesOffGrid = 0.25;
 // Relative error that arithmetic on written values leaves, as in a change of units.
 constexpr double kRoundingNoise = 4 * std::numeric_limits<double>::epsilon();
 // With more steps than this, noise would put any value on the grid.
@@ -47,7 +48,7 @@ std::optional<int64_t> grid_multiple(std::span<const WeightedValue> distinct, in
       return std::nullopt;
     }
   }
-  if (on_grid < 2 || divisor == 0) return std::nullopt;
+  if (divisor == 0 || distinct.size() - on_grid > kShareOfValuesOffGrid * distinct.size()) return std::nullopt;
   return on_grid < kValuesToShowMultiples ? 1 : divisor;
 }
 

@@ -13,6 +13,9 @@ std::vector<Command> commands() {
   // clang-format off
   return {
       // Finding classes.
+      SORTAL_COMMAND(fit),
+      SORTAL_COMMAND(score),
+      SORTAL_COMMAND(odds),
 
       // Using a model.
 

@@ -1,0 +1,48 @@
+#include <fmt/core.h>
+
+#include "engine/cli/console.h"
+#include "engine/cli/result_options.h"
+#include "engine/cli/search_options.h"
+#include "engine/cli/table_options.h"
+#include "engine/fit/label_file.h"
+#include "engine/output/wording.h"
+#include "engine/system/stopwatch.h"
+
+namespace sortal {
+namespace {
+
+void add_fit_options(po::options_description& options) {
+  add_result_options(options);
+  add_search_options(options);
+  options.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
+  add_table_options(options);
+}
+
+ExitStatus run_fit(const Invocation& invocation) {
+  SearchOptions options = search_options(invocation);
+  ReadOptions reading = table_options(invocation.given);
+  reading.threads = invocation.threads;
+  const auto start = invocation.value<std::string>("start");
+  const auto folder = open_result_folder(invocation, start ? std::vector{*start} : std::vector<std::string>());
+
+  Collective processes;
+  const Stopwatch watch;
+  const Dataset& data = keep_until_exit(read_dataset(invocation.operands, reading, processes));
+  if (start) options.start_labels = read_labels(*start, data, invocation.threads).labels;
+  const RunRecord record{invocation.words, watch.seconds()};
+  print_log(fmt::format("Read {} and {} in {:.2f} s", counted(data.total_rows, "row"),
+                        counted(data.columns.size(), "column"), record.read_seconds));
+
+  FitResult& result = keep_until_exit(fit(data, std::move(options), processes, progress_hooks(data.total_rows)));
+  result.model.missing = reading.missing;
+  deliver_results(folder.get(), data, result, record);
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {"fit", "DATA...", "find the classes in a table, and how many there are", add_fit_options, run_fit};
+}
+
+}  // namespace sortal

@@ -17,6 +17,8 @@ enum class Estimate : uint8_t {
   kLikelihood,   // Plain frequencies, with no prior.
 };
 
+inline size_t lanes_for(size_t classes) { return classes <= 4 ? 4 : classes <= 8 ? 8 : (classes + 15) / 16 * 16; }
+
 // Every array has one lane for each class, padded to `lanes`.
 struct ClassTables {
   static constexpr float kNever = -1e30F;  // The base score of a padding lane.
@@ -29,6 +31,9 @@ struct ClassTables {
   };
 
   ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate);
+
+  // All scores 0, for the caller to fill in.
+  explicit ClassTables(size_t class_count) : classes(class_count), lanes(lanes_for(classes)), base(lanes) {}
 
   size_t classes = 0;
   size_t lanes = 0;
@@ -44,7 +49,5 @@ struct ClassTables {
   std::vector<float> own_base;
   std::vector<int32_t> own_entries;
 };
-
-inline size_t lanes_for(size_t classes) { return classes <= 8 ? 8 : (classes + 15) / 16 * 16; }
 
 }  // namespace sortal

@@ -13,6 +13,7 @@ namespace {
 
 using Worker = TileLoop::Worker;
 
+constexpr float kDrawingReach = 8;
 constexpr float kListedLead = 1e5F;
 
 // Keeps the `limit` least of the items offered, in amortised constant time.
@@ -21,16 +22,19 @@ class WorstRows {
   explicit WorstRows(size_t limit) : limit_(limit) {}
 
   void offer(Misfit row) {
-    if (row.fit > threshold_) return;
+    if (row.fit <= threshold_) keep(row);
+  }
+  const std::vector<Misfit>& rows() const { return rows_; }
+
+ private:
+  void keep(Misfit row) {
     rows_.push_back(row);
     if (rows_.size() < 2 * limit_) return;
     std::nth_element(rows_.begin(), rows_.begin() + limit_ - 1, rows_.end());
     rows_.resize(limit_);
     threshold_ = rows_.back().fit;
   }
-  const std::vector<Misfit>& rows() const { return rows_; }
 
- private:
   size_t limit_;
   float threshold_ = std::numeric_limits<float>::infinity();
   std::vector<Misfit> rows_;
@@ -45,14 +49,17 @@ struct alignas(64) Findings {
 
 void list_shares(const Worker& worker, float least_share, std::vector<Share>& shares) {
   const Tile& tile = worker.tile;
-  for (size_t row = 0; row < tile.rows; ++row) {
+  size_t count = shares.size();
+  shares.resize(count + tile.chunk_count * kChunk);
+  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+    const auto [row, first_class] = tile.chunks[chunk];
     const float inverse = 1 / tile.odds_sum[row];
-    for (size_t i = tile.first_chunk[row] * kChunk; i < tile.first_chunk[row + 1] * kChunk; ++i) {
-      if (tile.odds[i] * inverse < least_share) continue;
-      shares.push_back({static_cast<uint32_t>(worker.first_row + row),
-                        static_cast<Label>(tile.chunks[i / kChunk] + i % kChunk), tile.odds[i] * inverse});
+    for (size_t i = 0; i < kChunk; ++i) {
+      shares[count] = {static_cast<uint32_t>(worker.first_row + row), static_cast<Label>(first_class + i), tile.odds[chunk * kChunk + i] * inverse};
+      count += shares[count].share >= least_share ? 1 : 0;
     }
   }
+  shares.resize(count);
 }
 
 // One worker's list, in row order, on a cache line of its own.
@@ -74,28 +81,38 @@ std::vector<Item> merge_by_row(std::vector<RowList<Item>>& lists) {
 }
 
 void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fused, const Label* labels, float slack) {
+  constexpr size_t kRowsAtOnce = 4;
   const size_t groups = tile.fusion->scored_groups;
-  for (size_t row = 0; row < tile.rows; ++row) {
-    const int32_t* own = own_fused + labels[row];
-    const uint32_t* offsets = tile.offsets.data() + row;
-    int32_t sum = 0;
-#pragma GCC unroll 4
-    for (size_t group = 0; group < groups; ++group) sum += own[offsets[group * kTileRows]];
-    tile.scores[row * tile.lanes + labels[row]] +=
-        static_cast<float>(sum) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
+  for (size_t start = 0; start < tile.rows; start += kRowsAtOnce) {
+    const size_t rows = std::min(kRowsAtOnce, tile.rows - start);
+    const int32_t* own[kRowsAtOnce];
+    int32_t sums[kRowsAtOnce] = {};
+    for (size_t i = 0; i < kRowsAtOnce; ++i) own[i] = own_fused + (i < rows ? labels[start + i] : 0);
+    const uint32_t* offsets = tile.offsets.data() + start;
+    for (size_t group = 0; group < groups; ++group, offsets += kOffsetStride) {
+      for (size_t i = 0; i < kRowsAtOnce; ++i) sums[i] += own[i][offsets[i]];
+    }
+    for (size_t i = 0, row = start; i < rows; ++i, ++row) {
+      tile.scores[row * tile.lanes + labels[row]] += static_cast<float>(sums[i]) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
+    }
   }
 }
 
-Label draw_class(const Tile& tile, size_t row, double uniform) {
-  // The best class has odds 1 and is tried first, which settles most rows.
-  float remaining = static_cast<float>(uniform) * tile.odds_sum[row] - 1;
-  if (remaining < 0) return tile.best[row];
-  for (size_t i = tile.first_chunk[row] * kChunk; i < tile.first_chunk[row + 1] * kChunk; ++i) {
-    const auto label = static_cast<Label>(tile.chunks[i / kChunk] + i % kChunk);
-    remaining -= label == tile.best[row] ? 0 : tile.odds[i];
-    if (remaining < 0) return label;
+// Replaces each row's best class by one drawn in proportion to the odds.
+void draw_classes(Tile& tile, Random random) {
+  float remaining[kTileRows];
+  for (size_t row = 0; row < tile.rows; ++row) remaining[row] = static_cast<float>(random.uniform()) * tile.odds_sum[row];
+  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+    const auto [row, first_class] = tile.chunks[chunk];
+    const float* odds = &tile.odds[chunk * kChunk];
+    const float left = remaining[row];
+    const float pair = odds[0] + odds[1];
+    const float all = pair + odds[2] + odds[3];
+    const int passed = (left >= odds[0] ? 1 : 0) + (left >= pair ? 1 : 0) + (left >= pair + odds[2] ? 1 : 0);
+    const int drawn = (left >= 0 ? 1 : 0) & (left < all ? 1 : 0);
+    tile.best[row] = static_cast<Label>(tile.best[row] + drawn * (first_class + passed - tile.best[row]));
+    remaining[row] = left - all;
   }
-  return tile.best[row];
 }
 
 }  // namespace
@@ -137,7 +154,7 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
     if (!results.keep_labels && !results.labels.empty()) std::copy_n(labels, tile.rows, &results.labels[first]);
     if (rounding != nullptr) worker.sums->add_whole(tile, labels);
     if (results.probability.empty() && results.fit.empty()) return;
-    weigh_classes(tile, 1);
+    weigh_classes(tile, 1, kFullReach);
     for (size_t row = 0; row < tile.rows && !results.fit.empty(); ++row) {
       results.fit[first + row] = tile.top[row] + tile.log_odds_sum[row];
     }
@@ -155,7 +172,7 @@ std::vector<Share> list_memberships(const Table& table, const ClassTables& table
   std::vector<RowList<Share>> shares(loop.workers());
   loop.run([&](Worker& worker) {
     pick_best(worker.tile);
-    weigh_classes(worker.tile, 1);
+    weigh_classes(worker.tile, 1, 2 - std::log(least_share));
     list_shares(worker, least_share, shares[worker.number].items);
   });
   return merge_by_row(shares);
@@ -172,21 +189,25 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
     Tile& tile = worker.tile;
     Findings& found = findings[worker.number];
     pick_best(tile);
-    weigh_classes(tile, 1);
+    weigh_classes(tile, 1, request.reach);
     worker.sums->add_fractions(tile);
+    // Sums on a grid are exact, so they may be taken in any order.
     double entropy = 0;
     double fits = 0;
+    double weights[kTileRows];
+    for (size_t row = 0; row < tile.rows; ++row) weights[row] = tile.block->weight(tile.start + row);
+#pragma omp simd reduction(+ : entropy, fits)
     for (size_t row = 0; row < tile.rows; ++row) {
-      const double weight = tile.block->weight(tile.start + row);
-      const float fit = tile.top[row] + tile.log_odds_sum[row];
-      entropy += Rounding::to_grid(weight * tile.entropy[row], entropy_grid);
-      fits += Rounding::to_grid(weight * fit, fit_grid);
-      if (request.misfits == 0 || weight == 0) continue;
-      const bool listed = !request.listed.empty() && request.listed[tile.best[row]] != 0;
-      found.worst.offer({worker.first_row + row, listed ? fit - kListedLead : fit});
+      entropy += Rounding::to_grid(weights[row] * tile.entropy[row], entropy_grid);
+      fits += Rounding::to_grid(weights[row] * (tile.top[row] + tile.log_odds_sum[row]), fit_grid);
     }
     found.entropy += entropy;
     found.fit += fits;
+    for (size_t row = 0; row < tile.rows && request.misfits > 0; ++row) {
+      const bool listed = !request.listed.empty() && request.listed[tile.best[row]] != 0;
+      const float fit = tile.top[row] + tile.log_odds_sum[row] - (listed ? kListedLead : 0);
+      if (weights[row] > 0) found.worst.offer({worker.first_row + row, fit});
+    }
   });
 
   Expectation result;
@@ -199,6 +220,19 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
   std::sort(result.misfits.begin(), result.misfits.end());
   result.misfits.resize(std::min(result.misfits.size(), request.misfits));
   return result;
+}
+
+Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rounding& rounding) {
+  TileLoop loop(table, tables.classes, &tables, &rounding, {});
+  loop.run([&](Worker& worker) {
+    Tile& tile = worker.tile;
+    tile.chunk_count = tile.rows;
+    for (size_t row = 0; row < tile.rows; ++row) tile.chunks[row] = {static_cast<uint16_t>(row), 0};
+    std::copy_n(tile.scores.data(), tile.rows * kChunk, tile.odds.data());
+    tile.odds_sum.fill(1);
+    worker.sums->add_fractions(tile);
+  });
+  return loop.statistics();
 }
 
 std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables, std::span<const Label> labels,
@@ -214,10 +248,8 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
     leave_rows_out(tile, tables, own_fused.data(), own, request.slack);
     pick_best(tile);
     if (request.temperature > 0) {
-      weigh_classes(tile, 1 / request.temperature);
-      for (size_t row = 0; row < tile.rows; ++row) {
-        tile.best[row] = draw_class(tile, row, streams.branch(worker.first_row + row).uniform());
-      }
+      weigh_classes(tile, 1 / request.temperature, kDrawingReach);
+      draw_classes(tile, streams.skip(worker.first_row));
     }
     for (size_t row = 0; row < tile.rows; ++row) {
       if (tile.best[row] != own[row])

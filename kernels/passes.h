@@ -23,6 +23,9 @@ void best_classes(const Table& table, const ClassTables& tables, std::span<Label
 // The scores themselves, [row][class]. This is for a batch of rows, never for a whole large table.
 void score_rows(const Table& table, const ClassTables& tables, std::span<float> scores, const Workers& workers = {});
 
+// A class whose score is this far below a row's best gets no membership: e^-16 is about the resolution of a float.
+inline constexpr float kFullReach = 16;
+
 struct RowResults {
   std::span<Label> labels = {};
   std::span<float> probability = {};  // Of the row's label.
@@ -53,6 +56,7 @@ struct ExpectRequest {
   size_t misfits = 0;  // List this many of the rows that fit worst.
   // For each class, or empty: whether its rows go to the head of that list, however well they fit.
   std::vector<uint8_t> listed = {};
+  float reach = kFullReach;  // Less is quicker, and lengthens the message by up to e^-reach a row and class.
 };
 
 struct Expectation {
@@ -65,6 +69,9 @@ struct Expectation {
 // The statistics of fractional memberships: the E step of EM.
 Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
                         const ExpectRequest& request = {}, const Workers& workers = {});
+
+// For up to four classes: statistics in which each row's membership is its score itself, which may be negative.
+Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rounding& rounding);
 
 struct RowMove {
   uint64_t row = 0;

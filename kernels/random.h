@@ -14,6 +14,9 @@ class Random {
   // An independent stream for each number. This stream does not advance.
   Random branch(uint64_t number) const { return Random(scramble(scramble(state_) + (number + 1) * kStep)); }
 
+  // This stream after so many draws.
+  Random skip(uint64_t draws) const { return Random(state_ + draws * kStep); }
+
   uint64_t bits() { return scramble(state_ += kStep); }
   // In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }

@@ -11,20 +11,24 @@
 namespace sortal {
 
 // Memberships are held in chunks of this many classes, and a row keeps only the chunks where it has some.
-inline constexpr size_t kChunk = 8;
-// A class whose score is this far below the best gets no membership: e^-16 is about the resolution of a float.
-inline constexpr float kFaintestScore = -16;
+inline constexpr size_t kChunk = 4;
+// Rows of `offsets` are longer than a tile, so that a walk down a column uses every set of the cache.
+inline constexpr size_t kOffsetStride = kTileRows + 16;
 
 // One worker's rows in hand, and what the steps have made of them.
 struct Tile {
+  struct Chunk {
+    uint16_t row;
+    Label first_class;
+  };
+
   Tile(const Fusion& plan, size_t lane_count)
       : fusion(&plan),
         lanes(lane_count),
-        offsets(plan.groups.size() * kTileRows),
+        offsets(plan.groups.size() * kOffsetStride),
         scores(lanes * kTileRows),
-        chunks(lanes / kChunk * kTileRows + 1),
-        log_odds(lanes * kTileRows + 2 * kChunk),
-        odds(lanes * kTileRows + 2 * kChunk) {}
+        chunks(lanes / kChunk * kTileRows),
+        odds(lanes * kTileRows) {}
 
   const Fusion* fusion;
   size_t lanes;
@@ -38,11 +42,9 @@ struct Tile {
   std::array<Label, kTileRows> best{};
   std::array<float, kTileRows> top{};  // The best score.
 
-  // A row's chunks are first_chunk[row] up to first_chunk[row + 1].
-  std::array<uint32_t, kTileRows + 1> first_chunk{};
-  Buffer<uint32_t> chunks;  // The first class of each.
-  Buffer<float> log_odds;   // [chunk][class in it], against the best class.
-  Buffer<float> odds;
+  size_t chunk_count = 0;
+  Buffer<Chunk> chunks;  // By row, then by class.
+  Buffer<float> odds;    // [chunk][class in it], against the row's best class.
   std::array<float, kTileRows> odds_sum{};
   std::array<float, kTileRows> log_odds_sum{};
   std::array<float, kTileRows> entropy{};
@@ -57,10 +59,10 @@ void find_entries(Tile& tile);
 void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused);
 // Fills `best` and `top`.
 void pick_best(Tile& tile);
-// Fills the rest, from the scores times `sharpness`.
-void weigh_classes(Tile& tile, float sharpness);
+// Fills the rest, from the scores times `sharpness`. A class that is then `reach` or more below the best gets nothing.
+void weigh_classes(Tile& tile, float sharpness, float reach);
 
-// One worker's running sums: [entry][lane] for the groups, then a row of masses, then three rows for each real feature.
+// One worker's running sums.
 class TileSums {
  public:
   TileSums(const Schema& schema, const Fusion& fusion, size_t lanes, const Rounding& rounding);
@@ -73,16 +75,19 @@ class TileSums {
   struct Layout {
     const Schema* schema;
     const Fusion* fusion;
-    const Rounding* rounding;
+    double counts_grid;
     size_t lanes;
-    double* entries;
-    double* masses;
-    double* real;
+    size_t reals;     // The real features, padded to whole vectors.
+    double* entries;  // [entry][lane]
+    double* masses;   // [lane]
+    double* real;     // [lane][count, sum, sum of squares][real feature]
+    double* grids;    // [real feature]
+    double* numbers;  // [row][real feature]: room for a tile's cells.
   };
 
  private:
-  Buffer<double> sums_;
   Layout layout_;
+  Buffer<double> memory_;
 };
 
 }  // namespace sortal

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+
 #include "kernels/tile.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,11 +16,16 @@ HWY_BEFORE_NAMESPACE();
 namespace sortal::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Narrow = hn::CappedTag<float, kChunk>;
-using Wide = hn::CappedTag<float, 2 * kChunk>;
+using Narrow = hn::CappedTag<float, 4>;
+using Middle = hn::CappedTag<float, 8>;
+using Wide = hn::CappedTag<float, 16>;
 
-void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
-  const hn::RebindToSigned<Narrow> d;
+// The instance of a kernel for the widest vector that the lanes fill.
+#define SORTAL_FOR_LANES(lanes, kernel) ((lanes) == 4 ? kernel<Narrow> : (lanes) == 8 ? kernel<Middle> : kernel<Wide>)
+
+template <class D>
+void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
+  const hn::RebindToSigned<D> d;
   for (size_t number = 0; number < fusion.scored_groups; ++number) {
     const Fusion::Group& group = fusion.groups[number];
     int32_t* table = fused + group.first_entry * lanes;
@@ -34,6 +43,10 @@ void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries
       }
     }
   }
+}
+
+void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
+  SORTAL_FOR_LANES(lanes, fuse_with)(fusion, lanes, entries, fused);
 }
 
 void find_entries_for(Tile& tile) {
@@ -62,7 +75,7 @@ void find_entries_for(Tile& tile) {
       }
     }
     for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, offsets + v * kLanes);
-    offsets += kTileRows;
+    offsets += kOffsetStride;
   }
 }
 
@@ -81,7 +94,7 @@ HWY_NOINLINE void score_lanes(Tile& tile, const ClassTables& tables, const int32
     hn::Vec<decltype(whole)> sums[kRows * kVectors];
     for (auto& sum : sums) sum = hn::Zero(whole);
     const uint32_t* offsets = tile.offsets.data() + row;
-    for (size_t group = 0; group < groups; ++group, offsets += kTileRows) {
+    for (size_t group = 0; group < groups; ++group, offsets += kOffsetStride) {
       HWY_UNROLL(8)
       for (size_t i = 0; i < kRows * kVectors; ++i)
         sums[i] += hn::Load(whole, fused + offsets[i / kVectors] + i % kVectors * kLanes);
@@ -116,103 +129,121 @@ template <class D>
 void score_with(Tile& tile, const ClassTables& tables, const int32_t* fused) {
   constexpr size_t kLanes = hn::MaxLanes(D());
   size_t lane = 0;
-  for (; lane + 4 * kLanes <= tile.lanes; lane += 4 * kLanes) score_lanes<D, 2, 4>(tile, tables, fused, lane);
+  if constexpr (std::is_same_v<D, Wide>) {
+    for (; lane + 4 * kLanes <= tile.lanes; lane += 4 * kLanes) score_lanes<D, 2, 4>(tile, tables, fused, lane);
+  }
   for (; lane + 2 * kLanes <= tile.lanes; lane += 2 * kLanes) score_lanes<D, 4, 2>(tile, tables, fused, lane);
   if (lane < tile.lanes) score_lanes<D, 8, 1>(tile, tables, fused, lane);
 }
 
 void score_tile_for(Tile& tile, const ClassTables& tables, const int32_t* fused) {
-  (tile.lanes == kChunk ? score_with<Narrow> : score_with<Wide>)(tile, tables, fused);
+  SORTAL_FOR_LANES(tile.lanes, score_with)(tile, tables, fused);
 }
 
+// One bit for each of up to 64 scores: whether it is at least `least`.
 template <class D>
-void pick_best_with(Tile& tile) {
+HWY_INLINE uint64_t at_least(const float* scores, size_t count, float least) {
   const D d;
-  const size_t lanes = tile.lanes;
+  uint64_t bits = 0;
+  size_t lane = 0;
+  do {
+    uint8_t bytes[8] = {};
+    hn::StoreMaskBits(d, hn::Load(d, scores + lane) >= hn::Set(d, least), bytes);
+    bits |= (uint64_t{bytes[0]} | uint64_t{bytes[1]} << 8) << lane;
+  } while ((lane += hn::Lanes(d)) < count);
+  return bits;
+}
+
+constexpr size_t kWord = 64;
+
+// kLanes is the number of lanes, or 0 if that is not known here.
+template <class D, size_t kLanes>
+void pick_best_as(Tile& tile) {
+  const D d;
+  const size_t lanes = kLanes == 0 ? tile.lanes : kLanes;
   const size_t rows = tile.rows;
   const float* scores = tile.scores.data();
-  if (lanes == hn::Lanes(d)) {
-    for (size_t row = 0; row < rows; ++row) {
-      const auto row_scores = hn::Load(d, scores + row * lanes);
-      const auto top = hn::MaxOfLanes(d, row_scores);
-      tile.top[row] = hn::GetLane(top);
-      tile.best[row] = static_cast<Label>(hn::FindKnownFirstTrue(d, row_scores == top));
-    }
-    return;
+  for (size_t row = 0; row < rows; ++row) {
+    auto tops = hn::Load(d, scores + row * lanes);
+    for (size_t lane = hn::Lanes(d); lane < lanes; lane += hn::Lanes(d)) tops = hn::Max(tops, hn::Load(d, scores + row * lanes + lane));
+    tile.top[row] = hn::GetLane(hn::MaxOfLanes(d, tops));
   }
-  for (size_t row = 0; row < rows; ++row, scores += lanes) {
-    auto tops = hn::Load(d, scores);
-    auto numbers = hn::Iota(d, 0);
-    auto winners = numbers;
-    for (size_t lane = hn::Lanes(d); lane < lanes; lane += hn::Lanes(d)) {
-      const auto next = hn::Load(d, scores + lane);
-      numbers += hn::Set(d, static_cast<float>(hn::Lanes(d)));
-      winners = hn::IfThenElse(next > tops, numbers, winners);
-      tops = hn::Max(tops, next);
+  for (size_t row = 0; row < rows; ++row) {
+    size_t best = 0;
+    for (size_t word = (lanes + kWord - 1) / kWord; word-- > 0;) {
+      const uint64_t bits = at_least<D>(scores + row * lanes + word * kWord, std::min(kWord, lanes - word * kWord), tile.top[row]);
+      best = bits != 0 ? word * kWord + std::countr_zero(bits) : best;
     }
-    const auto top = hn::MaxOfLanes(d, tops);
-    tile.top[row] = hn::GetLane(top);
-    const auto candidates = hn::IfThenElse(tops == top, winners, hn::Set(d, static_cast<float>(lanes)));
-    tile.best[row] = static_cast<Label>(hn::GetLane(hn::MinOfLanes(d, candidates)));
+    tile.best[row] = static_cast<Label>(best);
   }
 }
 
-void pick_best_for(Tile& tile) { (tile.lanes == kChunk ? pick_best_with<Narrow> : pick_best_with<Wide>)(tile); }
-
-// Keeps the chunks that hold a class near the best, without a branch. Returns how many there are.
-size_t keep_live_chunks(Tile& tile, float sharpness) {
+// Copies the chunks that hold a class near the best into `odds`, as differences from the best score.
+template <class D, size_t kLanes>
+void keep_live_chunks_as(Tile& tile, float reach) {
   const Narrow d;
-  const auto faintest = hn::Set(d, kFaintestScore);
+  const size_t lanes = kLanes == 0 ? tile.lanes : kLanes;
+  const size_t rows = tile.rows;
   const float* scores = tile.scores.data();
-  float* log_odds = tile.log_odds.data();
-  uint32_t* chunks = tile.chunks.data();
-  const size_t lanes = tile.lanes;
+  float* odds = tile.odds.data();
+  Tile::Chunk* chunks = tile.chunks.data();
   size_t kept = 0;
-  for (size_t row = 0; row < tile.rows; ++row, scores += lanes) {
-    tile.first_chunk[row] = kept;
-    const auto top = hn::Set(d, tile.top[row]);
-    for (size_t chunk = 0; chunk < lanes; chunk += kChunk) {
-      bool live = false;
-      for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-        const auto below = hn::Max((hn::Load(d, scores + chunk + i) - top) * hn::Set(d, sharpness), faintest);
-        hn::Store(below, d, log_odds + kept * kChunk + i);
-        live |= !hn::AllFalse(d, below > faintest);
+  for (size_t row = 0; row < rows; ++row, scores += lanes) {
+    const float top = tile.top[row];
+    for (size_t start = 0; start < lanes; start += kWord) {
+      uint64_t live = lanes == kChunk ? 1 : at_least<D>(scores + start, std::min(kWord, lanes - start), top - reach);
+      live |= live >> 1;
+      for (live = (live | live >> 2) & 0x1111111111111111; live != 0; live &= live - 1, ++kept) {
+        const size_t first = start + std::countr_zero(live);
+        chunks[kept] = {static_cast<uint16_t>(row), static_cast<Label>(first)};
+        for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) hn::Store(hn::Load(d, scores + first + i) - hn::Set(d, top), d, odds + kept * kChunk + i);
       }
-      chunks[kept] = chunk;
-      kept += live ? 1 : 0;
     }
   }
-  tile.first_chunk[tile.rows] = kept;
-  std::fill_n(log_odds + kept * kChunk, kChunk, 0.0F);
-  return kept;
+  tile.chunk_count = kept;
 }
 
-// Sums across classes use vectors of one chunk on AVX2 and AVX-512 alike, so both add in the same order.
-void weigh_classes_for(Tile& tile, float sharpness) {
-  const size_t kept = keep_live_chunks(tile, sharpness);
-  const float* log_odds = tile.log_odds.data();
-  float* odds = tile.odds.data();
-  const Wide wide;
-  for (size_t i = 0; i < kept * kChunk; i += hn::Lanes(wide)) {
-    const auto below = hn::Load(wide, log_odds + i);
-    hn::Store(hn::IfThenElseZero(below > hn::Set(wide, kFaintestScore), hn::Exp(wide, below)), wide, odds + i);
-  }
-  const Narrow d;
-  for (size_t row = 0; row < tile.rows; ++row) {
-    auto sum = hn::Zero(d);
-    auto moment = hn::Zero(d);
-    for (size_t i = tile.first_chunk[row] * kChunk; i < tile.first_chunk[row + 1] * kChunk; i += hn::Lanes(d)) {
-      sum += hn::Load(d, odds + i);
-      moment = hn::MulAdd(hn::Load(d, odds + i), hn::Load(d, log_odds + i), moment);
+// The instance of a kernel for this many lanes. The commonest numbers get loops of a fixed length.
+#define SORTAL_FOR_COUNT(lanes, kernel) \
+  ((lanes) == 4 ? kernel<Narrow, 4> : (lanes) == 8 ? kernel<Middle, 8> : (lanes) == 16 ? kernel<Wide, 16> : (lanes) == 32 ? kernel<Wide, 32> : kernel<Wide, 0>)
+
+void pick_best_for(Tile& tile) { SORTAL_FOR_COUNT(tile.lanes, pick_best_as)(tile); }
+
+// A row's odds are added chunk by chunk, in the same order on every target.
+void weigh_classes_for(Tile& tile, float sharpness, float reach) {
+  SORTAL_FOR_COUNT(tile.lanes, keep_live_chunks_as)(tile, reach / sharpness);
+  constexpr size_t kBatch = 16;
+  const Wide d;
+  const size_t count = tile.chunk_count;
+  std::fill_n(&tile.odds[count * kChunk], (kBatch - count % kBatch) % kBatch * kChunk, 0.0F);
+  tile.odds_sum.fill(0);
+  tile.entropy.fill(0);
+  for (size_t start = 0; start < count; start += kBatch) {
+    float* odds = &tile.odds[start * kChunk];
+    HWY_ALIGN float moments[kBatch * kChunk];
+    for (size_t i = 0; i < kBatch * kChunk; i += hn::Lanes(d)) {
+      const auto below = hn::Max(hn::Load(d, odds + i) * hn::Set(d, sharpness), hn::Set(d, -reach));
+      const auto value = hn::IfThenElseZero(below > hn::Set(d, -reach), hn::Exp(d, below));
+      hn::Store(value, d, odds + i);
+      hn::Store(value * below, d, moments + i);
     }
-    tile.odds_sum[row] = hn::GetLane(hn::SumOfLanes(d, sum));
-    tile.entropy[row] = hn::GetLane(hn::SumOfLanes(d, moment));
+    HWY_ALIGN float totals[2][kBatch];
+    for (size_t i = 0; i < 2 * kBatch; i += hn::Lanes(d)) {
+      hn::Vec<Wide> parts[kChunk];
+      hn::LoadInterleaved4(d, (i < kBatch ? odds : moments) + i % kBatch * kChunk, parts[0], parts[1], parts[2], parts[3]);
+      hn::Store((parts[0] + parts[1]) + (parts[2] + parts[3]), d, &totals[i / kBatch][i % kBatch]);
+    }
+    for (size_t i = 0; i < std::min(kBatch, count - start); ++i) {
+      const size_t row = tile.chunks[start + i].row;
+      tile.odds_sum[row] += totals[0][i];
+      tile.entropy[row] += totals[1][i];
+    }
   }
-  for (size_t row = 0; row < tile.rows; row += hn::Lanes(wide)) {
-    const auto sum = hn::Max(hn::LoadU(wide, &tile.odds_sum[row]), hn::Set(wide, 1));
-    const auto log_sum = hn::Log(wide, sum);
-    hn::StoreU(log_sum, wide, &tile.log_odds_sum[row]);
-    hn::StoreU(log_sum - hn::LoadU(wide, &tile.entropy[row]) / sum, wide, &tile.entropy[row]);
+  for (size_t row = 0; row < tile.rows; row += hn::Lanes(d)) {
+    const auto sum = hn::Max(hn::LoadU(d, &tile.odds_sum[row]), hn::Set(d, 1));
+    const auto log_sum = hn::Log(d, sum);
+    hn::StoreU(log_sum, d, &tile.log_odds_sum[row]);
+    hn::StoreU(log_sum - hn::LoadU(d, &tile.entropy[row]) / sum, d, &tile.entropy[row]);
   }
 }
 
@@ -240,7 +271,7 @@ void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {
 
 void pick_best(Tile& tile) { HWY_DYNAMIC_DISPATCH(pick_best_for)(tile); }
 
-void weigh_classes(Tile& tile, float sharpness) { HWY_DYNAMIC_DISPATCH(weigh_classes_for)(tile, sharpness); }
+void weigh_classes(Tile& tile, float sharpness, float reach) { HWY_DYNAMIC_DISPATCH(weigh_classes_for)(tile, sharpness, reach); }
 
 }  // namespace sortal
 #endif

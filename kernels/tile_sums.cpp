@@ -14,76 +14,113 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Doubles = hn::CappedTag<double, kChunk>;
 using Vector = hn::Vec<Doubles>;
+using Reals = hn::CappedTag<double, 8>;
 
-HWY_INLINE void add_to(double* sums, Vector addend) { hn::Store(hn::Load(Doubles(), sums) + addend, Doubles(), sums); }
+// Groups are taken a few at a time, so that their sums stay in the first-level cache for a whole tile.
+constexpr size_t kGroupsAtOnce = 8;
 
-HWY_INLINE Vector on_grid(Vector value, double grid) {
-  return (value + hn::Set(Doubles(), grid)) - hn::Set(Doubles(), grid);
+template <class D = Doubles>
+HWY_INLINE void add_to(double* sums, hn::Vec<D> addend) {
+  hn::Store(hn::Load(D(), sums) + addend, D(), sums);
 }
 
-void add_whole_for(const TileSums::Layout& sums, const Tile& tile, const Label* labels) {
-  const size_t groups = sums.fusion->groups.size();
+template <class V>
+HWY_INLINE V on_grid(V value, V grid) {
+  return (value + grid) - grid;
+}
+
+// Calls add_for(item)(offset) with the entry of each item's row in each group.
+template <size_t kGroups = kGroupsAtOnce, class RowOf, class Add>
+HWY_INLINE void for_each_entry(const uint32_t* offsets, size_t groups, size_t items, RowOf row_of, Add add_for) {
+  for (; groups >= kGroups; groups -= kGroups, offsets += kGroups * kOffsetStride) {
+    for (size_t item = 0; item < items; ++item) {
+      const uint32_t* own = offsets + row_of(item);
+      const auto add = add_for(item);
+      HWY_UNROLL(8)
+      for (size_t group = 0; group < kGroups; ++group) add(own[group * kOffsetStride]);
+    }
+  }
+  if constexpr (kGroups > 1) for_each_entry<kGroups / 2>(offsets, groups, items, row_of, add_for);
+}
+
+// Real features lie in the lanes, so the tile's cells are first turned row by row.
+void load_numbers(const TileSums::Layout& sums, const Tile& tile) {
+  const size_t reals = sums.reals;
+  double* numbers = sums.numbers;
+  for (const RealFeature& feature : sums.schema->real()) {
+    const float* cells = tile.block->cells<float>(feature.offset) + tile.start;
+    HWY_UNROLL(8)
+    for (size_t row = 0; row < kTileRows; ++row) numbers[row * reals] = cells[row];
+    ++numbers;
+  }
+}
+
+HWY_INLINE void add_numbers(const TileSums::Layout& sums, size_t row, size_t k, double share) {
+  const Reals d;
+  const size_t reals = sums.reals;
+  double* real = sums.real + 3 * k * reals;
+  for (size_t i = 0; i < reals; i += hn::Lanes(d)) {
+    const auto cells = hn::Load(d, sums.numbers + row * reals + i);
+    const auto z = hn::IfThenZeroElse(hn::IsNaN(cells), cells);
+    const auto weight = hn::IfThenZeroElse(hn::IsNaN(cells), hn::Set(d, share));
+    const auto grid = hn::Load(d, sums.grids + i);
+    add_to<Reals>(real + i, weight);
+    add_to<Reals>(real + reals + i, on_grid(weight * z, grid));
+    add_to<Reals>(real + 2 * reals + i, on_grid(weight * z * z, grid));
+  }
+}
+
+void add_whole_for(const TileSums::Layout& layout, const Tile& tile, const Label* labels) {
+  const TileSums::Layout sums = layout;  // A copy that no store below can change.
   const size_t rows = tile.rows;
-  const size_t lanes = sums.lanes;
   double weights[kTileRows];
-  for (size_t row = 0; row < rows; ++row) {
-    const double weight = Rounding::to_grid(tile.block->weight(tile.start + row), sums.rounding->counts);
-    weights[row] = weight;
-    double* entries = sums.entries + labels[row];
-    const uint32_t* offsets = tile.offsets.data() + row;
-    HWY_UNROLL(4)
-    for (size_t group = 0; group < groups; ++group) entries[offsets[group * kTileRows]] += weight;
-    sums.masses[labels[row]] += weight;
-  }
-  const std::vector<RealFeature>& features = sums.schema->real();
-  for (size_t feature = 0; feature < features.size(); ++feature) {
-    const float* cells = tile.block->cells<float>(features[feature].offset) + tile.start;
-    const double grid = sums.rounding->real[feature];
-    double addends[3][kTileRows];
-    for (size_t row = 0; row < rows; ++row) {
-      const double z = std::isnan(cells[row]) ? 0 : cells[row];
-      addends[0][row] = std::isnan(cells[row]) ? 0 : weights[row];
-      addends[1][row] = Rounding::to_grid(weights[row] * z, grid);
-      addends[2][row] = Rounding::to_grid(weights[row] * z * z, grid);
-    }
-    double* real = sums.real + 3 * feature * lanes;
-    for (size_t row = 0; row < rows; ++row) {
-      for (size_t power = 0; power < 3; ++power) real[power * lanes + labels[row]] += addends[power][row];
-    }
-  }
+  for (size_t row = 0; row < rows; ++row) weights[row] = Rounding::to_grid(tile.block->weight(tile.start + row), sums.counts_grid);
+  for (size_t row = 0; row < rows; ++row) sums.masses[labels[row]] += weights[row];
+  for_each_entry(tile.offsets.data(), sums.fusion->groups.size(), rows, [](size_t row) { return row; }, [&](size_t row) {
+    return [entries = sums.entries + labels[row], weight = weights[row]](uint32_t offset) { entries[offset] += weight; };
+  });
+  if (sums.reals == 0) return;
+  load_numbers(sums, tile);
+  for (size_t row = 0; row < rows; ++row) add_numbers(sums, row, labels[row], weights[row]);
 }
 
-void add_fractions_for(const TileSums::Layout& sums, const Tile& tile) {
+// Adds shares[chunk][class in it] for each of the chunks.
+HWY_INLINE void add_shares(const TileSums::Layout& sums, const Tile& tile, const Tile::Chunk* chunks, size_t count, const double* shares) {
+  const Doubles d;
+  for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
+    for (size_t chunk = 0; chunk < count; ++chunk) add_to(sums.masses + chunks[chunk].first_class + i, hn::Load(d, shares + chunk * kChunk + i));
+    for_each_entry(tile.offsets.data(), sums.fusion->groups.size(), count, [&](size_t chunk) { return chunks[chunk].row; }, [&](size_t chunk) HWY_ATTR {
+      return [entries = sums.entries + chunks[chunk].first_class + i, share = hn::Load(d, shares + chunk * kChunk + i)](uint32_t offset) HWY_ATTR { add_to(entries + offset, share); };
+    });
+  }
+  if (sums.reals == 0) return;
+  uint16_t live[kTileRows * 2 * kChunk];
+  size_t lives = 0;
+  for (size_t i = 0; i < count * kChunk; ++i) {
+    live[lives] = static_cast<uint16_t>(i);
+    lives += shares[i] != 0 ? 1 : 0;
+  }
+  for (const size_t i : std::span(live, lives)) add_numbers(sums, chunks[i / kChunk].row, chunks[i / kChunk].first_class + i % kChunk, shares[i]);
+}
+
+void add_fractions_for(const TileSums::Layout& layout, const Tile& tile) {
+  constexpr size_t kBatch = 2 * kTileRows;
+  const TileSums::Layout sums = layout;
   const Doubles d;
   const hn::Rebind<float, Doubles> floats;
-  const size_t groups = sums.fusion->groups.size();
-  const size_t lanes = sums.lanes;
-  const std::span<const RealFeature> features = sums.schema->real();
-  const double* grids = sums.rounding->real.data();
-  const double counts_grid = sums.rounding->counts;
-  for (size_t row = 0; row < tile.rows; ++row) {
-    const Vector scale = hn::Set(d, tile.block->weight(tile.start + row) / tile.odds_sum[row]);
-    const uint32_t* offsets = tile.offsets.data() + row;
-    for (size_t chunk = tile.first_chunk[row]; chunk < tile.first_chunk[row + 1]; ++chunk) {
-      for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-        const size_t lane = tile.chunks[chunk] + i;
-        const Vector share =
-            on_grid(hn::PromoteTo(d, hn::Load(floats, &tile.odds[chunk * kChunk + i])) * scale, counts_grid);
-        double* entries = sums.entries + lane;
-        HWY_UNROLL(4)
-        for (size_t group = 0; group < groups; ++group) add_to(entries + offsets[group * kTileRows], share);
-        add_to(sums.masses + lane, share);
-        double* real = sums.real + lane;
-        for (size_t feature = 0; feature < features.size(); ++feature, real += 3 * lanes) {
-          const float cell = tile.block->number(features[feature], tile.start + row);
-          if (std::isnan(cell)) continue;
-          const Vector z = hn::Set(d, cell);
-          add_to(real, share);
-          add_to(real + lanes, on_grid(share * z, grids[feature]));
-          add_to(real + 2 * lanes, on_grid(share * z * z, grids[feature]));
-        }
-      }
+  double scales[kTileRows];
+  for (size_t row = 0; row < tile.rows; ++row) scales[row] = tile.block->weight(tile.start + row) / tile.odds_sum[row];
+  if (sums.reals > 0) load_numbers(sums, tile);
+  for (size_t start = 0; start < tile.chunk_count; start += kBatch) {
+    const size_t count = std::min(kBatch, tile.chunk_count - start);
+    const Tile::Chunk* chunks = &tile.chunks[start];
+    const float* odds = &tile.odds[start * kChunk];
+    HWY_ALIGN double shares[kBatch * kChunk];
+    for (size_t i = 0; i < count * kChunk; i += hn::Lanes(d)) {
+      const Vector share = hn::PromoteTo(d, hn::Load(floats, odds + i)) * hn::Set(d, scales[chunks[i / kChunk].row]);
+      hn::Store(on_grid(share, hn::Set(d, sums.counts_grid)), d, shares + i);
     }
+    add_shares(sums, tile, chunks, count, shares);
   }
 }
 
@@ -127,7 +164,7 @@ void fold_for(const TileSums::Layout& sums, Statistics& statistics) {
   for (size_t k = 0; k < statistics.classes(); ++k) {
     const std::span<double> out = statistics.of(k);
     out[0] += sums.masses[k];
-    for (size_t i = 0; i < 3 * features.size(); ++i) out[features[i / 3].slot + i % 3] += sums.real[i * sums.lanes + k];
+    for (size_t i = 0; i < 3 * features.size(); ++i) out[features[i / 3].slot + i % 3] += sums.real[(3 * k + i % 3) * sums.reals + i / 3];
   }
 }
 
@@ -141,16 +178,22 @@ HWY_EXPORT(add_whole_for);
 HWY_EXPORT(add_fractions_for);
 HWY_EXPORT(fold_for);
 
+namespace {
+
+constexpr size_t whole_vectors(size_t doubles) { return (doubles + 7) / 8 * 8; }
+
+}  // namespace
+
 TileSums::TileSums(const Schema& schema, const Fusion& fusion, size_t lanes, const Rounding& rounding)
-    : sums_((fusion.entries + 1 + 3 * schema.real().size()) * lanes),
-      layout_{&schema,
-              &fusion,
-              &rounding,
-              lanes,
-              sums_.data(),
-              &sums_[fusion.entries * lanes],
-              &sums_[(fusion.entries + 1) * lanes]} {
-  std::fill(layout_.entries, layout_.real + 3 * schema.real().size() * lanes, 0.0);
+    : layout_{&schema, &fusion, rounding.counts, lanes, whole_vectors(schema.real().size()), nullptr, nullptr, nullptr, nullptr, nullptr},
+      memory_((3 * lanes + 1 + kTileRows) * layout_.reals + (fusion.entries + 1) * lanes) {
+  layout_.real = memory_.data();
+  layout_.grids = layout_.real + 3 * lanes * layout_.reals;
+  layout_.numbers = layout_.grids + layout_.reals;
+  layout_.entries = layout_.numbers + kTileRows * layout_.reals;
+  layout_.masses = layout_.entries + fusion.entries * lanes;
+  std::fill(layout_.real, layout_.masses + lanes, 0.0);
+  std::copy(rounding.real.begin(), rounding.real.end(), layout_.grids);
 }
 
 void TileSums::add_whole(const Tile& tile, const Label* labels) {

@@ -94,7 +94,8 @@ class Finisher {
  private:
   bool may_go_on() { return !agree_to_stop(*outer_, rows_->processes()) && meter_.work() < work_; }
 
-  Expectation expect(const ClassTables& tables, const ExpectRequest& request) {
+  Expectation expect(const ClassTables& tables, ExpectRequest request) {
+    request.reach = kSearchReach;
     meter_.add_work(problem_.work.expect(rows_->rows(), tables.classes));
     return rows_->expect(tables, request);
   }

@@ -14,7 +14,7 @@ constexpr double kReach = 25;
 ExpectStep step_on(const Problem& problem) {
   return [&problem](const ClassTables& tables) {
     problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
-    return expect_rows(*problem.table, tables, problem.background->rounding, {}, problem.workers);
+    return expect_rows(*problem.table, tables, problem.background->rounding, {.reach = kSearchReach}, problem.workers);
   };
 }
 

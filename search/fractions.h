@@ -5,6 +5,9 @@
 
 namespace sortal {
 
+// Memberships below e^-10 do not repay the time to count them.
+inline constexpr float kSearchReach = 10;
+
 struct Patience {
   double tolerance = 0.05;  // Stop when a step gains less.
   int most_steps = 100;

@@ -30,7 +30,8 @@ WorkModel::WorkModel(const Schema& schema)
       features_(static_cast<double>(schema.categorical().size() + schema.real().size())),
       reals_(static_cast<double>(schema.real().size())) {
   for (const CategoricalFeature& feature : schema.categorical()) groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
-  sums_ = 0.05 * features_ + 0.5 * groups_ + 1.2 * reals_;
+  sums_ = 0.08 * features_ + 0.5 * groups_ + 0.7 * reals_;
+  for (const Column& column : schema.columns()) parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
 }
 
 double WorkModel::score(size_t rows, size_t classes) const {

@@ -55,6 +55,9 @@ class WorkModel {
   double count(size_t rows, size_t classes) const { return tables(classes) / 2 + static_cast<double>(rows) * (2 + sums_); }
   double score(size_t rows, size_t classes) const;
   double expect(size_t rows, size_t classes) const;
+  double contrast(size_t rows) const { return tables(6) + static_cast<double>(rows) * (3 + 0.3 * groups_ + sums_ + 3 * reals_); }
+  // The probabilities, means and variances that describe one class.
+  double parameters() const { return parameters_; }
   double row_move() const { return 30 + 2.5 * features_ + 100 * reals_; }
   double gather(size_t rows) const { return static_cast<double>(rows) * (2 + 0.3 * features_); }
 
@@ -64,6 +67,7 @@ class WorkModel {
   double reals_;
   double groups_ = 0;
   double sums_ = 0;
+  double parameters_ = 1;
 };
 
 }  // namespace sortal

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "search/fractions.h"
 #include "search/moves.h"
 #include "search/neighbourhoods.h"
 #include "search/row_moves.h"
@@ -19,7 +20,7 @@ Classification classify_misfits(const Problem& parent, const Sample& sample, Ran
   problem.workers = parent.workers;
   Classification groups = one_class(problem);
   for (int round = 0; round < kMostRounds; ++round) {
-    if (try_in_neighbourhoods(problem, groups, {"split misfits", split, 1}, random.branch(round)) == 0) break;
+    if (try_in_neighbourhoods(problem, groups, {"split misfits", probe, 1, 1}, random.branch(round)) == 0) break;
   }
   return groups;
 }
@@ -79,7 +80,7 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
 double try_misfits(const Problem& problem, const Shards& rows, Classification& classification, Random random) {
   const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive);
   problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
-  const std::optional<Statistics> classes = classes_from_misfits(problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows())}), random);
+  const std::optional<Statistics> classes = classes_from_misfits(problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows()), .reach = kSearchReach}), random);
   if (!classes) return 0;
   Classification trial = adopt(problem, *classes, problem.roles_for(*classes));
   return shorter(trial, classification) ? std::exchange(classification, std::move(trial)).nats - classification.nats : 0;

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "kernels/contrast.h"
 #include "search/fractions.h"
 #include "search/merge.h"
 #include "search/row_moves.h"
@@ -28,16 +29,6 @@ void settle_whole(const Problem& problem, Classification& classification) {
   } while (merge_greedily(problem, classification, classification.roles));
 }
 
-// The number of probabilities, means and variances that describe one class.
-double parameters(const Schema& schema, const Roles& roles) {
-  double count = 1;
-  for (const uint32_t number : terms_in_use(schema, roles)) {
-    const Term& term = schema.terms()[number];
-    count += term.family == Family::kCategorical ? schema.categorical()[term.feature].values - 1 : 2;
-  }
-  return count;
-}
-
 // Lets new classes form under open roles, and then settles them under the roles that they earn.
 Classification develop(const Problem& problem, const Problem& open, Classification trial, const Classification& start) {
   if (problem.fractions()) {
@@ -47,12 +38,6 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
     // Columns that gain nothing from the new classes will not have to pay for them.
     const double allowance = std::max(trial.nats - baseline.nats - (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats), 0.0);
     refine_fractions(open, trial, {tolerance_for(start), static_cast<int>(tune("dsteps", 40)), baseline.nats + allowance});
-    if (start.classes() == 1 && trial.classes() == 2) {
-      // Fitting noise gains about half a nat for each parameter, after the half that digamma takes back.
-      const double noise = parameters(problem.schema(), trial.roles) / 2;
-      const double gain = trial.fit - expect_step(open, start.statistics, trial.roles).fit;
-      if (gain > noise + 4 * std::sqrt(noise) + 2) problem.meter->note_promise();
-    }
   }
   problem.rescore(trial);
   settle(problem, trial, start.nats);
@@ -140,9 +125,15 @@ Classification divide(const Problem& problem, const Classification& start, size_
   Classification trial = kind < tune("prow", 0.7)   ? seed_by_rows(open, parent.of(0), ways, random.branch(0))
                          : kind < tune("pcol", 0.9) ? seed_by_column(open, parent.of(0), ways, random.branch(0))
                                                     : seed_at_random(open, ways, random.branch(0));
-  for (int sweep = 0; sweep < tune("sweeps", 4); ++sweep) {
-    if (shake(open, trial, sweep < tune("hot", 2) ? 1 : 0, random.branch(1 + sweep)) < problem.rows() / 64 + 1) break;
+  // Warm sweeps go on while classes are forming, which shows as a steady fall in the length.
+  double first_gain = 0;
+  for (int sweep = 0; sweep < tune("sweeps", 24); ++sweep) {
+    const double before = trial.nats;
+    if (shake(open, trial, tune("hot", 0.8), random.branch(1 + sweep)) <= problem.rows() / 64) break;
+    first_gain = std::max(first_gain, before - trial.nats);
+    if (sweep >= tune("minsweeps", 2) && before - trial.nats < std::max(tune("sg", 0.1) * first_gain, tune("sr", 0.02) * mass_of(start))) break;
   }
+  shake(open, trial, 0, random);
   merge_greedily(problem, trial, *open.fixed_roles, fewest);
   open.rescore(trial);
   descend(open, trial, tolerance_for(start), problem.fractions() ? tune("d1", 1) : 4);
@@ -155,6 +146,24 @@ Classification split(const Problem& problem, const Classification& start, Random
   const size_t most = std::clamp<size_t>(supported, 2, kMostWays);
   const size_t ways = random.uniform() < tune("pmost", 0.6) ? most : 2 + random.below(std::min<size_t>(most, 4));
   return divide(problem, start, start.classes() - 1 + ways, start.classes() + 1, random.branch(1));
+}
+
+Classification probe(const Problem& problem, const Classification& start, Random random) {
+  constexpr double kPlain = 0.8;  // A contrast this strong may come from many classes, and is easy to find again.
+  const Roles roles = roles_for_trial(problem, start, random);
+  problem.meter->add_work(kContrastPasses * problem.work.contrast(problem.rows()));
+  const Contrast contrast = strongest_contrast(*problem.table, start.statistics.of(0), roles, problem.background->rounding, random.branch(0));
+  if (getenv("T_probe")) fprintf(stderr, "probe n=%.0f %.3f chance %.3f\n", mass_of(start), contrast.strength, contrast.chance);
+  if (contrast.strength <= contrast.chance) return start;
+  problem.meter->note_promise();
+  Classification best = start;
+  if (contrast.strength > kPlain + contrast.chance) best = split(problem, start, random.branch(1));
+  if (shorter(best, start)) return best;
+  const Problem open = open_problem(problem, roles);
+  if (problem.fractions()) return develop(problem, open, expect_step(open, contrast.halves, roles), start);
+  Classification trial = assign_rows(open, contrast.halves, roles);
+  descend(open, trial, tolerance_for(start), 8);
+  return develop(problem, open, std::move(trial), start);
 }
 
 Classification grow(const Problem& problem, const Classification& start, Random random) {

@@ -28,6 +28,9 @@ Classification divide(const Problem& problem, const Classification& start, size_
 
 // Divides the rows of the start many ways, into more classes than it has.
 Classification split(const Problem& problem, const Classification& start, Random random);
+// Splits a single class, but only if its columns depend on each other more than chance allows. That test is far
+// cheaper than a split, and its direction starts a faint split well.
+Classification probe(const Problem& problem, const Classification& start, Random random);
 // Splits class 0 in two, and lets the other classes adjust.
 Classification grow(const Problem& problem, const Classification& start, Random random);
 // Gives the rows of class 0 to the other classes.

@@ -15,7 +15,6 @@ namespace sortal {
 namespace {
 
 constexpr float kLeastShare = 0.01F;  // A row with less than this in a class is left out of its trials.
-constexpr size_t kLeastTrials = 4;    // With few classes, each gets several trials.
 
 struct Member {
   uint32_t row;
@@ -45,7 +44,8 @@ std::vector<std::vector<Member>> members_of(const Problem& problem, const Classi
 }
 
 // Groups that cover the classes. They overlap only when there would otherwise be too few.
-std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, size_t group_size, Random random) {
+std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, const Move& move, Random random) {
+  const size_t group_size = move.group_size;
   const size_t classes = classification.classes();
   std::vector<std::vector<Label>> neighbours(classes);
   if (group_size > 1) neighbours = nearest_classes(problem, classification, 2 * group_size);
@@ -55,7 +55,7 @@ std::vector<Trial> plan_trials(const Problem& problem, const Classification& cla
 
   std::vector<Trial> trials;
   std::vector<uint8_t> led(classes);
-  while (trials.size() < kLeastTrials) {
+  while (trials.size() < move.least_trials) {
     if (std::count(led.begin(), led.end(), 0) == 0) led.assign(classes, 0);
     std::vector<uint8_t> taken(classes);
     for (const Label leader : order) {
@@ -116,11 +116,14 @@ void run_trial(const Problem& problem, const Classification& classification, con
     for (const uint32_t row : trial.rows) {
       start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) - trial.group.begin());
     }
+  } else if (start.classes() == 1) {
+    problem.meter->add_work(problem.work.count(table.rows(), 1));
+    start.statistics = count_rows(table, {}, 1, problem.background->rounding);
   } else {
     // A step on the gathered rows alone gives statistics and an entropy that a result can fairly be compared with.
     const ClassTables tables(problem.schema(), start.statistics, classification.roles, Estimate::kVariational);
     problem.meter->add_work(problem.work.expect(table.rows(), start.classes()));
-    Expectation step = expect_rows(table, tables, problem.background->rounding);
+    Expectation step = expect_rows(table, tables, problem.background->rounding, {.reach = kSearchReach});
     start.statistics = std::move(step.statistics);
     start.entropy = step.entropy;
   }
@@ -176,7 +179,7 @@ Classification with_results(const Problem& problem, const Classification& classi
 }  // namespace
 
 double try_in_neighbourhoods(const Problem& problem, Classification& classification, const Move& move, Random random) {
-  std::vector<Trial> trials = plan_trials(problem, classification, move.group_size, random.branch(0));
+  std::vector<Trial> trials = plan_trials(problem, classification, move, random.branch(0));
   const auto members = members_of(problem, classification);
   const Costs costs(problem.schema(), classification.statistics);
   problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {

@@ -17,8 +17,8 @@ constexpr double kLargestSampleBytes = 32e6;
 // Work at normal effort.
 constexpr double kBudget = 3.2e9;
 constexpr double kBudgetPerByte = 100;
-constexpr double kIdleWork = 2.5e7;  // What is spent on all rows, after the last gain, in looking for another.
-constexpr double kCheckWork = 6e7;   // What a larger sample may cost when nothing suggests that it is needed.
+constexpr double kIdleWork = 2e7;  // What is spent on all rows, after the last gain, in looking for another.
+constexpr double kCheckWork = 1.5e7;   // What a larger sample may cost when nothing suggests that it is needed.
 
 double intensity_of(Effort effort) { return effort == Effort::kQuick ? 0.15 : effort == Effort::kNormal ? 1 : 8; }
 
@@ -35,12 +35,13 @@ Schedule::Schedule(const Shards& rows, const SearchOptions& options, bool exact)
       rows_(rows.rows()),
       weighted_(any_weights(rows)),
       exact_(exact),
+      partition_(options.message.objective == Objective::kPartition),
       use_whole_budget_(options.use_whole_budget && (options.work_limit || std::isfinite(options.time_limit))),
       intensity_(intensity_of(options.effort)) {
   const auto row_bytes = static_cast<double>(rows.schema().row_bytes() + 16);
   const double by_effort = intensity_ * (kBudget + kBudgetPerByte * row_bytes * static_cast<double>(rows_));
   budget_ = options.work_limit.value_or(use_whole_budget_ ? std::numeric_limits<double>::infinity() : by_effort);
-  const uint64_t least = std::max<uint64_t>(kFirstRows, 8 * options.classes);
+  const uint64_t least = std::max<uint64_t>({kFirstRows, 8 * options.classes, std::min<uint64_t>(4 * kFirstRows, static_cast<uint64_t>(2 * model_.parameters()))});
   largest_rows_ = std::clamp<uint64_t>(static_cast<uint64_t>(std::max(intensity_, 1.0) * kLargestSampleBytes / row_bytes), std::min(16 * least, rows_), rows_);
   first_rows_ = 2 * least >= rows_ ? rows_ : least;
 }
@@ -60,7 +61,7 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
   if (at.idle >= patience && !(last && use_whole_budget_)) {
     if (at.sample_rows < rows_) return Verdict::kSearched;
     // The longer the gains went on, the longer to wait for the next.
-    const double wait = intensity_ * (kIdleWork + tune("wait", 1) * (at.work_at_gain - at.work_at_sample));
+    const double wait = intensity_ * (kIdleWork + (partition_ ? tune("wait", 3) : 0.5) * (at.work_at_gain - at.work_at_sample));
     constexpr double kMostIdleCycles = 12;
     if (at.work - at.work_at_gain >= wait || static_cast<double>(at.idle) >= kMostIdleCycles * intensity_ * static_cast<double>(patience)) return Verdict::kSearched;
   }
@@ -76,7 +77,7 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.
   const double distinct = static_cast<double>(distinct_rows) / static_cast<double>(at.sample_rows);
   const double growth = std::pow(static_cast<double>(next) / static_cast<double>(at.sample_rows), distinct);
-  const double allowed = intensity_ * intensity_ * (kCheckWork + model_.expect(rows_, classes));
+  const double allowed = intensity_ * intensity_ * (kCheckWork + model_.expect(rows_, classes) / 4);
   if (distinct < 0.5 || growth * (at.work - at.work_at_sample) < allowed) return next;
   return {};
 }

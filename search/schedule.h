@@ -32,6 +32,7 @@ class Schedule {
   uint64_t rows_;
   bool weighted_;
   bool exact_;
+  bool partition_;
   bool use_whole_budget_;
   double intensity_;  // 1 at normal effort.
   double budget_;

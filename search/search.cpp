@@ -135,7 +135,7 @@ class Driver {
 
   Round next_round(const Problem& problem) const {
     const SearchState::Position& at = state_.position;
-    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle, at.sample == 0 && !start_, at.sample_rows == rows_.rows()};
+    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle < at.round, at.sample == 0 && !start_, at.sample_rows == rows_.rows()};
   }
 
   void run_round(const Problem& problem) {

@@ -18,7 +18,7 @@ struct Round {
   Effort effort;
   Random random;
   size_t number;      // On this sample, from 0.
-  size_t idle;        // Rounds since the last one that gained.
+  bool gained;        // Whether any of those rounds made progress.
   bool first_sample;  // And no start was given.
   bool all_rows;      // The sample is the whole table.
 };

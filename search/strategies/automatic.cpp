@@ -10,7 +10,7 @@ namespace sortal {
 
 namespace {
 
-enum class Step { kSplit, kMisfits, kGrow, kDissolve, kRegroupFew, kRegroup, kReheatLocally, kReheat, kRestarts };
+enum class Step { kSplit, kMisfits, kGrow, kDissolve, kRegroupFew, kRegroup, kReheatLocally, kReheat, kRestarts, kProbe, kWiden };
 
 // Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
 constexpr double kOverlapping = 0.15;
@@ -26,6 +26,10 @@ class Automatic : public Strategy {
     switch (steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()]) {
       case Step::kSplit:
         return locally({"split", split, 1});
+      case Step::kProbe:
+        return locally({"probe", probe, 1, 1});
+      case Step::kWiden:
+        return problem.meter->tally("widen", 1, population.offer(divide(problem, best, most_ways(problem, best), 2, round.random)) ? 1 : 0);
       case Step::kMisfits:
         return static_cast<void>(try_misfits(problem, round.rows, best, round.random));
       case Step::kGrow:
@@ -50,6 +54,12 @@ class Automatic : public Strategy {
   }
 
  private:
+  // As many classes as the rows could pay for, if each were very distinct.
+  static size_t most_ways(const Problem& problem, const Classification& best) {
+    const double supported = static_cast<double>(problem.rows()) / std::max(32.0, problem.work.parameters() / 6);
+    return std::clamp<size_t>(static_cast<size_t>(supported), 16, std::min<size_t>(32 * best.classes() + 16, 1024));
+  }
+
   static std::vector<Step> cycle(const Round& round, const Population& population) {
     const Classification& best = population.best;
     if (getenv("T_cycle") && round.all_rows) {
@@ -57,9 +67,15 @@ class Automatic : public Strategy {
       for (const char* c = getenv("T_cycle"); *c; ++c) s.push_back(Step(*c - '0'));
       return s;
     }
-    std::vector<Step> steps = {Step::kSplit, Step::kMisfits};
+    const Problem& problem = round.problem;
+    const double pass = problem.work.expect(problem.rows(), 4);
+    const double cheap = round.effort == Effort::kThorough ? 3e7 : 5e5;
+    std::vector<Step> steps = {Step::kProbe};
+    if (round.gained && !round.first_sample && most_ways(problem, best) > 3 * best.classes() && round.number < 3) steps.push_back(Step::kWiden);
+    if ((pass < cheap && (round.first_sample || round.all_rows || !problem.schema().real().empty())) || best.whole()) steps.push_back(Step::kSplit);
+    if (round.all_rows || (round.gained && !round.first_sample)) steps.push_back(Step::kMisfits);
     const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
-    const bool small = round.all_rows && round.problem.work.expect(round.problem.rows(), best.classes()) < 1e6;
+    const bool small = round.all_rows && pass < cheap;
     if (overlapping || small || (round.all_rows && best.whole())) steps.insert(steps.end(), {Step::kGrow, Step::kDissolve, Step::kRegroupFew});
     if (round.all_rows && (small || best.whole())) steps.insert(steps.end(), {Step::kReheat, Step::kRegroup});
     if (round.all_rows && round.first_sample) steps.push_back(Step::kRestarts);
@@ -67,11 +83,12 @@ class Automatic : public Strategy {
   }
 
   static void restart(const Round& round, Population& population) {
-    const size_t count = round.effort == Effort::kQuick ? 2 : round.effort == Effort::kNormal ? 4 : 8;
+    const bool costly = round.problem.work.expect(round.problem.rows(), 4) > 1e6 || !round.all_rows;
+    const size_t count = round.effort == Effort::kThorough ? 8 : round.effort == Effort::kNormal && !costly ? 4 : 2;
     const Classification start = one_class(round.problem);
-    const size_t most_ways = std::max<size_t>(16, 2 * population.best.classes());
+    const size_t most = std::max(most_ways(round.problem, population.best), 2 * population.best.classes());
     const std::vector<Classification> found = run_restarts(round, population, count, [&](const Problem& problem, size_t number, Random random) {
-      const size_t ways = std::clamp<size_t>(std::max(most_ways >> (number % 4), problem.least_classes), 2, std::max<size_t>(problem.rows(), 2));
+      const size_t ways = std::clamp<size_t>(std::max(most >> (number % 4), problem.least_classes), 2, std::max<size_t>(problem.rows(), 2));
       return divide(problem, start, std::min(ways, kMaxClasses), 2, random);
     });
     if (population.best.classes() == 1) return;

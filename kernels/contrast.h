@@ -1,0 +1,24 @@
+// The strongest dependence among the columns within one class, found by power iteration on their correlations.
+// Within a true class the columns are independent, so this tells in a few cheap passes whether a split can pay.
+#pragma once
+
+#include "kernels/random.h"
+#include "kernels/roles.h"
+#include "kernels/statistics.h"
+#include "kernels/table.h"
+
+namespace sortal {
+
+struct Contrast {
+  // The largest eigenvalue, in size, of the correlation matrix with each column's own block taken out.
+  double strength = 0;
+  double chance = 0;  // What independent columns would seldom exceed.
+  Statistics halves;  // The class as two that differ along the eigenvector.
+};
+
+inline constexpr int kContrastPasses = 4;
+
+// `sums` are the statistics of all the table's rows. Only the columns that `roles` codes by class take part.
+Contrast strongest_contrast(const Table& table, std::span<const double> sums, const Roles& roles, const Rounding& rounding, Random random);
+
+}  // namespace sortal

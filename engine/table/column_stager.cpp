@@ -53,6 +53,24 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
   add_cell(text, form_ == Form::kText ? Cell() : lexicon_->read(text));
 }
 
+void ColumnStager::add_indexed(std::span<const uint16_t> indices, size_t texts,
+                               const std::function<std::string(size_t)>& text_of) {
+  std::vector<uint32_t> entry_of(texts, Dictionary::kNoEntry);
+  for (size_t row = 0; row < indices.size(); ++row) {
+    if (form_ == Form::kWide) {
+      uint16_t* entry = room_in(entries_, indices.size() - row);
+      const size_t first = row;
+      for (; row < indices.size() && entry_of[indices[row]] != Dictionary::kNoEntry; ++row) {
+        *entry++ = entry_of[indices[row]];
+      }
+      rows_ += row - first;
+      if (row == indices.size()) return;
+    }
+    add_field(text_of(indices[row]), false);
+    if (form_ == Form::kWide) entry_of[indices[row]] = entries_[rows_ - 1];
+  }
+}
+
 void ColumnStager::add_numbers(std::span<const double> numbers) {
   double low = std::numeric_limits<double>::infinity();
   double high = -low;
@@ -63,12 +81,12 @@ void ColumnStager::add_numbers(std::span<const double> numbers) {
     whole = whole && (std::isnan(number) || is_whole(number));
   }
   if (form_ == Form::kWide && whole && high - low < kNarrowEntries - 1 && std::fabs(low) < kLongNumber) {
-    std::vector<uint8_t> indices(numbers.size());
+    std::vector<uint16_t> indices(numbers.size());
     for (size_t row = 0; row < numbers.size(); ++row) {
-      indices[row] = std::isnan(numbers[row]) ? 0 : static_cast<uint8_t>(numbers[row] - low + 1);
+      indices[row] = std::isnan(numbers[row]) ? 0 : static_cast<uint16_t>(numbers[row] - low + 1);
     }
-    add_indexed<uint8_t>(indices, kNarrowEntries,
-                         [&](size_t index) { return index == 0 ? "" : number_name(low + (index - 1)); });
+    add_indexed(indices, kNarrowEntries,
+                [&](size_t index) { return index == 0 ? "" : number_name(low + (index - 1)); });
   } else if (form_ == Form::kText || low < -kMaxNumber || high > kMaxNumber) {
     form_ = Form::kText;
     for (const double number : numbers) add_text(std::isnan(number) ? "" : number_name(number));

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,23 +53,7 @@ class ColumnStager {
   }
 
   // Cells that are given as indices into a list of texts. text_of(index) is called only for those that occur.
-  template <class Index, class TextOf>
-  void add_indexed(std::span<const Index> indices, size_t texts, TextOf text_of) {
-    std::vector<uint32_t> entry_of(texts, Dictionary::kNoEntry);
-    for (size_t row = 0; row < indices.size(); ++row) {
-      if (form_ == Form::kWide) {
-        uint16_t* const entries = room_in(entries_, indices.size() - row) - row;
-        const size_t first = row;
-        for (; row < indices.size() && entry_of[indices[row]] != Dictionary::kNoEntry; ++row) {
-          entries[row] = entry_of[indices[row]];
-        }
-        rows_ += row - first;
-        if (row == indices.size()) return;
-      }
-      add_field(text_of(indices[row]), false);
-      if (form_ == Form::kWide) entry_of[indices[row]] = entries_[rows_ - 1];
-    }
-  }
+  void add_indexed(std::span<const uint16_t> indices, size_t texts, const std::function<std::string(size_t)>& text_of);
 
   // All the cells of a piece. NaN is a blank.
   void add_numbers(std::span<const double> numbers);

@@ -8,9 +8,7 @@
 
 namespace sortal {
 
-std::string counted(uint64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+std::string so_many_cells(uint64_t count) { return fmt::format("{} cell{}", count, count == 1 ? "" : "s"); }
 
 std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns) {
   std::vector<std::string> notes;
@@ -31,7 +29,7 @@ std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns
   }
   std::string texts;
   for (const auto& [text, cells] : missing) {
-    texts += fmt::format("{}{} in {}", texts.empty() ? "" : ", ", shown(text), counted(cells, "cell"));
+    texts += fmt::format("{}{} in {}", texts.empty() ? "" : ", ", shown(text), so_many_cells(cells));
   }
   if (!texts.empty()) notes.push_back(fmt::format("Read as missing: {}. --missing changes the list.", texts));
   return notes;

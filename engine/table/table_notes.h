@@ -12,6 +12,6 @@ namespace sortal {
 std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns);
 
 // "1 cell", "2 cells".
-std::string counted(uint64_t count, const char* noun);
+std::string so_many_cells(uint64_t count);
 
 }  // namespace sortal

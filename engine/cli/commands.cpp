@@ -20,6 +20,7 @@ std::vector<Command> commands() {
       // Using a model.
 
       // Tables and benchmarks.
+      SORTAL_COMMAND(inspect),
 
       // Deciding.
   };

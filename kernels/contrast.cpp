@@ -164,18 +164,23 @@ Contrast strongest_contrast(const Table& table, std::span<const double> sums, co
   coarser.counts *= 0x1p8;
   for (double& grid : coarser.real) grid *= 0x1p8;
 
+  double mean_square = 0;
   Statistics scored;
   std::array<double, kStarts> growth{};
   for (int pass = 0; pass < kContrastPasses; ++pass) {
     scored = sum_by_score(table, directions.tables(), coarser);
     growth = directions.advance(scored);
+    for (const double size : growth) mean_square += pass == 0 ? size * size / kStarts : 0;
   }
   const size_t best = std::max_element(growth.begin(), growth.end()) - growth.begin();
   // The upper edge of the Marchenko-Pastur law, with room for the spread of the largest eigenvalue.
   const double root = (std::sqrt(directions.dimensions()) + 0.5) / std::sqrt(sums[0]);
   // Two equal classes at distance 2d give an eigenvalue of about d^2.
   const double lean = std::sqrt(growth[best]) / (1 + growth[best]) / 2;
-  return {growth[best], root * (2 + root), halves_along(table.schema(), sums, scored.of(best), lean)};
+  const double dimensions = std::max(directions.dimensions(), 1.0);
+  const double spread = std::sqrt(2 / (kStarts * dimensions) + 4 / (dimensions * dimensions));
+  const bool diffuse = mean_square > dimensions / sums[0] * (1.05 + 5 * spread);
+  return {growth[best], root * (2 + root), diffuse, halves_along(table.schema(), sums, scored.of(best), lean)};
 }
 
 }  // namespace sortal

@@ -13,6 +13,8 @@ struct Contrast {
   // The largest eigenvalue, in size, of the correlation matrix with each column's own block taken out.
   double strength = 0;
   double chance = 0;  // What independent columns would seldom exceed.
+  // Whether the mean squared eigenvalue is beyond chance. Many small classes show in that before they show above.
+  bool diffuse = false;
   Statistics halves;  // The class as two that differ along the eigenvector.
 };
 

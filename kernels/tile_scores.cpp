@@ -50,31 +50,40 @@ void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries
 }
 
 void find_entries_for(Tile& tile) {
+  const hn::CappedTag<uint16_t, kTileRows / 2> words;
+  const hn::Rebind<uint8_t, decltype(words)> bytes;
   const hn::RebindToUnsigned<Wide> d;
-  const hn::Rebind<uint8_t, decltype(d)> bytes;
-  const hn::Rebind<uint16_t, decltype(d)> words;
-  constexpr size_t kLanes = hn::MaxLanes(d);
+  const hn::Rebind<uint16_t, decltype(d)> halves;
+  constexpr size_t kLanes = hn::MaxLanes(words);
   constexpr size_t kVectors = kTileRows / kLanes;
-  const Block& block = *tile.block;
+  const std::byte* first = tile.block->cells<std::byte>(0);
+  const size_t stride = tile.block->cells<std::byte>(1) - first;
   const size_t start = tile.start;
   const auto lanes = static_cast<uint32_t>(tile.lanes);
   const Fusion::Member* members = tile.fusion->members.data();
   uint32_t* offsets = tile.offsets.data();
   for (const Fusion::Group& group : tile.fusion->groups) {
-    hn::Vec<decltype(d)> sums[kVectors];
-    for (auto& sum : sums) sum = hn::Set(d, group.first_entry * lanes);
-    for (const Fusion::Member* member = members + group.first_member; member < members + group.end_member; ++member) {
-      const auto place = hn::Set(d, member->place * lanes);
-      if (HWY_UNLIKELY(member->feature.wide())) {
-        const uint16_t* codes = block.cells<uint16_t>(member->feature.offset) + start;
-        for (size_t v = 0; v < kVectors; ++v) sums[v] += hn::PromoteTo(d, hn::LoadU(words, codes + v * kLanes)) * place;
-      } else {
-        const uint8_t* codes = block.cells<uint8_t>(member->feature.offset) + start;
-        hwy::Prefetch(codes + 2 * kTileRows);  // There are more streams here than the processor follows by itself.
-        for (size_t v = 0; v < kVectors; ++v) sums[v] += hn::PromoteTo(d, hn::LoadU(bytes, codes + v * kLanes)) * place;
+    const Fusion::Member* member = members + group.first_member;
+    HWY_ALIGN uint16_t fused[kTileRows];
+    const uint16_t* entries = fused;
+    if (member->feature.wide()) {  // It is alone in its group.
+      entries = reinterpret_cast<const uint16_t*>(first + member->feature.offset * stride) + start;
+    } else {
+      hn::Vec<decltype(words)> sums[kVectors];
+      for (auto& sum : sums) sum = hn::Zero(words);
+      for (const Fusion::Member* end = members + group.end_member; member < end; ++member) {
+        const uint8_t* codes = reinterpret_cast<const uint8_t*>(first + member->feature.offset * stride) + start;
+        hwy::Prefetch(codes + kTileRows);  // There are more streams here than the processor follows by itself.
+        const auto place = hn::Set(words, static_cast<uint16_t>(member->place));
+        for (size_t v = 0; v < kVectors; ++v) sums[v] += hn::PromoteTo(words, hn::LoadU(bytes, codes + v * kLanes)) * place;
       }
+      for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], words, fused + v * kLanes);
     }
-    for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], d, offsets + v * kLanes);
+    const auto first_offset = hn::Set(d, group.first_entry * lanes);
+    HWY_UNROLL(4)
+    for (size_t row = 0; row < kTileRows; row += hn::Lanes(d)) {
+      hn::Store(hn::PromoteTo(d, hn::LoadU(halves, entries + row)) * hn::Set(d, lanes) + first_offset, d, offsets + row);
+    }
     offsets += kOffsetStride;
   }
 }

@@ -42,6 +42,7 @@ class Finisher {
       const ExpectRequest request{.misfits = misfits_for(rows_->rows()), .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 / static_cast<double>(rows_->rows())))};
       const Expectation step = expect(tables, request);
       Classification reached = from_expectation(problem_, step);
+      if (getenv("T_log")) fprintf(stderr, "seeding %d K=%zu %.1f t %.1f\n", seeding, reached.classes(), reached.nats, outer_->seconds() * 1e3);
       if (!shorter(reached, shortest)) break;
       shortest = std::move(reached);
       if (seeding == kMostSeedings || !may_go_on()) break;
@@ -58,11 +59,7 @@ class Finisher {
   bool refine(Classification& classification, double sample_share) {
     const double mass = problem_.background->total.mass(0);
     const double tolerance = 0.05 + 2e-6 * mass;
-    // The sample's error in each statistic is worth half a nat for each of its rows' worth of the table, and a step
-    // leaves of it about the square of the rows' mean uncertainty. Where classes are distinct, no pass is needed.
-    const double uncertainty = classification.entropy / mass;
-    const auto statistics = static_cast<double>(classification.statistics.values().size());
-    if (statistics / 2 / sample_share * uncertainty * uncertainty < tolerance) return true;
+    if (is_settled(classification, sampling_nats(classification, 1 / sample_share), tolerance)) return true;
     return refine_fractions(problem_, classification, {tolerance, std::numeric_limits<int>::max()}, [&](const ClassTables& tables) {
       Expectation step = expect(tables, {});
       if (!may_go_on()) meter_.stop(StopReason::kEffort);

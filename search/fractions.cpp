@@ -71,6 +71,15 @@ Classification expect_step(const Problem& problem, const Statistics& classes, co
   return from_expectation(problem, step_on(problem)({problem.schema(), classes, roles, Estimate::kVariational}));
 }
 
+bool is_settled(const Classification& classification, double last_gain, double tolerance) {
+  const double unsure = 2 * classification.entropy / classification.statistics.pooled().mass(0);
+  return unsure < 0.05 && last_gain * unsure * unsure < tolerance;
+}
+
+double sampling_nats(const Classification& classification, double growth) {
+  return growth * static_cast<double>(classification.statistics.values().size()) / 2;
+}
+
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience) {
   return refine_fractions(problem, classification, patience, step_on(problem));
 }
@@ -93,8 +102,10 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
       continue;
     }
     const bool same_classes = next.classes() == classification.classes();
+    const bool same_roles = next.roles == classification.roles;
     before = std::exchange(classification, std::move(next)).statistics;
     if (classification.classes() == 1) return true;
+    if (same_classes && same_roles && is_settled(classification, gain, patience.tolerance / 100)) return true;
     const bool slowing = run > 0 ? gain < last_gain : gain < patience.tolerance / 8;
     if (same_classes && slowing && gain < patience.tolerance) return true;
     if (same_classes && slowing && classification.nats - patience.target > kReach * gain) return false;

@@ -24,6 +24,12 @@ Classification from_expectation(const Problem& problem, Expectation expectation)
 // One step of EM from the given classes.
 Classification expect_step(const Problem& problem, const Statistics& classes, const Roles& roles);
 
+// Whether the step after one that gained this much can be left out. Each step leaves of the way to go about the share
+// of the rows that are unsure, and the gain goes with its square.
+bool is_settled(const Classification& classification, double last_gain, double tolerance);
+// About what the first step gains on a table `growth` times the size of the sample that gave the classes.
+double sampling_nats(const Classification& classification, double growth);
+
 // EM from a classification of either kind, whose memberships become fractions. Returns whether it converged.
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience);
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience, const ExpectStep& step);

@@ -30,9 +30,10 @@ class Meter {
   StopReason stop_reason() const { return reason_; }
   void stop(StopReason reason) { reason_ = reason; }
 
-  // Notes that a split which does not pay on this sample looks as if it would on more rows.
-  void note_promise() { promise_ = true; }
-  bool take_promise() { return promise_.exchange(false); }
+  // Counts the classes that no split could improve on this sample, although their columns depend on each other.
+  void note_impure_class() { ++impure_classes_; }
+  size_t impure_classes() const { return impure_classes_; }
+  void forget_impure_classes() { impure_classes_ = 0; }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -41,7 +42,7 @@ class Meter {
   std::function<bool()> stop_requested_;
   std::atomic<uint64_t> work_ = 0;
   std::atomic<StopReason> reason_ = StopReason::kConverged;
-  std::atomic<bool> promise_ = false;
+  std::atomic<size_t> impure_classes_ = 0;
   std::mutex mutex_;
   std::vector<MoveTally> moves_;
 };
@@ -58,7 +59,7 @@ class WorkModel {
   double contrast(size_t rows) const { return tables(6) + static_cast<double>(rows) * (3 + 0.3 * groups_ + sums_ + 3 * reals_); }
   // The probabilities, means and variances that describe one class.
   double parameters() const { return parameters_; }
-  double row_move() const { return 30 + 2.5 * features_ + 100 * reals_; }
+  double row_move() const { return 30 + 4 * features_ + 100 * reals_; }
   double gather(size_t rows) const { return static_cast<double>(rows) * (2 + 0.3 * features_); }
 
  private:

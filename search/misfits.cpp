@@ -30,6 +30,11 @@ std::pair<Statistics, double> with_group(const Statistics& statistics, double en
   Statistics changed = statistics;
   for (size_t k = 0; k < step.statistics.classes(); ++k) changed.add(k, step.statistics.of(k), -1);
   changed.append(step.statistics.pooled().of(0));
+  for (size_t k = 0; k < statistics.classes(); ++k) {
+    if (changed.mass(k) >= 0.5) continue;
+    changed.add(statistics.classes(), changed.of(k));
+    changed.add(k, changed.of(k), -1);
+  }
   return {std::move(changed), std::max(entropy - step.entropy, 0.0)};
 }
 
@@ -41,7 +46,7 @@ Statistics occupied(const Statistics& statistics) { return statistics.select(sta
 size_t misfits_for(uint64_t rows) { return std::clamp<uint64_t>(rows / 256, std::min<uint64_t>(rows / 8 + 2, 256), 4096); }
 
 std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables, const Expectation& step, Random random) {
-  constexpr double kLeastGain = 1;
+  const double least_gain = 1 + 1e-5 * step.statistics.pooled().mass(0);
   std::vector<uint64_t> numbers;
   for (const Misfit& misfit : step.misfits) numbers.push_back(misfit.row);
   std::sort(numbers.begin(), numbers.end());
@@ -67,7 +72,8 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
     problem.meter->add_work(problem.work.expect(members.size(), tables.classes));
     auto [changed, changed_entropy] = with_group(statistics, entropy, expect_rows(table, tables, problem.background->rounding));
     const double changed_nats = nats_of(changed, changed_entropy);
-    if (changed_nats > nats - kLeastGain) continue;
+    if (getenv("T_sweep")) fprintf(stderr, "  group of %zu gain %.1f\n", members.size(), nats - changed_nats);
+    if (changed_nats > nats - least_gain) continue;
     statistics = std::move(changed);
     entropy = changed_entropy;
     nats = changed_nats;

@@ -114,6 +114,8 @@ void fill_classes(const Problem& problem, Classification& classification) {
 
 Classification adopt(const Problem& problem, const Statistics& classes, const Roles& roles) {
   Classification classification = problem.fractions() ? expect_step(problem, classes, roles) : assign_rows(problem, classes, roles);
+  const double growth = problem.background->total.mass(0) / classes.pooled().mass(0);
+  if (problem.fractions() && growth > 1 && is_settled(classification, sampling_nats(classification, growth), tolerance_for(classification))) return classification;
   settle(problem, classification);
   return classification;
 }
@@ -121,7 +123,7 @@ Classification adopt(const Problem& problem, const Statistics& classes, const Ro
 Classification divide(const Problem& problem, const Classification& start, size_t ways, size_t fewest, Random random) {
   const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
   const Statistics parent = start.statistics.pooled();
-  const double kind = random.uniform();
+  const double kind = ways > kMostWays ? 0 : random.uniform();
   Classification trial = kind < tune("prow", 0.7)   ? seed_by_rows(open, parent.of(0), ways, random.branch(0))
                          : kind < tune("pcol", 0.9) ? seed_by_column(open, parent.of(0), ways, random.branch(0))
                                                     : seed_at_random(open, ways, random.branch(0));
@@ -130,8 +132,9 @@ Classification divide(const Problem& problem, const Classification& start, size_
   for (int sweep = 0; sweep < tune("sweeps", 24); ++sweep) {
     const double before = trial.nats;
     if (shake(open, trial, tune("hot", 0.8), random.branch(1 + sweep)) <= problem.rows() / 64) break;
+    if (getenv("T_sweep") && ways > 16) fprintf(stderr, "  ways %zu sweep %d K=%zu gain/row %.3f\n", ways, sweep, trial.classes(), (before - trial.nats) / mass_of(start));
     first_gain = std::max(first_gain, before - trial.nats);
-    if (sweep >= tune("minsweeps", 2) && before - trial.nats < std::max(tune("sg", 0.1) * first_gain, tune("sr", 0.02) * mass_of(start))) break;
+    if (sweep >= tune("minsweeps", 2) && before - trial.nats < std::max(tune("sg", 0.05) * first_gain, tune("sr", 0.02) * mass_of(start))) break;
   }
   shake(open, trial, 0, random);
   merge_greedily(problem, trial, *open.fixed_roles, fewest);
@@ -142,7 +145,7 @@ Classification divide(const Problem& problem, const Classification& start, size_
 
 Classification split(const Problem& problem, const Classification& start, Random random) {
   constexpr double kRowsForAClass = 12;
-  const auto supported = static_cast<size_t>(std::min(mass_of(start), static_cast<double>(problem.rows())) / kRowsForAClass);
+  const auto supported = static_cast<size_t>(std::min(mass_of(start), static_cast<double>(problem.rows())) / std::max(kRowsForAClass, problem.work.parameters() / 8));
   const size_t most = std::clamp<size_t>(supported, 2, kMostWays);
   const size_t ways = random.uniform() < tune("pmost", 0.6) ? most : 2 + random.below(std::min<size_t>(most, 4));
   return divide(problem, start, start.classes() - 1 + ways, start.classes() + 1, random.branch(1));
@@ -154,16 +157,20 @@ Classification probe(const Problem& problem, const Classification& start, Random
   problem.meter->add_work(kContrastPasses * problem.work.contrast(problem.rows()));
   const Contrast contrast = strongest_contrast(*problem.table, start.statistics.of(0), roles, problem.background->rounding, random.branch(0));
   if (getenv("T_probe")) fprintf(stderr, "probe n=%.0f %.3f chance %.3f\n", mass_of(start), contrast.strength, contrast.chance);
-  if (contrast.strength <= contrast.chance) return start;
-  problem.meter->note_promise();
-  Classification best = start;
-  if (contrast.strength > kPlain + contrast.chance) best = split(problem, start, random.branch(1));
-  if (shorter(best, start)) return best;
+  if (contrast.strength <= contrast.chance) {
+    if (contrast.diffuse) problem.meter->note_impure_class();
+    return start;
+  }
+  if (contrast.strength > kPlain + contrast.chance) {
+    Classification trial = split(problem, start, random.branch(1));
+    if (shorter(trial, start)) return trial;
+  }
   const Problem open = open_problem(problem, roles);
-  if (problem.fractions()) return develop(problem, open, expect_step(open, contrast.halves, roles), start);
-  Classification trial = assign_rows(open, contrast.halves, roles);
-  descend(open, trial, tolerance_for(start), 8);
-  return develop(problem, open, std::move(trial), start);
+  Classification trial = problem.fractions() ? expect_step(open, contrast.halves, roles) : assign_rows(open, contrast.halves, roles);
+  if (trial.whole()) descend(open, trial, tolerance_for(start), 8);
+  trial = develop(problem, open, std::move(trial), start);
+  if (!shorter(trial, start)) problem.meter->note_impure_class();
+  return trial;
 }
 
 Classification grow(const Problem& problem, const Classification& start, Random random) {

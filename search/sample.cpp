@@ -97,10 +97,14 @@ Table collapse(Table table, size_t fewest_rows, const Workers& workers, std::vec
 }  // namespace
 
 std::vector<uint64_t> draw_rows(uint64_t rows, uint64_t count, Random random) {
+  // Neighbouring rows share cache lines, so a large sample is drawn in short runs.
+  const uint64_t run = count >= 8192 ? 8 : 1;
   std::vector<uint64_t> drawn(std::min(rows, count));
-  for (uint64_t i = 0; i < drawn.size(); ++i) {
+  for (uint64_t i = 0; i < drawn.size(); i += run) {
+    const uint64_t end = std::min<uint64_t>(i + run, drawn.size());
     const uint64_t start = i * rows / drawn.size();
-    drawn[i] = start + random.below((i + 1) * rows / drawn.size() - start);
+    const uint64_t room = end * rows / drawn.size() - start - (end - i);
+    std::iota(drawn.begin() + i, drawn.begin() + end, start + random.below(room + 1));
   }
   return drawn;
 }

@@ -9,7 +9,7 @@
 
 namespace sortal {
 
-// One row from each of `count` equal stretches of the table, or all rows.
+// `count` rows spread evenly over the table, in rising order, or all rows.
 std::vector<uint64_t> draw_rows(uint64_t rows, uint64_t count, Random random);
 
 class Sample {

@@ -61,7 +61,7 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
   if (at.idle >= patience && !(last && use_whole_budget_)) {
     if (at.sample_rows < rows_) return Verdict::kSearched;
     // The longer the gains went on, the longer to wait for the next.
-    const double wait = intensity_ * (kIdleWork + (partition_ ? tune("wait", 3) : 0.5) * (at.work_at_gain - at.work_at_sample));
+    const double wait = intensity_ * (kIdleWork + (partition_ ? tune("wait", 3) : 0.25) * (at.work_at_gain - at.work_at_sample));
     constexpr double kMostIdleCycles = 12;
     if (at.work - at.work_at_gain >= wait || static_cast<double>(at.idle) >= kMostIdleCycles * intensity_ * static_cast<double>(patience)) return Verdict::kSearched;
   }

@@ -13,6 +13,8 @@ class Schedule {
 
   uint64_t first_sample_rows() const { return first_rows_; }
 
+  bool is_last(uint64_t sample_rows) const { return sample_rows == largest_rows_; }
+
   // Whether a round that gained this much, on a sample of this mass, counts as progress.
   bool is_progress(const SearchState::Position& at, double gain, const Classification& best) const;
 

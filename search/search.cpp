@@ -135,7 +135,7 @@ class Driver {
 
   Round next_round(const Problem& problem) const {
     const SearchState::Position& at = state_.position;
-    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle < at.round, at.sample == 0 && !start_, at.sample_rows == rows_.rows()};
+    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle < at.round, at.sample == 0 && !start_, schedule_.is_last(at.sample_rows), at.sample_rows == rows_.rows()};
   }
 
   void run_round(const Problem& problem) {
@@ -144,6 +144,7 @@ class Driver {
     const double before = population.best.nats;
     const size_t classes = population.best.classes();
     const size_t restarts = population.restarts.size();
+    meter_.forget_impure_classes();
     strategy_.run(next_round(problem), population);
     const Classification& best = population.best;
 
@@ -151,7 +152,7 @@ class Driver {
     ++at.round;
     at.idle = progress ? 0 : at.idle + 1;
     if (progress) at.work_at_gain = meter_.work();
-    if (meter_.take_promise() || progress || best.classes() != classes) at.changed = 1;
+    if (meter_.impure_classes() > 0 || progress || best.classes() != classes) at.changed = 1;
     if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) {
       const double same = best.nats + (best.whole() ? 1e-6 : 0.1 + 20 * tolerance_for(best));
       at.restarts = population.restarts.size();

@@ -6,6 +6,7 @@
 
 #include "kernels/row_mover.h"
 #include "search/row_moves.h"
+#include "search/tune.h"
 
 namespace sortal {
 
@@ -35,7 +36,7 @@ size_t draw_row(const Problem& problem, Random& random) {
 
 Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways, const std::function<size_t()>& draw_row) {
   // The lean makes a difference of a few nats to a row's score, however many columns there are.
-  const double lean = std::min(0.3, 2 / std::sqrt(static_cast<double>(parent.size())));
+  const double lean = std::min(tune("maxlean", 0.3), tune("lean", 2) / std::sqrt(static_cast<double>(parent.size())));
   const double share = 1 / static_cast<double>(ways);
   RowMover row(problem.schema(), {}, problem.background->rounding);
   Statistics classes(ways, parent.size());

@@ -20,6 +20,7 @@ struct Round {
   size_t number;      // On this sample, from 0.
   bool gained;        // Whether any of those rounds made progress.
   bool first_sample;  // And no start was given.
+  bool last_sample;
   bool all_rows;      // The sample is the whole table.
 };
 

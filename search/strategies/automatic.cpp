@@ -10,7 +10,7 @@ namespace sortal {
 
 namespace {
 
-enum class Step { kSplit, kMisfits, kGrow, kDissolve, kRegroupFew, kRegroup, kReheatLocally, kReheat, kRestarts, kProbe, kWiden };
+enum class Step { kSplit, kMisfits, kGrow, kDissolve, kRegroupFew, kRegroup, kReheatLocally, kReheat, kRestarts, kProbe };
 
 // Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
 constexpr double kOverlapping = 0.15;
@@ -19,6 +19,9 @@ class Automatic : public Strategy {
  public:
   void run(const Round& round, Population& population) const override {
     if (round.first_sample && round.number == 0) return restart(round, population);
+    const bool was_limited = round.number == 0 && 10 * population.best.classes() > supported_classes(round.problem);
+    const bool creeping = !round.all_rows && round.gained && round.number % 8 == 4;
+    if ((was_limited || creeping) && widen(round, population)) return;
     const std::vector<Step> steps = cycle(round, population);
     const Problem& problem = round.problem;
     Classification& best = population.best;
@@ -27,9 +30,9 @@ class Automatic : public Strategy {
       case Step::kSplit:
         return locally({"split", split, 1});
       case Step::kProbe:
-        return locally({"probe", probe, 1, 1});
-      case Step::kWiden:
-        return problem.meter->tally("widen", 1, population.offer(divide(problem, best, most_ways(problem, best), 2, round.random)) ? 1 : 0);
+        locally({"probe", probe, 1, 1});
+        if (round.number % 16 < 3 && problem.meter->impure_classes() > best.classes() / 4) widen(round, population);
+        return;
       case Step::kMisfits:
         return static_cast<void>(try_misfits(problem, round.rows, best, round.random));
       case Step::kGrow:
@@ -50,14 +53,32 @@ class Automatic : public Strategy {
   }
 
   size_t patience(const Round& round, const Population& population) const override {
+    // While the sample's size is what limits the classes, more rows help more than more search.
+    if (!round.last_sample && round.number > 0 && 2 * population.best.classes() > supported_classes(round.problem)) return 0;
     return cycle(round, population).size();
   }
 
  private:
   // As many classes as the rows could pay for, if each were very distinct.
-  static size_t most_ways(const Problem& problem, const Classification& best) {
-    const double supported = static_cast<double>(problem.rows()) / std::max(32.0, problem.work.parameters() / 6);
-    return std::clamp<size_t>(static_cast<size_t>(supported), 16, std::min<size_t>(32 * best.classes() + 16, 1024));
+  static size_t supported_classes(const Problem& problem) {
+    return static_cast<size_t>(static_cast<double>(problem.rows()) / std::max(tune("rpc", 32), problem.work.parameters() / 6));
+  }
+
+  static size_t most_ways(const Round& round) {
+    const double affordable = round.effort == Effort::kQuick ? 1e7 : round.effort == Effort::kNormal ? 4e7 : 3e8;
+    size_t ways = std::clamp<size_t>(supported_classes(round.problem), 16, kMaxClasses);
+    while (ways > 16 && round.problem.work.score(round.problem.rows(), ways) > affordable) ways = ways * 3 / 4;
+    return ways;
+  }
+
+  // When each true class is scattered over many of the present ones, no split of one of those pays. A fresh start
+  // with many more classes gathers them. Returns whether it gained.
+  static bool widen(const Round& round, Population& population) {
+    const size_t ways = most_ways(round);
+    if (ways <= 2 * population.best.classes()) return false;
+    const bool won = population.offer(divide(round.problem, population.best, ways, 2, round.random.branch(1 << 20)));
+    round.problem.meter->tally("widen", 1, won ? 1 : 0);
+    return won;
   }
 
   static std::vector<Step> cycle(const Round& round, const Population& population) {
@@ -71,7 +92,6 @@ class Automatic : public Strategy {
     const double pass = problem.work.expect(problem.rows(), 4);
     const double cheap = round.effort == Effort::kThorough ? 3e7 : 5e5;
     std::vector<Step> steps = {Step::kProbe};
-    if (round.gained && !round.first_sample && most_ways(problem, best) > 3 * best.classes() && round.number < 3) steps.push_back(Step::kWiden);
     if ((pass < cheap && (round.first_sample || round.all_rows || !problem.schema().real().empty())) || best.whole()) steps.push_back(Step::kSplit);
     if (round.all_rows || (round.gained && !round.first_sample)) steps.push_back(Step::kMisfits);
     const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
@@ -86,7 +106,7 @@ class Automatic : public Strategy {
     const bool costly = round.problem.work.expect(round.problem.rows(), 4) > 1e6 || !round.all_rows;
     const size_t count = round.effort == Effort::kThorough ? 8 : round.effort == Effort::kNormal && !costly ? 4 : 2;
     const Classification start = one_class(round.problem);
-    const size_t most = std::max(most_ways(round.problem, population.best), 2 * population.best.classes());
+    const size_t most = std::max(most_ways(round), 2 * population.best.classes());
     const std::vector<Classification> found = run_restarts(round, population, count, [&](const Problem& problem, size_t number, Random random) {
       const size_t ways = std::clamp<size_t>(std::max(most >> (number % 4), problem.least_classes), 2, std::max<size_t>(problem.rows(), 2));
       return divide(problem, start, std::min(ways, kMaxClasses), 2, random);

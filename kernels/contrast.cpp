@@ -12,7 +12,7 @@ namespace sortal {
 
 namespace {
 
-constexpr size_t kStarts = 4;  // Random starts share the lanes of one vector.
+constexpr size_t kStarts = 4;   // Random starts share the lanes of one vector.
 constexpr double kDamping = 4;  // Added to each count, or two rare values in one row would look like structure.
 
 // A score for each row, as a sum over its cells: one coefficient for each value of a categorical feature, and one
@@ -34,14 +34,16 @@ class Directions {
       const RealFeature& feature = schema.real()[term.feature];
       const double* real = &sums[feature.slot];
       counts_[feature.slot] = real[0];
-      moments_.push_back({real[1] / std::max(real[0], 1e-9), std::sqrt(NormalPosterior(schema, feature, real).variance())});
+      moments_.push_back(
+          {real[1] / std::max(real[0], 1e-9), std::sqrt(NormalPosterior(schema, feature, real).variance())});
       dimensions_ += 1;
     }
     for (size_t slot = 0; slot < counts_.size(); ++slot) {
       if (counts_[slot] == 0) continue;
       const double size = 1 / std::sqrt(counts_[slot] + kDamping);
       const uint64_t bits = random.bits();
-      for (size_t start = 0; start < kStarts; ++start) coefficients_[slot][start] = size * (static_cast<double>(bits >> (16 * start) & 0xffff) - 32767.5);
+      for (size_t start = 0; start < kStarts; ++start)
+        coefficients_[slot][start] = size * (static_cast<double>(bits >> (16 * start) & 0xffff) - 32767.5);
     }
     normalise();
   }
@@ -58,7 +60,8 @@ class Directions {
     tables.unit = std::ldexp(1.0, std::ilogb(bound) - 29);
     const double per_unit = 1 / tables.unit;
     tables.entries.resize(coefficients_.size() * kStarts);
-    for (size_t i = 0; i < tables.entries.size(); ++i) tables.entries[i] = static_cast<int32_t>(coefficients_[i / kStarts][i % kStarts] * per_unit);
+    for (size_t i = 0; i < tables.entries.size(); ++i)
+      tables.entries[i] = static_cast<int32_t>(coefficients_[i / kStarts][i % kStarts] * per_unit);
     for (size_t i = 0; i < moments_.size(); ++i) {
       ClassTables::RealTerm term{terms_.real[i].feature, false, {}, std::vector<float>(kStarts), {}};
       for (const double value : coefficients_[real_slot(i)]) {
@@ -108,7 +111,8 @@ class Directions {
       const double inverse = 1 / std::max(sums_[feature.slot + feature.values], 1e-9);
       Lanes mean{};
       for (size_t slot = feature.slot; slot < feature.slot + feature.values; ++slot) {
-        for (size_t start = 0; start < kStarts; ++start) mean[start] += counts_[slot] * inverse * coefficients_[slot][start];
+        for (size_t start = 0; start < kStarts; ++start)
+          mean[start] += counts_[slot] * inverse * coefficients_[slot][start];
       }
       for (size_t slot = feature.slot; slot < feature.slot + feature.values; ++slot) {
         for (size_t start = 0; start < kStarts; ++start) coefficients_[slot][start] -= mean[start];
@@ -116,7 +120,8 @@ class Directions {
     }
     Lanes sizes{};
     for (size_t slot = 0; slot < counts_.size(); ++slot) {
-      for (size_t start = 0; start < kStarts; ++start) sizes[start] += counts_[slot] * coefficients_[slot][start] * coefficients_[slot][start];
+      for (size_t start = 0; start < kStarts; ++start)
+        sizes[start] += counts_[slot] * coefficients_[slot][start] * coefficients_[slot][start];
     }
     Lanes scales{};
     for (size_t start = 0; start < kStarts; ++start) {
@@ -139,17 +144,22 @@ class Directions {
 };
 
 // Half of `sums` plus and minus `lean` times `scored`, as far as every count stays positive.
-Statistics halves_along(const Schema& schema, std::span<const double> sums, std::span<const double> scored, double lean) {
+Statistics halves_along(const Schema& schema, std::span<const double> sums, std::span<const double> scored,
+                        double lean) {
   Statistics halves(2, sums.size());
   for (size_t half = 0; half < 2; ++half) {
     const double step = half == 0 ? lean : -lean;
     const std::span<double> out = halves.of(half);
-    for (size_t slot = 0; slot < sums.size(); ++slot) out[slot] = sums[slot] / 2 + std::clamp(step * scored[slot], -0.45 * std::abs(sums[slot]), 0.45 * std::abs(sums[slot]));
+    for (size_t slot = 0; slot < sums.size(); ++slot)
+      out[slot] =
+          sums[slot] / 2 + std::clamp(step * scored[slot], -0.45 * std::abs(sums[slot]), 0.45 * std::abs(sums[slot]));
     for (const RealFeature& feature : schema.real()) {
       const size_t slot = feature.slot;
       out[slot] = sums[slot] / 2;
-      out[slot + 1] = sums[slot + 1] / 2 + step * (scored[slot + 1] - scored[slot] * sums[slot + 1] / std::max(sums[slot], 1e-9));
-      out[slot + 2] = sums[slot + 2] / 2 + (out[slot + 1] * out[slot + 1] - sums[slot + 1] * sums[slot + 1] / 4) / std::max(out[slot], 1e-9);
+      out[slot + 1] =
+          sums[slot + 1] / 2 + step * (scored[slot + 1] - scored[slot] * sums[slot + 1] / std::max(sums[slot], 1e-9));
+      out[slot + 2] = sums[slot + 2] / 2 +
+                      (out[slot + 1] * out[slot + 1] - sums[slot + 1] * sums[slot + 1] / 4) / std::max(out[slot], 1e-9);
     }
   }
   return halves;
@@ -157,7 +167,8 @@ Statistics halves_along(const Schema& schema, std::span<const double> sums, std:
 
 }  // namespace
 
-Contrast strongest_contrast(const Table& table, std::span<const double> sums, const Roles& roles, const Rounding& rounding, Random random) {
+Contrast strongest_contrast(const Table& table, std::span<const double> sums, const Roles& roles,
+                            const Rounding& rounding, Random random) {
   Directions directions(table.schema(), sums, roles, random);
   // Scores are not memberships, and their sums can be larger.
   Rounding coarser = rounding;

@@ -21,6 +21,7 @@ struct Contrast {
 inline constexpr int kContrastPasses = 4;
 
 // `sums` are the statistics of all the table's rows. Only the columns that `roles` codes by class take part.
-Contrast strongest_contrast(const Table& table, std::span<const double> sums, const Roles& roles, const Rounding& rounding, Random random);
+Contrast strongest_contrast(const Table& table, std::span<const double> sums, const Roles& roles,
+                            const Rounding& rounding, Random random);
 
 }  // namespace sortal

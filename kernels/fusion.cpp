@@ -11,9 +11,9 @@ namespace sortal {
 namespace {
 
 constexpr uint32_t kLargestGroup = 256;
-static const uint32_t kSmallestGroup = getenv("T_small") ? atoi(getenv("T_small")) : 16;
-static const double kCacheBytes = getenv("T_cache") ? atof(getenv("T_cache")) * 1024 : 640 * 1024;  // Most of a core's second-level cache.
-static const double kRowsPerEntry = getenv("T_rpe") ? atoi(getenv("T_rpe")) : 16;        // Building and folding an entry costs about as much as this many look-ups.
+constexpr uint32_t kSmallestGroup = 32;
+constexpr double kCacheBytes = 640 * 1024;  // Most of a core's second-level cache.
+constexpr double kRowsPerEntry = 16;        // Building and folding an entry costs about as much as this many look-ups.
 
 uint32_t radix_of(const Table& table, uint32_t feature) {
   return table.schema().categorical()[feature].values + (table.has_missing(feature) ? 1 : 0);

@@ -55,7 +55,8 @@ void list_shares(const Worker& worker, float least_share, std::vector<Share>& sh
     const auto [row, first_class] = tile.chunks[chunk];
     const float inverse = 1 / tile.odds_sum[row];
     for (size_t i = 0; i < kChunk; ++i) {
-      shares[count] = {static_cast<uint32_t>(worker.first_row + row), static_cast<Label>(first_class + i), tile.odds[chunk * kChunk + i] * inverse};
+      shares[count] = {static_cast<uint32_t>(worker.first_row + row), static_cast<Label>(first_class + i),
+                       tile.odds[chunk * kChunk + i] * inverse};
       count += shares[count].share >= least_share ? 1 : 0;
     }
   }
@@ -93,7 +94,8 @@ void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fu
       for (size_t i = 0; i < kRowsAtOnce; ++i) sums[i] += own[i][offsets[i]];
     }
     for (size_t i = 0, row = start; i < rows; ++i, ++row) {
-      tile.scores[row * tile.lanes + labels[row]] += static_cast<float>(sums[i]) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
+      tile.scores[row * tile.lanes + labels[row]] +=
+          static_cast<float>(sums[i]) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
     }
   }
 }
@@ -101,7 +103,8 @@ void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fu
 // Replaces each row's best class by one drawn in proportion to the odds.
 void draw_classes(Tile& tile, Random random) {
   float remaining[kTileRows];
-  for (size_t row = 0; row < tile.rows; ++row) remaining[row] = static_cast<float>(random.uniform()) * tile.odds_sum[row];
+  for (size_t row = 0; row < tile.rows; ++row)
+    remaining[row] = static_cast<float>(random.uniform()) * tile.odds_sum[row];
   for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
     const auto [row, first_class] = tile.chunks[chunk];
     const float* odds = &tile.odds[chunk * kChunk];
@@ -167,7 +170,8 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
   return rounding == nullptr ? Statistics() : loop.statistics();
 }
 
-std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share, const Workers& workers) {
+std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share,
+                                    const Workers& workers) {
   TileLoop loop(table, tables.classes, &tables, nullptr, workers);
   std::vector<RowList<Share>> shares(loop.workers());
   loop.run([&](Worker& worker) {

@@ -44,7 +44,8 @@ struct Share {
 };
 
 // The memberships of at least this size, by row and then by class.
-std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share, const Workers& workers = {});
+std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share,
+                                    const Workers& workers = {});
 
 struct Misfit {
   uint64_t row = 0;

@@ -75,14 +75,16 @@ void find_entries_for(Tile& tile) {
         const uint8_t* codes = reinterpret_cast<const uint8_t*>(first + member->feature.offset * stride) + start;
         hwy::Prefetch(codes + kTileRows);  // There are more streams here than the processor follows by itself.
         const auto place = hn::Set(words, static_cast<uint16_t>(member->place));
-        for (size_t v = 0; v < kVectors; ++v) sums[v] += hn::PromoteTo(words, hn::LoadU(bytes, codes + v * kLanes)) * place;
+        for (size_t v = 0; v < kVectors; ++v)
+          sums[v] += hn::PromoteTo(words, hn::LoadU(bytes, codes + v * kLanes)) * place;
       }
       for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], words, fused + v * kLanes);
     }
     const auto first_offset = hn::Set(d, group.first_entry * lanes);
     HWY_UNROLL(4)
     for (size_t row = 0; row < kTileRows; row += hn::Lanes(d)) {
-      hn::Store(hn::PromoteTo(d, hn::LoadU(halves, entries + row)) * hn::Set(d, lanes) + first_offset, d, offsets + row);
+      hn::Store(hn::PromoteTo(d, hn::LoadU(halves, entries + row)) * hn::Set(d, lanes) + first_offset, d,
+                offsets + row);
     }
     offsets += kOffsetStride;
   }
@@ -174,13 +176,15 @@ void pick_best_as(Tile& tile) {
   const float* scores = tile.scores.data();
   for (size_t row = 0; row < rows; ++row) {
     auto tops = hn::Load(d, scores + row * lanes);
-    for (size_t lane = hn::Lanes(d); lane < lanes; lane += hn::Lanes(d)) tops = hn::Max(tops, hn::Load(d, scores + row * lanes + lane));
+    for (size_t lane = hn::Lanes(d); lane < lanes; lane += hn::Lanes(d))
+      tops = hn::Max(tops, hn::Load(d, scores + row * lanes + lane));
     tile.top[row] = hn::GetLane(hn::MaxOfLanes(d, tops));
   }
   for (size_t row = 0; row < rows; ++row) {
     size_t best = 0;
     for (size_t word = (lanes + kWord - 1) / kWord; word-- > 0;) {
-      const uint64_t bits = at_least<D>(scores + row * lanes + word * kWord, std::min(kWord, lanes - word * kWord), tile.top[row]);
+      const uint64_t bits =
+          at_least<D>(scores + row * lanes + word * kWord, std::min(kWord, lanes - word * kWord), tile.top[row]);
       best = bits != 0 ? word * kWord + std::countr_zero(bits) : best;
     }
     tile.best[row] = static_cast<Label>(best);
@@ -205,7 +209,8 @@ void keep_live_chunks_as(Tile& tile, float reach) {
       for (live = (live | live >> 2) & 0x1111111111111111; live != 0; live &= live - 1, ++kept) {
         const size_t first = start + std::countr_zero(live);
         chunks[kept] = {static_cast<uint16_t>(row), static_cast<Label>(first)};
-        for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) hn::Store(hn::Load(d, scores + first + i) - hn::Set(d, top), d, odds + kept * kChunk + i);
+        for (size_t i = 0; i < kChunk; i += hn::Lanes(d))
+          hn::Store(hn::Load(d, scores + first + i) - hn::Set(d, top), d, odds + kept * kChunk + i);
       }
     }
   }
@@ -214,7 +219,11 @@ void keep_live_chunks_as(Tile& tile, float reach) {
 
 // The instance of a kernel for this many lanes. The commonest numbers get loops of a fixed length.
 #define SORTAL_FOR_COUNT(lanes, kernel) \
-  ((lanes) == 4 ? kernel<Narrow, 4> : (lanes) == 8 ? kernel<Middle, 8> : (lanes) == 16 ? kernel<Wide, 16> : (lanes) == 32 ? kernel<Wide, 32> : kernel<Wide, 0>)
+  ((lanes) == 4    ? kernel<Narrow, 4>  \
+   : (lanes) == 8  ? kernel<Middle, 8>  \
+   : (lanes) == 16 ? kernel<Wide, 16>   \
+   : (lanes) == 32 ? kernel<Wide, 32>   \
+                   : kernel<Wide, 0>)
 
 void pick_best_for(Tile& tile) { SORTAL_FOR_COUNT(tile.lanes, pick_best_as)(tile); }
 
@@ -239,7 +248,8 @@ void weigh_classes_for(Tile& tile, float sharpness, float reach) {
     HWY_ALIGN float totals[2][kBatch];
     for (size_t i = 0; i < 2 * kBatch; i += hn::Lanes(d)) {
       hn::Vec<Wide> parts[kChunk];
-      hn::LoadInterleaved4(d, (i < kBatch ? odds : moments) + i % kBatch * kChunk, parts[0], parts[1], parts[2], parts[3]);
+      hn::LoadInterleaved4(d, (i < kBatch ? odds : moments) + i % kBatch * kChunk, parts[0], parts[1], parts[2],
+                           parts[3]);
       hn::Store((parts[0] + parts[1]) + (parts[2] + parts[3]), d, &totals[i / kBatch][i % kBatch]);
     }
     for (size_t i = 0; i < std::min(kBatch, count - start); ++i) {
@@ -280,7 +290,9 @@ void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {
 
 void pick_best(Tile& tile) { HWY_DYNAMIC_DISPATCH(pick_best_for)(tile); }
 
-void weigh_classes(Tile& tile, float sharpness, float reach) { HWY_DYNAMIC_DISPATCH(weigh_classes_for)(tile, sharpness, reach); }
+void weigh_classes(Tile& tile, float sharpness, float reach) {
+  HWY_DYNAMIC_DISPATCH(weigh_classes_for)(tile, sharpness, reach);
+}
 
 }  // namespace sortal
 #endif

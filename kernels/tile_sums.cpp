@@ -74,24 +74,35 @@ void add_whole_for(const TileSums::Layout& layout, const Tile& tile, const Label
   const TileSums::Layout sums = layout;  // A copy that no store below can change.
   const size_t rows = tile.rows;
   double weights[kTileRows];
-  for (size_t row = 0; row < rows; ++row) weights[row] = Rounding::to_grid(tile.block->weight(tile.start + row), sums.counts_grid);
+  for (size_t row = 0; row < rows; ++row)
+    weights[row] = Rounding::to_grid(tile.block->weight(tile.start + row), sums.counts_grid);
   for (size_t row = 0; row < rows; ++row) sums.masses[labels[row]] += weights[row];
-  for_each_entry(tile.offsets.data(), sums.fusion->groups.size(), rows, [](size_t row) { return row; }, [&](size_t row) {
-    return [entries = sums.entries + labels[row], weight = weights[row]](uint32_t offset) { entries[offset] += weight; };
-  });
+  for_each_entry(
+      tile.offsets.data(), sums.fusion->groups.size(), rows, [](size_t row) { return row; },
+      [&](size_t row) {
+        return [entries = sums.entries + labels[row], weight = weights[row]](uint32_t offset) {
+          entries[offset] += weight;
+        };
+      });
   if (sums.reals == 0) return;
   load_numbers(sums, tile);
   for (size_t row = 0; row < rows; ++row) add_numbers(sums, row, labels[row], weights[row]);
 }
 
 // Adds shares[chunk][class in it] for each of the chunks.
-HWY_INLINE void add_shares(const TileSums::Layout& sums, const Tile& tile, const Tile::Chunk* chunks, size_t count, const double* shares) {
+HWY_INLINE void add_shares(const TileSums::Layout& sums, const Tile& tile, const Tile::Chunk* chunks, size_t count,
+                           const double* shares) {
   const Doubles d;
   for (size_t i = 0; i < kChunk; i += hn::Lanes(d)) {
-    for (size_t chunk = 0; chunk < count; ++chunk) add_to(sums.masses + chunks[chunk].first_class + i, hn::Load(d, shares + chunk * kChunk + i));
-    for_each_entry(tile.offsets.data(), sums.fusion->groups.size(), count, [&](size_t chunk) { return chunks[chunk].row; }, [&](size_t chunk) HWY_ATTR {
-      return [entries = sums.entries + chunks[chunk].first_class + i, share = hn::Load(d, shares + chunk * kChunk + i)](uint32_t offset) HWY_ATTR { add_to(entries + offset, share); };
-    });
+    for (size_t chunk = 0; chunk < count; ++chunk)
+      add_to(sums.masses + chunks[chunk].first_class + i, hn::Load(d, shares + chunk * kChunk + i));
+    for_each_entry(
+        tile.offsets.data(), sums.fusion->groups.size(), count, [&](size_t chunk) { return chunks[chunk].row; },
+        [&](size_t chunk) HWY_ATTR {
+          return [entries = sums.entries + chunks[chunk].first_class + i,
+                  share = hn::Load(d, shares + chunk * kChunk + i)](uint32_t offset)
+                     HWY_ATTR { add_to(entries + offset, share); };
+        });
   }
   if (sums.reals == 0) return;
   uint16_t live[kTileRows * 2 * kChunk];
@@ -100,7 +111,8 @@ HWY_INLINE void add_shares(const TileSums::Layout& sums, const Tile& tile, const
     live[lives] = static_cast<uint16_t>(i);
     lives += shares[i] != 0 ? 1 : 0;
   }
-  for (const size_t i : std::span(live, lives)) add_numbers(sums, chunks[i / kChunk].row, chunks[i / kChunk].first_class + i % kChunk, shares[i]);
+  for (const size_t i : std::span(live, lives))
+    add_numbers(sums, chunks[i / kChunk].row, chunks[i / kChunk].first_class + i % kChunk, shares[i]);
 }
 
 void add_fractions_for(const TileSums::Layout& layout, const Tile& tile) {
@@ -164,7 +176,8 @@ void fold_for(const TileSums::Layout& sums, Statistics& statistics) {
   for (size_t k = 0; k < statistics.classes(); ++k) {
     const std::span<double> out = statistics.of(k);
     out[0] += sums.masses[k];
-    for (size_t i = 0; i < 3 * features.size(); ++i) out[features[i / 3].slot + i % 3] += sums.real[(3 * k + i % 3) * sums.reals + i / 3];
+    for (size_t i = 0; i < 3 * features.size(); ++i)
+      out[features[i / 3].slot + i % 3] += sums.real[(3 * k + i % 3) * sums.reals + i / 3];
   }
 }
 
@@ -185,7 +198,8 @@ constexpr size_t whole_vectors(size_t doubles) { return (doubles + 7) / 8 * 8; }
 }  // namespace
 
 TileSums::TileSums(const Schema& schema, const Fusion& fusion, size_t lanes, const Rounding& rounding)
-    : layout_{&schema, &fusion, rounding.counts, lanes, whole_vectors(schema.real().size()), nullptr, nullptr, nullptr, nullptr, nullptr},
+    : layout_{&schema, &fusion, rounding.counts, lanes,   whole_vectors(schema.real().size()),
+              nullptr, nullptr, nullptr,         nullptr, nullptr},
       memory_((3 * lanes + 1 + kTileRows) * layout_.reals + (fusion.entries + 1) * lanes) {
   layout_.real = memory_.data();
   layout_.grids = layout_.real + 3 * lanes * layout_.reals;

@@ -39,10 +39,12 @@ class Finisher {
     Classification shortest;
     for (int seeding = 0; seeding <= kMostSeedings; ++seeding) {
       const ClassTables tables(problem_.schema(), classes, roles, Estimate::kVariational);
-      const ExpectRequest request{.misfits = misfits_for(rows_->rows()), .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 / static_cast<double>(rows_->rows())))};
+      const ExpectRequest request{
+          .misfits = misfits_for(rows_->rows()),
+          .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 /
+                                                                      static_cast<double>(rows_->rows())))};
       const Expectation step = expect(tables, request);
       Classification reached = from_expectation(problem_, step);
-      if (getenv("T_log")) fprintf(stderr, "seeding %d K=%zu %.1f t %.1f\n", seeding, reached.classes(), reached.nats, outer_->seconds() * 1e3);
       if (!shorter(reached, shortest)) break;
       shortest = std::move(reached);
       if (seeding == kMostSeedings || !may_go_on()) break;
@@ -60,18 +62,20 @@ class Finisher {
     const double mass = problem_.background->total.mass(0);
     const double tolerance = 0.05 + 2e-6 * mass;
     if (is_settled(classification, sampling_nats(classification, 1 / sample_share), tolerance)) return true;
-    return refine_fractions(problem_, classification, {tolerance, std::numeric_limits<int>::max()}, [&](const ClassTables& tables) {
-      Expectation step = expect(tables, {});
-      if (!may_go_on()) meter_.stop(StopReason::kEffort);
-      return step;
-    });
+    return refine_fractions(problem_, classification, {tolerance, std::numeric_limits<int>::max()},
+                            [&](const ClassTables& tables) {
+                              Expectation step = expect(tables, {});
+                              if (!may_go_on()) meter_.stop(StopReason::kEffort);
+                              return step;
+                            });
   }
 
   Classification label(const Classification& classes) {
     Classification labelled;
     labelled.labels.resize(rows_->local().rows());
     meter_.add_work(problem_.work.expect(rows_->rows(), classes.classes()));
-    labelled.statistics = rows_->label({problem_.schema(), classes.statistics, classes.roles, Estimate::kPredictive}, {.labels = labelled.labels});
+    labelled.statistics = rows_->label({problem_.schema(), classes.statistics, classes.roles, Estimate::kPredictive},
+                                       {.labels = labelled.labels});
     drop_empty_classes(labelled);
     problem_.rescore(labelled);
     return labelled;
@@ -119,7 +123,8 @@ class Finisher {
       for (const RowMove& move : batch) numbers.push_back(move.row);
       std::vector<uint32_t> places(batch.size());
       std::iota(places.begin(), places.end(), 0);
-      const std::vector<RowMove> made = make_gaining_moves(problem_, classification, rows_->gather(numbers).blocks()[0], places, batch);
+      const std::vector<RowMove> made =
+          make_gaining_moves(problem_, classification, rows_->gather(numbers).blocks()[0], places, batch);
       rows_->apply(made, classification.labels);
       moved = moved || !made.empty();
     }
@@ -150,7 +155,8 @@ std::vector<Label> own_labels(const Shards& rows, const Sample& sample, std::spa
 void label_weightless_rows(const Table& table, Classification& classification, const Workers& workers) {
   if (!table.weighted()) return;
   std::vector<Label> best(table.rows());
-  best_classes(table, {table.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, best, workers);
+  best_classes(table, {table.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, best,
+               workers);
   for (size_t block = 0; block < table.blocks().size(); ++block) {
     for (size_t row = 0, at = table.first_row(block); row < table.blocks()[block].rows(); ++row, ++at) {
       if (table.blocks()[block].weight(row) == 0) classification.labels[at] = best[at];
@@ -162,13 +168,15 @@ void label_weightless_rows(const Table& table, Classification& classification, c
 
 bool agree_to_stop(Meter& meter, Collective& processes) {
   meter.stopped();
-  double votes[] = {meter.stop_reason() == StopReason::kInterrupted ? 1.0 : 0.0, meter.stop_reason() == StopReason::kTimeLimit ? 1.0 : 0.0};
+  double votes[] = {meter.stop_reason() == StopReason::kInterrupted ? 1.0 : 0.0,
+                    meter.stop_reason() == StopReason::kTimeLimit ? 1.0 : 0.0};
   processes.sum(votes);
   if (votes[0] + votes[1] > 0) meter.stop(votes[0] > 0 ? StopReason::kInterrupted : StopReason::kTimeLimit);
   return votes[0] + votes[1] > 0;
 }
 
-Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work, Random random) {
+Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work,
+                Random random) {
   Finisher finisher(whole, rows, work);
   const bool all_rows = sample.places().size() == rows.rows();
   const double sample_share = static_cast<double>(sample.places().size()) / static_cast<double>(rows.rows());

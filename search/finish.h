@@ -13,7 +13,8 @@ struct Finished {
 };
 
 // `whole` gives the lengths for `rows`; its table is not used. Passes stop once they have done `work`.
-Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work, Random random);
+Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work,
+                Random random);
 
 // Whether any process has been told to stop. Afterwards all have.
 bool agree_to_stop(Meter& meter, Collective& processes);

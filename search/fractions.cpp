@@ -26,11 +26,14 @@ Statistics extrapolate(const Schema& schema, const Statistics& now, const Statis
     const std::span<const double> at = now.of(k);
     const std::span<double> to = ahead.of(k);
     const double step = from[0] > at[0] ? std::min(momentum, 0.5 * at[0] / (from[0] - at[0])) : momentum;
-    for (size_t slot = 0; slot < to.size(); ++slot) to[slot] = std::max(at[slot] + step * (at[slot] - from[slot]), at[slot] / 4);
+    for (size_t slot = 0; slot < to.size(); ++slot)
+      to[slot] = std::max(at[slot] + step * (at[slot] - from[slot]), at[slot] / 4);
     for (const RealFeature& feature : schema.real()) {
       const size_t slot = feature.slot;
       to[slot + 1] = at[slot + 1] + step * (at[slot + 1] - from[slot + 1]);
-      const auto scatter = [slot](auto sums) { return sums[slot + 2] - sums[slot + 1] * sums[slot + 1] / (sums[slot] + 1e-9); };
+      const auto scatter = [slot](auto sums) {
+        return sums[slot + 2] - sums[slot + 1] * sums[slot + 1] / (sums[slot] + 1e-9);
+      };
       if (scatter(to) < scatter(at) / 4) std::copy_n(&at[slot], 3, &to[slot]);
     }
   }
@@ -85,7 +88,8 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
 }
 
 // Nesterov's momentum, dropped whenever a step fails to gain. Every step gives a true length, whatever tables it used.
-bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience, const ExpectStep& step) {
+bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience,
+                      const ExpectStep& step) {
   classification.labels.clear();
   if (classification.classes() == 1) return true;
   Statistics before;
@@ -94,7 +98,9 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
   for (int steps = 0; steps < patience.most_steps && !problem.meter->stopped(); ++steps) {
     const double momentum = run / (run + 2.0);
     const Statistics& now = classification.statistics;
-    Classification next = from_expectation(problem, step({problem.schema(), run == 0 ? now : extrapolate(problem.schema(), now, before, momentum), classification.roles, Estimate::kVariational}));
+    Classification next = from_expectation(
+        problem, step({problem.schema(), run == 0 ? now : extrapolate(problem.schema(), now, before, momentum),
+                       classification.roles, Estimate::kVariational}));
     const double gain = classification.nats - next.nats;
     if (!(gain > 0)) {
       if (run == 0) return true;

@@ -32,6 +32,7 @@ double sampling_nats(const Classification& classification, double growth);
 
 // EM from a classification of either kind, whose memberships become fractions. Returns whether it converged.
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience);
-bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience, const ExpectStep& step);
+bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience,
+                      const ExpectStep& step);
 
 }  // namespace sortal

@@ -47,7 +47,8 @@ struct Merge : ClassPair {
 
 Merge judge(const MergeCosts& costs, const Statistics& statistics, Label a, Label b, bool whole) {
   Merge merge{{a, b}, costs.extra_nats(a, b)};
-  merge.sizes = size_nats(statistics.mass(a) + statistics.mass(b)) - size_nats(statistics.mass(a)) - size_nats(statistics.mass(b));
+  merge.sizes = size_nats(statistics.mass(a) + statistics.mass(b)) - size_nats(statistics.mass(a)) -
+                size_nats(statistics.mass(b));
   // Twin classes lose as much entropy as they save in assignments; the further apart they are, the less.
   if (!whole) merge.entropy = merge.sizes * std::exp(-std::max(merge.data, 0.0) / std::max(merge.sizes, 1e-9));
   merge.nats = merge.data - merge.sizes + merge.entropy;
@@ -71,7 +72,8 @@ class Agglomeration {
   std::span<const double> of(Label k) const { return statistics_.of(k); }
 
   Merge cheapest() const {
-    return cheapest_[*std::min_element(alive_.begin(), alive_.end(), [&](Label a, Label b) { return cheapest_[a].nats < cheapest_[b].nats; })];
+    return cheapest_[*std::min_element(alive_.begin(), alive_.end(),
+                                       [&](Label a, Label b) { return cheapest_[a].nats < cheapest_[b].nats; })];
   }
 
   void join(const Merge& merge) {
@@ -167,7 +169,8 @@ bool merge_best_pair(const Problem& problem, Classification& classification) {
       if (nats < best[a].nats) best[a] = {{pair[0], pair[1], nats}};
     }
   });
-  const auto winner = std::min_element(best.begin(), best.end(), [](const Merge& x, const Merge& y) { return x.nats < y.nats; });
+  const auto winner =
+      std::min_element(best.begin(), best.end(), [](const Merge& x, const Merge& y) { return x.nats < y.nats; });
   if (winner->a == winner->b) return false;
   make_merges(problem, classification, {&*winner, 1});
   return true;
@@ -187,7 +190,9 @@ std::vector<ClassPair> overlapping_pairs(const Problem& problem, const Classific
   }
   const auto key = [](const ClassPair& pair) { return std::tuple(pair.nats, pair.a, pair.b); };
   std::sort(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) < key(y); });
-  pairs.erase(std::unique(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) == key(y); }), pairs.end());
+  pairs.erase(
+      std::unique(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) == key(y); }),
+      pairs.end());
   return pairs;
 }
 
@@ -222,7 +227,8 @@ void prune(const Problem& problem, Classification& classification, const Patienc
   }
 }
 
-std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification, size_t count) {
+std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification,
+                                                size_t count) {
   const MergeCosts costs(problem.schema(), classification.roles, classification.statistics);
   const std::vector<Label> classes = all_classes(classification.classes());
   std::vector<std::vector<Label>> lists(classes.size());

@@ -31,6 +31,7 @@ Statistics joined(const Statistics& statistics, const ClassPair& pair);
 void prune(const Problem& problem, Classification& classification, const Patience& patience, size_t failures);
 
 // For each class: up to `count` others, the most similar first.
-std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification, size_t count);
+std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification,
+                                                size_t count);
 
 }  // namespace sortal

@@ -5,7 +5,9 @@
 
 namespace sortal {
 
-double Meter::seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+double Meter::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
 
 void Meter::tally(std::string_view move, uint64_t tries, uint64_t wins) {
   const std::lock_guard lock(mutex_);
@@ -29,9 +31,11 @@ WorkModel::WorkModel(const Schema& schema)
     : slots_(static_cast<double>(schema.slots())),
       features_(static_cast<double>(schema.categorical().size() + schema.real().size())),
       reals_(static_cast<double>(schema.real().size())) {
-  for (const CategoricalFeature& feature : schema.categorical()) groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
+  for (const CategoricalFeature& feature : schema.categorical())
+    groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
   sums_ = 0.08 * features_ + 0.5 * groups_ + 0.7 * reals_;
-  for (const Column& column : schema.columns()) parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
+  for (const Column& column : schema.columns())
+    parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
 }
 
 double WorkModel::score(size_t rows, size_t classes) const {
@@ -42,7 +46,8 @@ double WorkModel::score(size_t rows, size_t classes) const {
 
 double WorkModel::expect(size_t rows, size_t classes) const {
   const double chunks = std::ceil(static_cast<double>(classes) / 8);
-  return score(rows, classes) + tables(classes) + static_cast<double>(rows) * (5 + chunks + std::sqrt(chunks) * (2 + sums_));
+  return score(rows, classes) + tables(classes) +
+         static_cast<double>(rows) * (5 + chunks + std::sqrt(chunks) * (2 + sums_));
 }
 
 }  // namespace sortal

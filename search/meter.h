@@ -53,10 +53,14 @@ class WorkModel {
   explicit WorkModel(const Schema& schema);
 
   double tables(size_t classes) const { return 2000 + 2.5 * slots_ * static_cast<double>(classes + 2); }
-  double count(size_t rows, size_t classes) const { return tables(classes) / 2 + static_cast<double>(rows) * (2 + sums_); }
+  double count(size_t rows, size_t classes) const {
+    return tables(classes) / 2 + static_cast<double>(rows) * (2 + sums_);
+  }
   double score(size_t rows, size_t classes) const;
   double expect(size_t rows, size_t classes) const;
-  double contrast(size_t rows) const { return tables(6) + static_cast<double>(rows) * (3 + 0.3 * groups_ + sums_ + 3 * reals_); }
+  double contrast(size_t rows) const {
+    return tables(6) + static_cast<double>(rows) * (3 + 0.3 * groups_ + sums_ + 3 * reals_);
+  }
   // The probabilities, means and variances that describe one class.
   double parameters() const { return parameters_; }
   double row_move() const { return 30 + 4 * features_ + 100 * reals_; }

@@ -16,7 +16,8 @@ namespace {
 // Whole classes among the misfits, found as if they were a table of their own.
 Classification classify_misfits(const Problem& parent, const Sample& sample, Random random) {
   constexpr int kMostRounds = 3;
-  Problem problem(sample.table(), sample.shards().background(), {Objective::kPartition, parent.message.all_columns}, *parent.meter);
+  Problem problem(sample.table(), sample.shards().background(), {Objective::kPartition, parent.message.all_columns},
+                  *parent.meter);
   problem.workers = parent.workers;
   Classification groups = one_class(problem);
   for (int round = 0; round < kMostRounds; ++round) {
@@ -43,21 +44,26 @@ Statistics occupied(const Statistics& statistics) { return statistics.select(sta
 
 }  // namespace
 
-size_t misfits_for(uint64_t rows) { return std::clamp<uint64_t>(rows / 256, std::min<uint64_t>(rows / 8 + 2, 256), 4096); }
+size_t misfits_for(uint64_t rows) {
+  return std::clamp<uint64_t>(rows / 256, std::min<uint64_t>(rows / 8 + 2, 256), 4096);
+}
 
-std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables, const Expectation& step, Random random) {
+std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables,
+                                               const Expectation& step, Random random) {
   const double least_gain = 1 + 1e-5 * step.statistics.pooled().mass(0);
   std::vector<uint64_t> numbers;
   for (const Misfit& misfit : step.misfits) numbers.push_back(misfit.row);
   std::sort(numbers.begin(), numbers.end());
-  if (numbers.empty() || step.statistics.classes() >= problem.most_classes || step.statistics.pooled().mass(0) < 1) return {};
+  if (numbers.empty() || step.statistics.classes() >= problem.most_classes || step.statistics.pooled().mass(0) < 1)
+    return {};
   const Sample sample(rows, numbers, 0);
   const Classification groups = classify_misfits(problem, sample, random);
 
   const auto nats_of = [&](const Statistics& statistics, double entropy) {
     problem.meter->add_work(problem.work.tables(statistics.classes()) / 2);
     const Statistics classes = occupied(statistics);
-    return classes.classes() == 0 ? std::numeric_limits<double>::infinity() : problem.nats(Costs(problem.schema(), classes), entropy);
+    return classes.classes() == 0 ? std::numeric_limits<double>::infinity()
+                                  : problem.nats(Costs(problem.schema(), classes), entropy);
   };
   Statistics statistics = step.statistics;
   double entropy = step.entropy;
@@ -70,9 +76,9 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
     Table table(sample.table().shared_schema());
     table.append(sample.table().gather(members));
     problem.meter->add_work(problem.work.expect(members.size(), tables.classes));
-    auto [changed, changed_entropy] = with_group(statistics, entropy, expect_rows(table, tables, problem.background->rounding));
+    auto [changed, changed_entropy] =
+        with_group(statistics, entropy, expect_rows(table, tables, problem.background->rounding));
     const double changed_nats = nats_of(changed, changed_entropy);
-    if (getenv("T_sweep")) fprintf(stderr, "  group of %zu gain %.1f\n", members.size(), nats - changed_nats);
     if (changed_nats > nats - least_gain) continue;
     statistics = std::move(changed);
     entropy = changed_entropy;
@@ -86,10 +92,13 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
 double try_misfits(const Problem& problem, const Shards& rows, Classification& classification, Random random) {
   const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive);
   problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
-  const std::optional<Statistics> classes = classes_from_misfits(problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows()), .reach = kSearchReach}), random);
+  const std::optional<Statistics> classes = classes_from_misfits(
+      problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows()), .reach = kSearchReach}),
+      random);
   if (!classes) return 0;
   Classification trial = adopt(problem, *classes, problem.roles_for(*classes));
-  return shorter(trial, classification) ? std::exchange(classification, std::move(trial)).nats - classification.nats : 0;
+  return shorter(trial, classification) ? std::exchange(classification, std::move(trial)).nats - classification.nats
+                                        : 0;
 }
 
 }  // namespace sortal

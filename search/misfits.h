@@ -15,7 +15,8 @@ size_t misfits_for(uint64_t rows);
 
 // The classes with those groups among the misfits that would shorten the message as classes of their own, if any.
 // `step` is an E step on `rows` under `tables`, with its misfits, and `problem` gives the lengths for `rows`.
-std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables, const Expectation& step, Random random);
+std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables,
+                                               const Expectation& step, Random random);
 
 // Tries the above on a problem whose table is all of `rows`. Returns the gain.
 double try_misfits(const Problem& problem, const Shards& rows, Classification& classification, Random random);

@@ -10,14 +10,15 @@
 #include "search/merge.h"
 #include "search/row_moves.h"
 #include "search/seeds.h"
-#include "search/tune.h"
 
 namespace sortal {
 
 namespace {
 
-constexpr size_t kMostWays = 16;  // One vector of classes.
-constexpr size_t kFewClasses = 16;
+constexpr size_t kMostWays = 16;    // One vector of classes.
+constexpr size_t kFewClasses = 16;  // With more, merges that need a trial are left to dissolve().
+constexpr int kMostTrialSteps = 40;
+constexpr int kMostSettlingSteps = 60;
 
 double mass_of(const Classification& classification) { return classification.statistics.pooled().mass(0); }
 
@@ -36,8 +37,11 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
     open.rescore(baseline);
     open.rescore(trial);
     // Columns that gain nothing from the new classes will not have to pay for them.
-    const double allowance = std::max(trial.nats - baseline.nats - (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats), 0.0);
-    refine_fractions(open, trial, {tolerance_for(start), static_cast<int>(tune("dsteps", 40)), baseline.nats + allowance});
+    const double allowance =
+        std::max(trial.nats - baseline.nats -
+                     (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats),
+                 0.0);
+    refine_fractions(open, trial, {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance});
   }
   problem.rescore(trial);
   settle(problem, trial, start.nats);
@@ -45,7 +49,8 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
 }
 
 // The start's classes, with the given ones each split in two, towards two of their rows.
-Statistics with_splits(const Problem& problem, const Classification& start, std::span<const Label> chosen, Random& random) {
+Statistics with_splits(const Problem& problem, const Classification& start, std::span<const Label> chosen,
+                       Random& random) {
   const std::vector<Label> labels = best_labels(problem, start);
   Statistics classes = start.statistics;
   for (const Label k : chosen) {
@@ -63,8 +68,37 @@ Statistics with_splits(const Problem& problem, const Classification& start, std:
 Roles roles_for_trial(const Problem& problem, const Classification& start, Random& random) {
   // Where few columns matter, the others only add noise; but a new class may need one of them.
   const auto background = std::count(start.roles.begin(), start.roles.end(), kBackground);
-  const bool keep = problem.outside.classes + static_cast<double>(start.classes()) > 1 && static_cast<size_t>(background) < start.roles.size() && random.uniform() < 0.5;
+  const bool keep = problem.outside.classes + static_cast<double>(start.classes()) > 1 &&
+                    static_cast<size_t>(background) < start.roles.size() && random.uniform() < 0.5;
   return keep ? start.roles : open_roles(problem, start);
+}
+
+Classification seed_somehow(const Problem& open, std::span<const double> parent, size_t ways, Random random) {
+  // Only rows can seed very many classes.
+  const double kind = ways > kMostWays ? 0 : random.uniform();
+  if (kind < 0.7) return seed_by_rows(open, parent, ways, random);
+  return kind < 0.9 ? seed_by_column(open, parent, ways, random) : seed_at_random(open, ways, random);
+}
+
+// Warm sweeps go on while classes are forming, which shows as a steady fall in the length.
+void let_classes_form(const Problem& open, Classification& trial, Random random) {
+  constexpr double kWarm = 0.8;
+  constexpr int kLeastSweeps = 3;
+  constexpr int kMostSweeps = 24;
+  double steady_gain = 0.02 * mass_of(trial);
+  for (int sweep = 1; sweep <= kMostSweeps && !open.meter->stopped(); ++sweep) {
+    const double before = trial.nats;
+    if (shake(open, trial, kWarm, random.branch(sweep)) <= open.rows() / 64) break;
+    steady_gain = std::max(steady_gain, (before - trial.nats) / 20);
+    if (sweep >= kLeastSweeps && before - trial.nats < steady_gain) break;
+  }
+  shake(open, trial, 0, random);
+}
+
+// Merges down to this many classes, whatever it costs.
+void force_merges(Problem problem, Classification& trial, size_t classes) {
+  problem.most_classes = std::max(static_cast<size_t>(problem.outside.classes) + classes, problem.least_classes);
+  merge_greedily(problem, trial, trial.roles, classes);
 }
 
 // The problem with no upper limit on the classes, so that a start can have too many.
@@ -76,12 +110,13 @@ Problem open_problem(const Problem& problem, Roles roles) {
 
 }  // namespace
 
-double tolerance_for(const Classification& classification) { return 0.02 + tune("tol", 2e-5) * mass_of(classification); }
+double tolerance_for(const Classification& classification) { return 0.02 + 1e-5 * mass_of(classification); }
 
 void settle(const Problem& problem, Classification& classification, double target) {
   if (!problem.fractions()) return settle_whole(problem, classification);
-  const Patience patience{tolerance_for(classification), static_cast<int>(tune("steps", 60)), target};
-  if (classification.classes() > problem.most_classes && merge_greedily(problem, classification, classification.roles)) {
+  const Patience patience{tolerance_for(classification), kMostSettlingSteps, target};
+  if (classification.classes() > problem.most_classes &&
+      merge_greedily(problem, classification, classification.roles)) {
     classification = expect_step(problem, classification.statistics, classification.roles);
   }
   refine_fractions(problem, classification, patience);
@@ -103,7 +138,8 @@ void fill_classes(const Problem& problem, Classification& classification) {
   std::vector<size_t> sizes(classes);
   for (const Label label : labels) ++sizes[label];
   size_t next = classes;
-  for (size_t row = 0, occupied = classes - std::count(sizes.begin(), sizes.end(), 0); occupied < problem.fewest(); ++row) {
+  for (size_t row = 0, occupied = classes - std::count(sizes.begin(), sizes.end(), 0); occupied < problem.fewest();
+       ++row) {
     if (--sizes[labels[row]] == 0) continue;
     labels[row] = next++;
     ++occupied;
@@ -113,41 +149,32 @@ void fill_classes(const Problem& problem, Classification& classification) {
 }
 
 Classification adopt(const Problem& problem, const Statistics& classes, const Roles& roles) {
-  Classification classification = problem.fractions() ? expect_step(problem, classes, roles) : assign_rows(problem, classes, roles);
+  Classification classification =
+      problem.fractions() ? expect_step(problem, classes, roles) : assign_rows(problem, classes, roles);
   const double growth = problem.background->total.mass(0) / classes.pooled().mass(0);
-  if (problem.fractions() && growth > 1 && is_settled(classification, sampling_nats(classification, growth), tolerance_for(classification))) return classification;
+  if (problem.fractions() && growth > 1 &&
+      is_settled(classification, sampling_nats(classification, growth), tolerance_for(classification)))
+    return classification;
   settle(problem, classification);
   return classification;
 }
 
 Classification divide(const Problem& problem, const Classification& start, size_t ways, size_t fewest, Random random) {
   const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
-  const Statistics parent = start.statistics.pooled();
-  const double kind = ways > kMostWays ? 0 : random.uniform();
-  Classification trial = kind < tune("prow", 0.7)   ? seed_by_rows(open, parent.of(0), ways, random.branch(0))
-                         : kind < tune("pcol", 0.9) ? seed_by_column(open, parent.of(0), ways, random.branch(0))
-                                                    : seed_at_random(open, ways, random.branch(0));
-  // Warm sweeps go on while classes are forming, which shows as a steady fall in the length.
-  double first_gain = 0;
-  for (int sweep = 0; sweep < tune("sweeps", 24); ++sweep) {
-    const double before = trial.nats;
-    if (shake(open, trial, tune("hot", 0.8), random.branch(1 + sweep)) <= problem.rows() / 64) break;
-    if (getenv("T_sweep") && ways > 16) fprintf(stderr, "  ways %zu sweep %d K=%zu gain/row %.3f\n", ways, sweep, trial.classes(), (before - trial.nats) / mass_of(start));
-    first_gain = std::max(first_gain, before - trial.nats);
-    if (sweep >= tune("minsweeps", 2) && before - trial.nats < std::max(tune("sg", 0.05) * first_gain, tune("sr", 0.02) * mass_of(start))) break;
-  }
-  shake(open, trial, 0, random);
+  Classification trial = seed_somehow(open, start.statistics.pooled().of(0), ways, random.branch(0));
+  let_classes_form(open, trial, random.branch(1));
   merge_greedily(problem, trial, *open.fixed_roles, fewest);
   open.rescore(trial);
-  descend(open, trial, tolerance_for(start), problem.fractions() ? tune("d1", 1) : 4);
+  descend(open, trial, tolerance_for(start), problem.fractions() ? 1 : 4);
   return develop(problem, open, std::move(trial), start);
 }
 
 Classification split(const Problem& problem, const Classification& start, Random random) {
   constexpr double kRowsForAClass = 12;
-  const auto supported = static_cast<size_t>(std::min(mass_of(start), static_cast<double>(problem.rows())) / std::max(kRowsForAClass, problem.work.parameters() / 8));
+  const auto supported = static_cast<size_t>(std::min(mass_of(start), static_cast<double>(problem.rows())) /
+                                             std::max(kRowsForAClass, problem.work.parameters() / 8));
   const size_t most = std::clamp<size_t>(supported, 2, kMostWays);
-  const size_t ways = random.uniform() < tune("pmost", 0.6) ? most : 2 + random.below(std::min<size_t>(most, 4));
+  const size_t ways = random.uniform() < 0.6 ? most : 2 + random.below(std::min<size_t>(most, 4));
   return divide(problem, start, start.classes() - 1 + ways, start.classes() + 1, random.branch(1));
 }
 
@@ -155,8 +182,8 @@ Classification probe(const Problem& problem, const Classification& start, Random
   constexpr double kPlain = 0.8;  // A contrast this strong may come from many classes, and is easy to find again.
   const Roles roles = roles_for_trial(problem, start, random);
   problem.meter->add_work(kContrastPasses * problem.work.contrast(problem.rows()));
-  const Contrast contrast = strongest_contrast(*problem.table, start.statistics.of(0), roles, problem.background->rounding, random.branch(0));
-  if (getenv("T_probe")) fprintf(stderr, "probe n=%.0f %.3f chance %.3f\n", mass_of(start), contrast.strength, contrast.chance);
+  const Contrast contrast =
+      strongest_contrast(*problem.table, start.statistics.of(0), roles, problem.background->rounding, random.branch(0));
   if (contrast.strength <= contrast.chance) {
     if (contrast.diffuse) problem.meter->note_impure_class();
     return start;
@@ -166,7 +193,8 @@ Classification probe(const Problem& problem, const Classification& start, Random
     if (shorter(trial, start)) return trial;
   }
   const Problem open = open_problem(problem, roles);
-  Classification trial = problem.fractions() ? expect_step(open, contrast.halves, roles) : assign_rows(open, contrast.halves, roles);
+  Classification trial =
+      problem.fractions() ? expect_step(open, contrast.halves, roles) : assign_rows(open, contrast.halves, roles);
   if (trial.whole()) descend(open, trial, tolerance_for(start), 8);
   trial = develop(problem, open, std::move(trial), start);
   if (!shorter(trial, start)) problem.meter->note_impure_class();
@@ -179,7 +207,7 @@ Classification grow(const Problem& problem, const Classification& start, Random 
   const Statistics classes = with_splits(problem, start, first, random);
   if (problem.fractions()) return develop(problem, open, expect_step(open, classes, *open.fixed_roles), start);
   Classification trial = assign_rows(open, classes, *open.fixed_roles);
-  anneal(open, trial, tune("gT", 0.7), tune("gS", 8), random.branch(1));
+  anneal(open, trial, 0.5, 5, random.branch(1));
   descend(open, trial, tolerance_for(start), 4);
   return develop(problem, open, std::move(trial), start);
 }
@@ -189,26 +217,35 @@ Classification dissolve(const Problem& problem, const Classification& start, Ran
   std::vector<Label> others(start.classes() - 1);
   std::iota(others.begin(), others.end(), 1);
   const Statistics classes = start.statistics.select(others);
-  Classification trial = problem.fractions() ? expect_step(problem, classes, start.roles) : assign_rows(problem, classes, start.roles);
-  if (trial.whole()) anneal(problem, trial, tune("dT", 0.5), tune("dS", 4), random);
+  Classification trial =
+      problem.fractions() ? expect_step(problem, classes, start.roles) : assign_rows(problem, classes, start.roles);
+  if (trial.whole()) anneal(problem, trial, 0.5, 2, random);
   settle(problem, trial, start.nats);
   return trial;
 }
 
 Classification regroup(const Problem& problem, const Classification& start, Random random) {
   const size_t classes = start.classes();
-  return divide(problem, start, classes + random.below(classes + 2), std::max<size_t>(classes - 1, 2), random.branch(1));
+  return divide(problem, start, classes + random.below(classes + 2), std::max<size_t>(classes - 1, 2),
+                random.branch(1));
 }
 
-Classification reheat(const Problem& problem, const Classification& start, Random random) {
+Classification reheat(const Problem& problem, const Classification& start, int sweeps, Random random) {
   const Problem open = open_problem(problem, roles_for_trial(problem, start, random));
-  const double share = tune("rshare", 0.3) * random.uniform();
+  const double share = 0.3 * random.uniform();
   std::vector<Label> chosen;
   for (size_t k = 0; k < start.classes() && start.classes() + chosen.size() < kMaxClasses; ++k) {
     if (random.uniform() < share) chosen.push_back(k);
   }
   Classification trial = assign_rows(open, with_splits(problem, start, chosen, random), *open.fixed_roles);
-  anneal(open, trial, tune("rT", 0.6) + tune("rTw", 0.6) * random.uniform(), tune("rS", 30), random.branch(1));
+  const double hottest = 0.7 + 0.6 * random.uniform();
+  for (int sweep = 0; sweep < sweeps / 4; ++sweep) shake(open, trial, hottest, random.branch(2 + sweep));
+  // A merge that does not pay now often does once the rows have moved, so some are forced.
+  const double wanted =
+      static_cast<double>(start.classes()) * (0.85 + 0.4 * random.uniform()) + 2 * random.uniform() - 0.5;
+  force_merges(open, trial, static_cast<size_t>(std::max(wanted, 2.0)));
+  open.rescore(trial);
+  anneal(open, trial, hottest, sweeps, random.branch(1));
   return develop(problem, open, std::move(trial), start);
 }
 
@@ -222,7 +259,7 @@ Classification crossover(const Problem& problem, const Classification& first, co
   std::vector<std::pair<size_t, std::pair<Label, Label>>> parts;
   for (const auto& [part, size] : sizes) parts.emplace_back(size, part);
   std::sort(parts.rbegin(), parts.rend());
-  parts.resize(std::min({parts.size(), static_cast<size_t>(tune("xk", 2)) * (first.classes() + second.classes()), kMaxClasses}));
+  parts.resize(std::min({parts.size(), 3 * (first.classes() + second.classes()), kMaxClasses}));
   std::map<std::pair<Label, Label>, Label> number;
   std::vector<Label> largest_part(first.classes());
   for (size_t k = parts.size(); k-- > 0;) number[parts[k].second] = largest_part[parts[k].second.first] = k;

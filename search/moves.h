@@ -12,7 +12,8 @@ double tolerance_for(const Classification& classification);
 
 // Moves rows and merges classes while that gains. Under the mixture objective, memberships become fractions.
 // It may give up once `target` looks out of reach.
-void settle(const Problem& problem, Classification& classification, double target = std::numeric_limits<double>::infinity());
+void settle(const Problem& problem, Classification& classification,
+            double target = std::numeric_limits<double>::infinity());
 
 // All rows as one class.
 Classification one_class(const Problem& problem);
@@ -38,7 +39,7 @@ Classification dissolve(const Problem& problem, const Classification& start, Ran
 // Merges all the classes and splits them again.
 Classification regroup(const Problem& problem, const Classification& start, Random random);
 // Splits some classes, heats, cools, and merges.
-Classification reheat(const Problem& problem, const Classification& start, Random random);
+Classification reheat(const Problem& problem, const Classification& start, int sweeps, Random random);
 
 // The rows that two classifications both keep together, merged greedily.
 Classification crossover(const Problem& problem, const Classification& first, const Classification& second);

@@ -8,7 +8,6 @@
 #include "search/merge.h"
 #include "search/moves.h"
 #include "search/row_moves.h"
-#include "search/tune.h"
 
 namespace sortal {
 
@@ -44,7 +43,8 @@ std::vector<std::vector<Member>> members_of(const Problem& problem, const Classi
 }
 
 // Groups that cover the classes. They overlap only when there would otherwise be too few.
-std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, const Move& move, Random random) {
+std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, const Move& move,
+                               Random random) {
   const size_t group_size = move.group_size;
   const size_t classes = classification.classes();
   std::vector<std::vector<Label>> neighbours(classes);
@@ -72,7 +72,8 @@ std::vector<Trial> plan_trials(const Problem& problem, const Classification& cla
   }
   // The largest trials start first, so that the threads finish together.
   const auto mass = [&](const Trial& trial) {
-    return std::accumulate(trial.group.begin(), trial.group.end(), 0.0, [&](double sum, Label k) { return sum + classification.statistics.mass(k); });
+    return std::accumulate(trial.group.begin(), trial.group.end(), 0.0,
+                           [&](double sum, Label k) { return sum + classification.statistics.mass(k); });
   };
   std::stable_sort(trials.begin(), trials.end(), [&](const Trial& a, const Trial& b) { return mass(a) > mass(b); });
   return trials;
@@ -114,7 +115,8 @@ void run_trial(const Problem& problem, const Classification& classification, con
   start.statistics = classification.statistics.select(trial.group);
   if (classification.whole()) {
     for (const uint32_t row : trial.rows) {
-      start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) - trial.group.begin());
+      start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) -
+                             trial.group.begin());
     }
   } else if (start.classes() == 1) {
     problem.meter->add_work(problem.work.count(table.rows(), 1));
@@ -135,12 +137,15 @@ void run_trial(const Problem& problem, const Classification& classification, con
   trial.result = move.make(local, start, random);
   trial.gain = start.nats - trial.result.nats;
   // With fractions, a small gain may only be more steps of EM.
-  const double least_gain = start.whole() ? noise_nats(start.nats) : trial.result.classes() == start.classes() ? 0.5 + 20 * tolerance_for(start) : 0;
+  const double least_gain = start.whole()                               ? noise_nats(start.nats)
+                            : trial.result.classes() == start.classes() ? 0.5 + 20 * tolerance_for(start)
+                                                                        : 0;
   if (trial.gain <= least_gain) trial.gain = 0;
 }
 
 // The classification with the results of the trials, best first, that share no class.
-Classification with_results(const Problem& problem, const Classification& classification, std::span<const Trial> trials) {
+Classification with_results(const Problem& problem, const Classification& classification,
+                            std::span<const Trial> trials) {
   Classification changed = classification;
   std::vector<uint8_t> replaced(classification.classes());
   size_t classes = classification.classes();
@@ -152,7 +157,8 @@ Classification with_results(const Problem& problem, const Classification& classi
     for (const Label k : trial.group) replaced[k] = 1;
     const size_t first = changed.classes();
     for (size_t k = 0; k < trial.result.classes(); ++k) changed.statistics.append(trial.result.statistics.of(k));
-    for (size_t i = 0; i < trial.result.labels.size(); ++i) changed.labels[trial.rows[i]] = first + trial.result.labels[i];
+    for (size_t i = 0; i < trial.result.labels.size(); ++i)
+      changed.labels[trial.rows[i]] = first + trial.result.labels[i];
   }
   std::vector<Label> kept;
   for (size_t k = 0; k < changed.classes(); ++k) {
@@ -183,7 +189,8 @@ double try_in_neighbourhoods(const Problem& problem, Classification& classificat
   const auto members = members_of(problem, classification);
   const Costs costs(problem.schema(), classification.statistics);
   problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {
-    if (!problem.meter->stopped()) run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));
+    if (!problem.meter->stopped())
+      run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));
     if (trials[number].gain == 0) trials[number] = {};
   });
   const size_t tries = trials.size();
@@ -193,7 +200,8 @@ double try_in_neighbourhoods(const Problem& problem, Classification& classificat
 
   for (size_t count = trials.size(); count > 0; count = count > 1 ? 1 : 0) {
     Classification changed = with_results(problem, classification, std::span(trials).first(count));
-    if (shorter(changed, classification)) return std::exchange(classification, std::move(changed)).nats - classification.nats;
+    if (shorter(changed, classification))
+      return std::exchange(classification, std::move(changed)).nats - classification.nats;
   }
   return 0;
 }

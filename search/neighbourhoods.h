@@ -10,7 +10,7 @@ namespace sortal {
 struct Move {
   const char* name;
   Classification (*make)(const Problem& problem, const Classification& start, Random random);
-  size_t group_size;  // The class in question and its nearest neighbours.
+  size_t group_size;        // The class in question and its nearest neighbours.
   size_t least_trials = 4;  // With few classes, each gets several.
 };
 

@@ -8,8 +8,10 @@ namespace {
 
 // More than any one class can be worth, and small enough to leave a length its decimals.
 double penalty(const Problem& problem, double classes) {
-  const double excess = std::max({static_cast<double>(problem.least_classes) - classes, classes - static_cast<double>(problem.most_classes), 0.0});
-  return excess * 64 * (problem.background->total.mass(0) + 1) * static_cast<double>(problem.background->columns.size() + 1);
+  const double excess = std::max(
+      {static_cast<double>(problem.least_classes) - classes, classes - static_cast<double>(problem.most_classes), 0.0});
+  return excess * 64 * (problem.background->total.mass(0) + 1) *
+         static_cast<double>(problem.background->columns.size() + 1);
 }
 
 }  // namespace

@@ -27,7 +27,12 @@ struct Classification {
 // Either a whole sample, or the rows of a few of its classes. In both cases lengths are those of the whole sample.
 struct Problem {
   Problem(const Table& rows, const Background& settled, Message form, Meter& search_meter)
-      : table(&rows), background(&settled), message(form), meter(&search_meter), work(rows.schema()), outside(rows.schema()) {}
+      : table(&rows),
+        background(&settled),
+        message(form),
+        meter(&search_meter),
+        work(rows.schema()),
+        outside(rows.schema()) {}
 
   const Schema& schema() const { return table->schema(); }
   const Block& block() const { return table->blocks()[0]; }

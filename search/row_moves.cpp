@@ -39,7 +39,9 @@ class Mover {
     double nats = row_.nats_in(statistics_->of(k), k == own_) - size_gain(others, weight);
     if (others > 0) return nats;
     const size_t without = occupied_ - (statistics_->mass(own_) > weight ? 0 : 1);
-    return without == 0 ? nats : nats + problem_->class_count_nats(without + 1, mass_) - problem_->class_count_nats(without, mass_);
+    return without == 0
+               ? nats
+               : nats + problem_->class_count_nats(without + 1, mass_) - problem_->class_count_nats(without, mass_);
   }
 
   void move_to(Label k) {
@@ -68,14 +70,16 @@ class Mover {
 std::vector<RowMove> propose(const Problem& problem, const Classification& classification, const ClassTables& tables,
                              const ProposeRequest& request) {
   const size_t rows = problem.rows();
-  const double drawing = request.temperature > 0 ? static_cast<double>(rows) * (10 + 0.25 * static_cast<double>(tables.lanes)) : 0;
+  const double drawing =
+      request.temperature > 0 ? static_cast<double>(rows) * (10 + 0.25 * static_cast<double>(tables.lanes)) : 0;
   problem.meter->add_work(problem.work.score(rows, tables.classes) + problem.work.tables(tables.classes) + drawing);
   return propose_moves(*problem.table, tables, classification.labels, request, problem.workers);
 }
 
 void recount(const Problem& problem, Classification& classification, size_t classes) {
   problem.meter->add_work(problem.work.count(problem.rows(), classes));
-  classification.statistics = count_rows(*problem.table, classification.labels, classes, problem.background->rounding, problem.workers);
+  classification.statistics =
+      count_rows(*problem.table, classification.labels, classes, problem.background->rounding, problem.workers);
 }
 
 // Moves every row that asks to.
@@ -114,9 +118,11 @@ Classification from_labels(const Problem& problem, std::vector<Label> labels, si
 Classification assign_rows(const Problem& problem, const Statistics& classes, const Roles& roles) {
   Classification classification;
   classification.labels.resize(problem.rows());
-  problem.meter->add_work(problem.work.score(problem.rows(), classes.classes()) + problem.work.count(problem.rows(), classes.classes()));
+  problem.meter->add_work(problem.work.score(problem.rows(), classes.classes()) +
+                          problem.work.count(problem.rows(), classes.classes()));
   const ClassTables tables(problem.schema(), classes, roles, Estimate::kPredictive);
-  classification.statistics = label_rows(*problem.table, tables, {.labels = classification.labels}, &problem.background->rounding, problem.workers);
+  classification.statistics = label_rows(*problem.table, tables, {.labels = classification.labels},
+                                         &problem.background->rounding, problem.workers);
   drop_empty_classes(classification);
   problem.rescore(classification);
   return classification;
@@ -126,7 +132,9 @@ std::vector<Label> best_labels(const Problem& problem, const Classification& cla
   if (classification.whole()) return classification.labels;
   std::vector<Label> labels(problem.rows());
   problem.meter->add_work(problem.work.score(problem.rows(), classification.classes()));
-  best_classes(*problem.table, {problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, labels, problem.workers);
+  best_classes(*problem.table,
+               {problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, labels,
+               problem.workers);
   return labels;
 }
 
@@ -174,7 +182,8 @@ ClassTables tables_with_new_class(const Problem& problem, const Classification& 
   ClassTables tables(problem.schema(), statistics, classification.roles, Estimate::kLeaveOneOut);
   const double mass = statistics.pooled().mass(0);
   const auto step = [&](size_t to) {
-    return static_cast<float>(std::clamp(problem.class_count_nats(to, mass) - problem.class_count_nats(to - 1, mass), -1e9, 1e9));
+    return static_cast<float>(
+        std::clamp(problem.class_count_nats(to, mass) - problem.class_count_nats(to - 1, mass), -1e9, 1e9));
   };
   tables.base[classes] -= step(classes + 1);
   for (size_t k = 0; k < classes && classes > 1; ++k) {
@@ -191,7 +200,8 @@ void descend(const Problem& problem, Classification& classification, double tole
     const std::vector<RowMove> moves = propose(problem, classification, tables, {});
     if (moves.empty()) return;
     const double before = classification.nats;
-    at_once = at_once && static_cast<double>(moves.size()) * problem.work.row_move() > problem.work.score(problem.rows(), tables.classes);
+    at_once = at_once && static_cast<double>(moves.size()) * problem.work.row_move() >
+                             problem.work.score(problem.rows(), tables.classes);
     if (at_once) {
       Classification moved = classification;
       make_all_moves(problem, moved, moves);
@@ -213,14 +223,16 @@ void descend(const Problem& problem, Classification& classification, double tole
 }
 
 void gibbs_sweep(const Problem& problem, Classification& classification, double temperature, Random random) {
-  problem.meter->add_work(static_cast<double>(problem.rows() * (classification.classes() + 3)) * problem.work.row_move() / 3);
+  problem.meter->add_work(static_cast<double>(problem.rows() * (classification.classes() + 3)) *
+                          problem.work.row_move() / 3);
   const Statistics& statistics = classification.statistics;
   Mover mover(problem, classification);
   std::vector<double> odds;
   for (size_t row = 0; row < problem.rows() && (row % 256 != 0 || !problem.meter->stopped()); ++row) {
     const Label own = classification.labels[row];
     // A row that is alone already has the new class.
-    const bool alone = statistics.mass(own) <= Rounding::to_grid(problem.block().weight(row), problem.background->rounding.counts);
+    const bool alone =
+        statistics.mass(own) <= Rounding::to_grid(problem.block().weight(row), problem.background->rounding.counts);
     const Label fresh = alone ? own : mover.empty_class(0);
     mover.hold(problem.block(), row, own);
     odds.assign(statistics.classes(), -std::numeric_limits<double>::infinity());
@@ -230,7 +242,8 @@ void gibbs_sweep(const Problem& problem, Classification& classification, double 
     const double top = *std::max_element(odds.begin(), odds.end());
     double sum = 0;
     for (double& value : odds) value = sum += std::exp(value - top);
-    const auto drawn = static_cast<Label>(std::upper_bound(odds.begin(), odds.end() - 1, random.uniform() * sum) - odds.begin());
+    const auto drawn =
+        static_cast<Label>(std::upper_bound(odds.begin(), odds.end() - 1, random.uniform() * sum) - odds.begin());
     if (drawn == own) continue;
     mover.move_to(drawn);
     classification.labels[row] = drawn;

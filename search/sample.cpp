@@ -48,7 +48,8 @@ std::vector<uint32_t> first_equal_rows(const Block& block, std::span<const uint6
   for (uint32_t row = 0; row < hashes.size(); ++row) {
     if (block.weight(row) == 0) continue;
     size_t slot = hashes[row] & (slots.size() - 1);
-    while (slots[slot] != Sample::kLeftOut && hashes[slots[slot]] != hashes[row]) slot = (slot + 1) & (slots.size() - 1);
+    while (slots[slot] != Sample::kLeftOut && hashes[slots[slot]] != hashes[row])
+      slot = (slot + 1) & (slots.size() - 1);
     if (slots[slot] == Sample::kLeftOut) slots[slot] = row;
     first[row] = slots[slot];
   }
@@ -110,6 +111,7 @@ std::vector<uint64_t> draw_rows(uint64_t rows, uint64_t count, Random random) {
 }
 
 Sample::Sample(const Shards& whole, std::span<const uint64_t> rows, size_t fewest_rows)
-    : table_(collapse(whole.gather(rows), fewest_rows, whole.workers(), places_)), shards_(table_, alone_, whole.workers()) {}
+    : table_(collapse(whole.gather(rows), fewest_rows, whole.workers(), places_)),
+      shards_(table_, alone_, whole.workers()) {}
 
 }  // namespace sortal

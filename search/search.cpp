@@ -36,20 +36,24 @@ void check_options(const Shards& rows, const SearchOptions& options, const Strat
     throw UsageError(fmt::format("the number of classes must be from 1 to {}", kMaxClasses));
   }
   if (options.classes > options.max_classes) {
-    throw UsageError(fmt::format("--classes {} is above --max-classes {}; give only one of them", options.classes, options.max_classes));
+    throw UsageError(fmt::format("--classes {} is above --max-classes {}; give only one of them", options.classes,
+                                 options.max_classes));
   }
   if (options.classes > count) {
-    throw UsageError(fmt::format("{} classes cannot be made from {} rows; ask for at most {}", options.classes, count, count));
+    throw UsageError(
+        fmt::format("{} classes cannot be made from {} rows; ask for at most {}", options.classes, count, count));
   }
   if (const std::optional<size_t> limit = strategy.exact_up_to(); limit && rows.rows() > *limit) {
-    throw UsageError(fmt::format("the strategy '{}' takes at most {} rows, and the table has {}; choose another", options.strategy, *limit, rows.rows()));
+    throw UsageError(fmt::format("the strategy '{}' takes at most {} rows, and the table has {}; choose another",
+                                 options.strategy, *limit, rows.rows()));
   }
 }
 
 // The classes that the user gave, if any.
 std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& options) {
   const std::vector<Label>& labels = options.start_labels;
-  const std::vector<size_t> counts = rows.processes().concatenate<size_t>({labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
+  const std::vector<size_t> counts = rows.processes().concatenate<size_t>(
+      {labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
   const size_t classes = *std::max_element(counts.begin(), counts.end());
   if (classes == 0) return options.start;
   if (labels.size() != rows.local().rows() || classes > kMaxClasses) {
@@ -73,16 +77,27 @@ class Driver {
   SearchResult run() {
     with_task_threads(options_.threads, [&] { search_samples(); });
     const Problem whole = problem_on(rows_);
-    Finished finished = finish(whole, rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(), Random(options_.seed).branch(0));
+    Finished finished = finish(whole, rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(),
+                               Random(options_.seed).branch(0));
     Classification& best = finished.classification;
     keep_classes(best, best.statistics.by_mass());
-    Scored scored = message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
+    Scored scored =
+        message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
     record(rows_.rows(), best.classes(), scored.length.total());
 
     StopReason stop = meter_.stop_reason();
     if (stop == StopReason::kConverged && !(converged_ && finished.converged)) stop = StopReason::kEffort;
     const SearchState::Position& at = state_.position;
-    return {std::move(best.statistics), std::move(scored.roles), scored.length, std::move(best.labels), stop, at.restarts, at.restarts_at_best, meter_.work(), std::move(state_.trace), meter_.moves()};
+    return {std::move(best.statistics),
+            std::move(scored.roles),
+            scored.length,
+            std::move(best.labels),
+            stop,
+            at.restarts,
+            at.restarts_at_best,
+            meter_.work(),
+            std::move(state_.trace),
+            meter_.moves()};
   }
 
  private:
@@ -98,11 +113,13 @@ class Driver {
 
   void draw_sample() {
     SearchState::Position& at = state_.position;
-    const bool tiny = strategy_.exact_up_to() || (options_.message.objective == Objective::kPartition && rows_.rows() <= kRowsKeptApart);
+    const bool tiny = strategy_.exact_up_to() ||
+                      (options_.message.objective == Objective::kPartition && rows_.rows() <= kRowsKeptApart);
     // Among rows of weight 0, a small sample may find too few others.
     for (;; at.sample_rows = std::min(2 * at.sample_rows, rows_.rows())) {
       sample_.reset();
-      sample_.emplace(task_rows_, draw_rows(rows_.rows(), at.sample_rows, stream().branch(0)), tiny ? rows_.rows() + 1 : options_.classes);
+      sample_.emplace(task_rows_, draw_rows(rows_.rows(), at.sample_rows, stream().branch(0)),
+                      tiny ? rows_.rows() + 1 : options_.classes);
       if (sample_->table().rows() >= std::max<size_t>(options_.classes, 1)) return;
     }
   }
@@ -125,7 +142,8 @@ class Driver {
       population.best = adopt(problem, population.best.statistics, population.best.roles);
     } else {
       population.best = one_class(problem);
-      if (start_) population.offer(adopt(problem, *start_, all_by_class(rows_.background(), Costs(rows_.schema(), *start_))));
+      if (start_)
+        population.offer(adopt(problem, *start_, all_by_class(rows_.background(), Costs(rows_.schema(), *start_))));
     }
     fill_classes(problem, population.best);
     at.changed = first || population.best.classes() != classes ? 1 : 0;
@@ -135,7 +153,15 @@ class Driver {
 
   Round next_round(const Problem& problem) const {
     const SearchState::Position& at = state_.position;
-    return {problem, sample_->shards(), options_.effort, stream().branch(1 + at.round), at.round, at.idle < at.round, at.sample == 0 && !start_, schedule_.is_last(at.sample_rows), at.sample_rows == rows_.rows()};
+    return {problem,
+            sample_->shards(),
+            options_.effort,
+            stream().branch(1 + at.round),
+            at.round,
+            at.idle < at.round,
+            at.sample == 0 && !start_,
+            schedule_.is_last(at.sample_rows),
+            at.sample_rows == rows_.rows()};
   }
 
   void run_round(const Problem& problem) {
@@ -156,10 +182,10 @@ class Driver {
     if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) {
       const double same = best.nats + (best.whole() ? 1e-6 : 0.1 + 20 * tolerance_for(best));
       at.restarts = population.restarts.size();
-      at.restarts_at_best = std::count_if(population.restarts.begin(), population.restarts.end(), [&](double nats) { return nats <= same; });
+      at.restarts_at_best = std::count_if(population.restarts.begin(), population.restarts.end(),
+                                          [&](double nats) { return nats <= same; });
     }
     if (best.nats < before) record(at.sample_rows, best.classes(), best.nats);
-    if (getenv("T_log")) fprintf(stderr, "n=%zu(%zu) round %zu K=%zu %.1f gain %.1f changed %d work %.1f t %.1f\n", at.sample_rows, problem.rows(), at.round, best.classes(), to_bits(best.nats), before - best.nats, (int)at.changed, meter_.work() / 1e6, meter_.seconds() * 1e3);
   }
 
   // Searches the sample in hand. Returns false if the search was told to stop.
@@ -174,7 +200,9 @@ class Driver {
         hooks_.checkpoint(state_);
       }
       const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
-      const auto verdict = nothing_to_find ? Schedule::Verdict::kSearched : schedule_.judge(at, strategy_.patience(next_round(problem), state_.population));
+      const auto verdict = nothing_to_find
+                               ? Schedule::Verdict::kSearched
+                               : schedule_.judge(at, strategy_.patience(next_round(problem), state_.population));
       converged_ = verdict == Schedule::Verdict::kSearched;
       if (verdict != Schedule::Verdict::kGoOn) return true;
       run_round(problem);
@@ -204,7 +232,8 @@ class Driver {
       converged_ = converged_ && at.changed == 0;
     } else if (problem.fractions()) {
       const double steps = schedule_.finishing_work() / problem.work.expect(problem.rows(), best.classes());
-      refine_fractions(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
+      refine_fractions(problem, best,
+                       {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
     }
     if (agree_to_stop(meter_, rows_.processes())) share_first_process_best(problem);
   }
@@ -214,8 +243,11 @@ class Driver {
     Collective& processes = rows_.processes();
     if (processes.size() == 1) return;
     Classification& best = state_.population.best;
-    const auto from_first = [&](auto items) { return processes.concatenate(processes.rank() == 0 ? items : decltype(items)()); };
-    const std::vector<double> values = from_first(std::vector(best.statistics.values().begin(), best.statistics.values().end()));
+    const auto from_first = [&](auto items) {
+      return processes.concatenate(processes.rank() == 0 ? items : decltype(items)());
+    };
+    const std::vector<double> values =
+        from_first(std::vector(best.statistics.values().begin(), best.statistics.values().end()));
     best.statistics = Statistics(0, best.statistics.slots());
     best.statistics.append(values);
     best.labels = from_first(best.labels);

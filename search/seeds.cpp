@@ -6,7 +6,6 @@
 
 #include "kernels/row_mover.h"
 #include "search/row_moves.h"
-#include "search/tune.h"
 
 namespace sortal {
 
@@ -30,13 +29,15 @@ Roles open_roles(const Problem& problem, const Classification& classification) {
 size_t draw_row(const Problem& problem, Random& random) {
   constexpr int kMostDraws = 8;
   size_t row = random.below(problem.rows());
-  for (int draws = 1; draws < kMostDraws && random.uniform() > problem.block().weight(row); ++draws) row = random.below(problem.rows());
+  for (int draws = 1; draws < kMostDraws && random.uniform() > problem.block().weight(row); ++draws)
+    row = random.below(problem.rows());
   return row;
 }
 
-Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways, const std::function<size_t()>& draw_row) {
+Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways,
+                             const std::function<size_t()>& draw_row) {
   // The lean makes a difference of a few nats to a row's score, however many columns there are.
-  const double lean = std::min(tune("maxlean", 0.3), tune("lean", 2) / std::sqrt(static_cast<double>(parent.size())));
+  const double lean = std::min(0.3, 3 / std::sqrt(static_cast<double>(parent.size())));
   const double share = 1 / static_cast<double>(ways);
   RowMover row(problem.schema(), {}, problem.background->rounding);
   Statistics classes(ways, parent.size());
@@ -49,7 +50,8 @@ Statistics lean_towards_rows(const Problem& problem, std::span<const double> par
 }
 
 Classification seed_by_rows(const Problem& problem, std::span<const double> parent, size_t ways, Random random) {
-  return assign_rows(problem, lean_towards_rows(problem, parent, ways, [&] { return draw_row(problem, random); }), *problem.fixed_roles);
+  return assign_rows(problem, lean_towards_rows(problem, parent, ways, [&] { return draw_row(problem, random); }),
+                     *problem.fixed_roles);
 }
 
 Classification seed_by_column(const Problem& problem, std::span<const double> parent, size_t ways, Random random) {
@@ -62,7 +64,8 @@ Classification seed_by_column(const Problem& problem, std::span<const double> pa
     const size_t candidate = random.below(schema.columns().size());
     const CategoricalFeature& feature = schema.categorical()[schema.columns()[candidate].categories];
     const std::span<const double> counts = parent.subspan(feature.slot, feature.values);
-    const double top = *std::max_element(counts.begin(), counts.end()) + parent[0] - parent[feature.slot + feature.values];
+    const double top =
+        *std::max_element(counts.begin(), counts.end()) + parent[0] - parent[feature.slot + feature.values];
     if (top < least_top) column = candidate;
     least_top = std::min(least_top, top);
   }
@@ -73,7 +76,8 @@ Classification seed_by_column(const Problem& problem, std::span<const double> pa
   double below = 0;
   for (size_t value = 0; value < feature.values; ++value) {
     const double count = parent[feature.slot + value];
-    class_of[value] = std::min<size_t>(ways - 1, static_cast<size_t>(static_cast<double>(ways) * (below + count / 2) / (parent[feature.slot + feature.values] + 1e-9)));
+    class_of[value] = std::min<size_t>(ways - 1, static_cast<size_t>(static_cast<double>(ways) * (below + count / 2) /
+                                                                     (parent[feature.slot + feature.values] + 1e-9)));
     below += count;
   }
   std::vector<Label> labels(problem.rows());

@@ -11,7 +11,8 @@ namespace sortal {
 Roles open_roles(const Problem& problem, const Classification& classification);
 
 // `ways` classes that share out `parent`, each leaning towards one row that `draw_row` picks.
-Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways, const std::function<size_t()>& draw_row);
+Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways,
+                             const std::function<size_t()>& draw_row);
 
 // Each of these divides all the rows of a problem with fixed roles, whose statistics are `parent`, into up to
 // `ways` classes with whole memberships.

@@ -68,7 +68,8 @@ std::vector<Classification> run_restarts(const Round& round, Population& populat
   round.problem.workers.loop(count, round.problem.workers.count, [&](size_t number, int) {
     found[number] = start(serial, number, round.random.branch(1000 + number));
   });
-  for (const Classification& result : found) serial.meter->tally("restart", 1, population.offer_restart(result) ? 1 : 0);
+  for (const Classification& result : found)
+    serial.meter->tally("restart", 1, population.offer_restart(result) ? 1 : 0);
   return found;
 }
 

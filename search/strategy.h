@@ -21,7 +21,7 @@ struct Round {
   bool gained;        // Whether any of those rounds made progress.
   bool first_sample;  // And no start was given.
   bool last_sample;
-  bool all_rows;      // The sample is the whole table.
+  bool all_rows;  // The sample is the whole table.
 };
 
 struct Population {
@@ -30,7 +30,7 @@ struct Population {
   // The same, for the result of an independent start, which is counted.
   bool offer_restart(Classification found);
 
-  Classification best;  // One class at first, or the start that was given.
+  Classification best;                 // One class at first, or the start that was given.
   std::vector<Classification> others;  // The strategy's own. Emptied when the sample grows.
   std::vector<double> restarts;        // The length that each reached.
 };

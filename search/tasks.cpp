@@ -27,7 +27,8 @@ void task_loop(size_t tasks, int threads, const std::function<void(size_t, int)>
   };
   if (threads <= 1 || tasks <= 1) return work(0);
   tbb::task_group group;
-  for (int worker = 1; worker < static_cast<int>(std::min<size_t>(threads, tasks)); ++worker) group.run([&work, worker] { work(worker); });
+  for (int worker = 1; worker < static_cast<int>(std::min<size_t>(threads, tasks)); ++worker)
+    group.run([&work, worker] { work(worker); });
   group.run_and_wait([&work] { work(0); });
 }
 

@@ -4,16 +4,127 @@
 #include "search/moves.h"
 #include "search/neighbourhoods.h"
 #include "search/strategies/built_in.h"
-#include "search/tune.h"
 
 namespace sortal {
 
 namespace {
 
-enum class Step { kSplit, kMisfits, kGrow, kDissolve, kRegroupFew, kRegroup, kReheatLocally, kReheat, kRestarts, kProbe };
+using Step = void (*)(const Round&, Population&);
 
-// Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
-constexpr double kOverlapping = 0.15;
+constexpr Move kGrow{"grow", grow, 15};
+constexpr Move kDissolve{"dissolve", dissolve, 16};
+
+template <class Value>
+Value by_effort(const Round& round, Value quick, Value normal, Value thorough) {
+  return round.effort == Effort::kQuick ? quick : round.effort == Effort::kNormal ? normal : thorough;
+}
+
+// Whether a pass over the sample is so quick that any move is worth a try.
+bool is_small(const Round& round) {
+  return round.problem.work.expect(round.problem.rows(), 4) < by_effort(round, 1e5, 5e5, 3e7);
+}
+
+// As many classes as the rows could pay for, if each were very distinct.
+size_t supported_classes(const Problem& problem) {
+  return static_cast<size_t>(static_cast<double>(problem.rows()) / std::max(32.0, problem.work.parameters() / 6));
+}
+
+size_t most_ways(const Round& round) {
+  size_t ways = std::clamp<size_t>(supported_classes(round.problem), 16, kMaxClasses);
+  while (ways > 16 && round.problem.work.score(round.problem.rows(), ways) > by_effort(round, 1e7, 4e7, 3e8))
+    ways = ways * 3 / 4;
+  return ways;
+}
+
+void offer(const Round& round, Population& population, const char* move, Classification found) {
+  round.problem.meter->tally(move, 1, population.offer(std::move(found)) ? 1 : 0);
+}
+
+void locally(const Round& round, Population& population, const Move& move) {
+  try_in_neighbourhoods(round.problem, population.best, move, round.random);
+}
+
+void restart(const Round& round, Population& population) {
+  const size_t count = by_effort(round, 2, is_small(round) && round.all_rows ? 4 : 2, 8);
+  const Classification start = one_class(round.problem);
+  const size_t most = std::max(most_ways(round), 2 * population.best.classes());
+  const std::vector<Classification> found =
+      run_restarts(round, population, count, [&](const Problem& problem, size_t number, Random random) {
+        const size_t ways =
+            std::min({std::max(most >> (number % 4), problem.least_classes), problem.rows(), kMaxClasses});
+        return divide(problem, start, std::max<size_t>(ways, 2), 2, random);
+      });
+  if (population.best.classes() == 1 || !round.last_sample) return;
+  const Problem serial = round.problem.serial();
+  std::vector<Classification> children(count / 2);
+  round.problem.workers.loop(children.size(), round.problem.workers.count, [&](size_t number, int) {
+    children[number] = crossover(serial, population.best, found[number]);
+  });
+  for (Classification& child : children) offer(round, population, "crossover", std::move(child));
+}
+
+// When each true class is scattered over many of the present ones, no split of one of those pays. A fresh start with
+// many more classes gathers them.
+void widen(const Round& round, Population& population) {
+  const size_t ways = most_ways(round);
+  if (ways <= 2 * population.best.classes()) return;
+  offer(round, population, "widen", divide(round.problem, population.best, ways, 2, round.random.branch(1 << 20)));
+}
+
+void probe_all(const Round& round, Population& population) {
+  locally(round, population, {"probe", probe, 1, 1});
+  if (round.number % 16 < 3 && round.problem.meter->impure_classes() > population.best.classes() / 4)
+    widen(round, population);
+}
+
+void split_all(const Round& round, Population& population) { locally(round, population, {"split", split, 1}); }
+void grow_some(const Round& round, Population& population) { locally(round, population, kGrow); }
+void dissolve_some(const Round& round, Population& population) { locally(round, population, kDissolve); }
+
+void regroup_all(const Round& round, Population& population) {
+  locally(round, population, {"regroup", regroup, 2 + Random(round.random).below(3)});
+}
+
+void seed_misfits(const Round& round, Population& population) {
+  try_misfits(round.problem, round.rows, population.best, round.random);
+}
+
+// Anneals a copy, the more slowly the longer the search has gone on, and then takes the best parts of both.
+void reheat_and_cross(const Round& round, Population& population) {
+  const Problem& problem = round.problem;
+  const double affordable =
+      by_effort(round, 5e7, 2e8, 1e9) / problem.work.expect(problem.rows(), population.best.classes());
+  const double sweeps = std::min({12 + 1.5 * static_cast<double>(round.number), std::max(affordable, 6.0),
+                                  static_cast<double>(problem.rows()), 400.0});
+  Classification other = reheat(problem, population.best, static_cast<int>(sweeps), round.random.branch(0));
+  for (uint64_t polish = 0; other.whole() && polish < 2; ++polish) {
+    try_in_neighbourhoods(problem, other, kDissolve, round.random.branch(1 + 2 * polish));
+    try_in_neighbourhoods(problem, other, kGrow, round.random.branch(2 + 2 * polish));
+  }
+  offer(round, population, "reheat", other);
+  if (other.nats != population.best.nats)
+    offer(round, population, "crossover", crossover(problem, population.best, other));
+}
+
+// The steps to take in turn. Distinct classes in a large table need only the cheap ones.
+std::vector<Step> cycle(const Round& round, const Classification& best) {
+  // Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
+  constexpr double kOverlapping = 0.15;
+  constexpr size_t kLongSearch = 5;
+  const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
+  const bool rugged =
+      round.last_sample && ((round.all_rows && (is_small(round) || best.whole())) || round.number >= kLongSearch);
+  // A probe cannot see two classes that differ in one real column alone.
+  const bool unseen = round.first_sample || !round.problem.schema().real().empty();
+
+  std::vector<Step> steps = {probe_all};
+  if (round.all_rows || (round.gained && !round.first_sample)) steps.push_back(seed_misfits);
+  if (rugged || (unseen && is_small(round))) steps.push_back(split_all);
+  if (rugged || overlapping) steps.insert(steps.end(), {grow_some, dissolve_some});
+  if (rugged) steps.insert(steps.end(), {regroup_all, grow_some, dissolve_some, reheat_and_cross});
+  if (rugged && round.first_sample) steps.push_back(restart);
+  return steps;
+}
 
 class Automatic : public Strategy {
  public:
@@ -21,103 +132,18 @@ class Automatic : public Strategy {
     if (round.first_sample && round.number == 0) return restart(round, population);
     const bool was_limited = round.number == 0 && 10 * population.best.classes() > supported_classes(round.problem);
     const bool creeping = !round.all_rows && round.gained && round.number % 8 == 4;
-    if ((was_limited || creeping) && widen(round, population)) return;
-    const std::vector<Step> steps = cycle(round, population);
-    const Problem& problem = round.problem;
-    Classification& best = population.best;
-    const auto locally = [&](const Move& move) { try_in_neighbourhoods(problem, best, move, round.random); };
-    switch (steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()]) {
-      case Step::kSplit:
-        return locally({"split", split, 1});
-      case Step::kProbe:
-        locally({"probe", probe, 1, 1});
-        if (round.number % 16 < 3 && problem.meter->impure_classes() > best.classes() / 4) widen(round, population);
-        return;
-      case Step::kMisfits:
-        return static_cast<void>(try_misfits(problem, round.rows, best, round.random));
-      case Step::kGrow:
-        return locally({"grow", grow, static_cast<size_t>(tune("gg", 7))});
-      case Step::kDissolve:
-        return locally({"dissolve", dissolve, static_cast<size_t>(tune("gd", 8))});
-      case Step::kRegroupFew:
-        return locally({"regroup", regroup, 2 + round.number % 2});
-      case Step::kRegroup:
-        return locally({"regroup", regroup, 6});
-      case Step::kReheatLocally:
-        return locally({"reheat", reheat, static_cast<size_t>(tune("gr", 13))});
-      case Step::kReheat:
-        return problem.meter->tally("reheat all", 1, population.offer(reheat(problem, best, round.random)) ? 1 : 0);
-      case Step::kRestarts:
-        return restart(round, population);
-    }
+    const double before = population.best.nats;
+    if (was_limited || creeping) widen(round, population);
+    if (population.best.nats < before) return;
+    const std::vector<Step> steps = cycle(round, population.best);
+    steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()](round, population);
   }
 
   size_t patience(const Round& round, const Population& population) const override {
     // While the sample's size is what limits the classes, more rows help more than more search.
-    if (!round.last_sample && round.number > 0 && 2 * population.best.classes() > supported_classes(round.problem)) return 0;
-    return cycle(round, population).size();
-  }
-
- private:
-  // As many classes as the rows could pay for, if each were very distinct.
-  static size_t supported_classes(const Problem& problem) {
-    return static_cast<size_t>(static_cast<double>(problem.rows()) / std::max(tune("rpc", 32), problem.work.parameters() / 6));
-  }
-
-  static size_t most_ways(const Round& round) {
-    const double affordable = round.effort == Effort::kQuick ? 1e7 : round.effort == Effort::kNormal ? 4e7 : 3e8;
-    size_t ways = std::clamp<size_t>(supported_classes(round.problem), 16, kMaxClasses);
-    while (ways > 16 && round.problem.work.score(round.problem.rows(), ways) > affordable) ways = ways * 3 / 4;
-    return ways;
-  }
-
-  // When each true class is scattered over many of the present ones, no split of one of those pays. A fresh start
-  // with many more classes gathers them. Returns whether it gained.
-  static bool widen(const Round& round, Population& population) {
-    const size_t ways = most_ways(round);
-    if (ways <= 2 * population.best.classes()) return false;
-    const bool won = population.offer(divide(round.problem, population.best, ways, 2, round.random.branch(1 << 20)));
-    round.problem.meter->tally("widen", 1, won ? 1 : 0);
-    return won;
-  }
-
-  static std::vector<Step> cycle(const Round& round, const Population& population) {
-    const Classification& best = population.best;
-    if (getenv("T_cycle") && round.all_rows) {
-      std::vector<Step> s;
-      for (const char* c = getenv("T_cycle"); *c; ++c) s.push_back(Step(*c - '0'));
-      return s;
-    }
-    const Problem& problem = round.problem;
-    const double pass = problem.work.expect(problem.rows(), 4);
-    const double cheap = round.effort == Effort::kThorough ? 3e7 : 5e5;
-    std::vector<Step> steps = {Step::kProbe};
-    if ((pass < cheap && (round.first_sample || round.all_rows || !problem.schema().real().empty())) || best.whole()) steps.push_back(Step::kSplit);
-    if (round.all_rows || (round.gained && !round.first_sample)) steps.push_back(Step::kMisfits);
-    const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
-    const bool small = round.all_rows && pass < cheap;
-    if (overlapping || small || (round.all_rows && best.whole())) steps.insert(steps.end(), {Step::kGrow, Step::kDissolve, Step::kRegroupFew});
-    if (round.all_rows && (small || best.whole())) steps.insert(steps.end(), {Step::kReheat, Step::kRegroup});
-    if (round.all_rows && round.first_sample) steps.push_back(Step::kRestarts);
-    return steps;
-  }
-
-  static void restart(const Round& round, Population& population) {
-    const bool costly = round.problem.work.expect(round.problem.rows(), 4) > 1e6 || !round.all_rows;
-    const size_t count = round.effort == Effort::kThorough ? 8 : round.effort == Effort::kNormal && !costly ? 4 : 2;
-    const Classification start = one_class(round.problem);
-    const size_t most = std::max(most_ways(round), 2 * population.best.classes());
-    const std::vector<Classification> found = run_restarts(round, population, count, [&](const Problem& problem, size_t number, Random random) {
-      const size_t ways = std::clamp<size_t>(std::max(most >> (number % 4), problem.least_classes), 2, std::max<size_t>(problem.rows(), 2));
-      return divide(problem, start, std::min(ways, kMaxClasses), 2, random);
-    });
-    if (population.best.classes() == 1) return;
-    const Problem serial = round.problem.serial();
-    std::vector<Classification> children(count / 2);
-    round.problem.workers.loop(children.size(), round.problem.workers.count, [&](size_t number, int) {
-      children[number] = crossover(serial, population.best, found[number]);
-    });
-    for (Classification& child : children) serial.meter->tally("crossover", 1, population.offer(std::move(child)) ? 1 : 0);
+    if (!round.last_sample && round.number > 0 && 2 * population.best.classes() > supported_classes(round.problem))
+      return 0;
+    return cycle(round, population.best).size() + (round.first_sample && !round.gained ? 1 : 0);
   }
 };
 

@@ -22,7 +22,8 @@ class Em : public Strategy {
       const size_t wanted = classes - 1 + number + random.below(1 + classes * number / kRestarts);
       const size_t ways = std::clamp(std::max<size_t>(wanted, 2), problem.least_classes, problem.most_classes);
       const Problem open = problem.with_roles(roles);
-      Classification found = expect_step(open, lean_towards_rows(open, all.of(0), ways, [&] { return draw_row(open, random); }), roles);
+      Classification found =
+          expect_step(open, lean_towards_rows(open, all.of(0), ways, [&] { return draw_row(open, random); }), roles);
       const Patience patience{tolerance_for(found), 200};
       refine_fractions(open, found, patience);
       if (problem.fractions()) {

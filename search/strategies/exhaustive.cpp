@@ -10,7 +10,8 @@ namespace {
 // The paper's brute force. Twelve rows have 4,213,597 partitions, but only 4,095 possible classes.
 class Enumeration {
  public:
-  explicit Enumeration(const Problem& problem) : problem_(&problem), sums_(problem.rows() + 1, Costs(problem.schema())) {
+  explicit Enumeration(const Problem& problem)
+      : problem_(&problem), sums_(problem.rows() + 1, Costs(problem.schema())) {
     RowMover row(problem.schema(), {}, problem.background->rounding);
     for (uint32_t members = 0; members < (1U << problem.rows()); ++members) {
       std::vector<double> sums(problem.schema().slots());

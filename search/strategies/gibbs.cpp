@@ -21,8 +21,10 @@ class Gibbs : public Strategy {
     const Roles roles = open_roles(round.problem, best);
     run_restarts(round, population, 2, [&](const Problem& problem, size_t chain, Random random) {
       const Problem open = problem.with_roles(roles);
-      const size_t ways = std::min({std::max(best.classes() * 3 / 2 + 8, problem.least_classes), problem.rows(), kMaxClasses});
-      Classification state = chain == 0 ? seed_at_random(open, ways, random.branch(0)) : assign_rows(open, best.statistics, roles);
+      const size_t ways =
+          std::min({std::max(best.classes() * 3 / 2 + 8, problem.least_classes), problem.rows(), kMaxClasses});
+      Classification state =
+          chain == 0 ? seed_at_random(open, ways, random.branch(0)) : assign_rows(open, best.statistics, roles);
       // Drawing all rows at once is close to the exact sampler, and far quicker, but cannot open a class.
       const int sweeps = kQuickSweeps + kExactSweeps;
       for (int sweep = 0; sweep < sweeps && !problem.meter->stopped(); ++sweep) {

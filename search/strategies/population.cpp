@@ -19,9 +19,9 @@ class Evolution : public Strategy {
       const Classification start = one_class(round.problem);
       const size_t ways = std::min({2 * population.best.classes() + 14, round.problem.rows() + 1, kMaxClasses});
       members.push_back(population.best);
-      for (Classification& member : run_restarts(round, population, kMembers - 1, [&](const Problem& problem, size_t, Random random) {
-             return divide(problem, start, ways, 2, random);
-           })) {
+      for (Classification& member : run_restarts(
+               round, population, kMembers - 1,
+               [&](const Problem&problem, size_t, Random random) { return divide(problem, start, ways, 2, random); })) {
         members.push_back(std::move(member));
       }
       return;
@@ -47,7 +47,9 @@ class Evolution : public Strategy {
   // A child takes the place of the worst member, unless it is worse or repeats one.
   static void admit(std::vector<Classification>& members, Classification child) {
     const double same = tolerance_for(child);
-    if (std::any_of(members.begin(), members.end(), [&](const Classification& member) { return std::abs(member.nats - child.nats) < same; })) return;
+    if (std::any_of(members.begin(), members.end(),
+                    [&](const Classification& member) { return std::abs(member.nats - child.nats) < same; }))
+      return;
     Classification& worst = *std::max_element(members.begin(), members.end(), shorter);
     if (shorter(child, worst)) worst = std::move(child);
   }

@@ -6,12 +6,14 @@ namespace sortal {
 
 namespace {
 
-constexpr Move kSplitMergeMoves[] = {{"split", split, 1}, {"regroup", regroup, 2}, {"grow", grow, 7}, {"dissolve", dissolve, 8}};
+constexpr Move kSplitMergeMoves[] = {
+    {"split", split, 1}, {"regroup", regroup, 2}, {"grow", grow, 7}, {"dissolve", dissolve, 8}};
 
 class SplitMerge : public Strategy {
  public:
   void run(const Round& round, Population& population) const override {
-    try_in_neighbourhoods(round.problem, population.best, kSplitMergeMoves[round.number % std::size(kSplitMergeMoves)], round.random);
+    try_in_neighbourhoods(round.problem, population.best, kSplitMergeMoves[round.number % std::size(kSplitMergeMoves)],
+                          round.random);
   }
 
   size_t patience(const Round&, const Population&) const override { return std::size(kSplitMergeMoves); }

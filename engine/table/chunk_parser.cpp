@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/table/one_byte_cells.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -11,6 +12,7 @@ namespace {
 
 // A slice and its marks should fit the first-level cache, and have rows enough to pay for starting on each column.
 constexpr size_t kSliceBytes = size_t{12} << 10;
+constexpr size_t kOneByteSliceBytes = size_t{24} << 10;
 constexpr size_t kSliceRows = 64;
 constexpr size_t kMostSliceBytes = size_t{1} << 20;
 
@@ -33,24 +35,62 @@ struct MarkedFields {
 }  // namespace
 
 void ChunkParser::parse(const Chunk& chunk, std::span<ColumnStager> stagers, Piece& piece) {
-  const FileLayout& layout = chunk.file->layout;
-  size_t slice_bytes = std::clamp(kSliceRows * layout.typical_row_bytes, kSliceBytes, kMostSliceBytes);
+  const OpenFile& file = *chunk.file;
+  slice_bytes_ = std::clamp(kSliceRows * file.layout.typical_row_bytes, kSliceBytes, kMostSliceBytes);
   next_row_line_ = 0;
   for (std::string_view rest = chunk.text; !rest.empty();) {
-    marks_.find(rest.substr(0, slice_bytes), layout.separator);
-    if (marks_.records() == 0) {
-      if (slice_bytes >= rest.size()) throw LineFault{piece.lines.count, unfinished_record_message(true, 0)};
-      slice_bytes *= 2;
-      continue;
-    }
-    const std::string_view slice = rest.substr(0, marks_.record_start(marks_.records()));
-    if (const size_t valid = marks_.is_ascii() ? slice.size() : valid_utf8_length(slice); valid < slice.size()) {
-      throw LineFault{piece.lines.count + count_lines(slice.substr(0, valid)), not_utf8_message()};
-    }
-    find_rows(layout, piece);
-    stage_rows(slice.data(), *chunk.file, stagers, piece);
-    rest.remove_prefix(slice.size());
+    const size_t bytes = take_one_byte_rows(rest, file, stagers, piece);
+    rest.remove_prefix(bytes > 0 ? bytes : take_marked_rows(rest, file, stagers, piece));
   }
+}
+
+size_t ChunkParser::take_one_byte_rows(std::string_view text, const OpenFile& file, std::span<ColumnStager> stagers,
+                                       Piece& piece) {
+  const size_t width = file.layout.names.size();
+  if (text.size() < 2 * width) return 0;
+  const OneByteShape shape{file.layout.separator, width, 2 * width + (text[2 * width - 1] == '\r' ? 1 : 0)};
+  size_t rows = count_one_byte_records(text.substr(0, std::max(kOneByteSliceBytes, slice_bytes_)), shape);
+  rows -= rows % kTurnedTile;
+  if (rows == 0) return 0;
+  add_rows(rows, piece.lines.count, piece);
+  piece.lines.count += rows;
+  turned_.resize(std::max(turned_.size(), (width + kTurnedTile) * rows));
+  turn_one_byte_records(text.data(), shape, rows, turned_.data());
+  for (size_t column = 0; column < stagers.size(); ++column) {
+    if (!stagers[column].is_skipped()) stagers[column].add_bytes({&turned_[file.positions[column] * rows], rows});
+  }
+  return rows * shape.stride;
+}
+
+size_t ChunkParser::take_marked_rows(std::string_view text, const OpenFile& file, std::span<ColumnStager> stagers,
+                                     Piece& piece) {
+  for (size_t bytes = slice_bytes_;; bytes *= 2) {
+    marks_.find(text.substr(0, bytes), file.layout.separator);
+    if (marks_.records() > 0) break;
+    if (bytes >= text.size()) throw LineFault{piece.lines.count, unfinished_record_message(true, 0)};
+  }
+  const std::string_view slice = text.substr(0, marks_.record_start(marks_.records()));
+  if (const size_t valid = marks_.is_ascii() ? slice.size() : valid_utf8_length(slice); valid < slice.size()) {
+    throw LineFault{piece.lines.count + count_lines(slice.substr(0, valid)), not_utf8_message()};
+  }
+  find_rows(file.layout, piece);
+  for (size_t column = 0; column < stagers.size(); ++column) {
+    if (stagers[column].is_skipped()) continue;
+    const size_t position = file.positions[column];
+    try {
+      stagers[column].add_fields(MarkedFields{slice.data(), marks_.starts() + position, first_cells_});
+    } catch (const CellFault& fault) {
+      throw LineFault{piece.lines.line_of(fault.row),
+                      fmt::format("in column {}, {}", shown(file.layout.names[position]), fault.message)};
+    }
+  }
+  return slice.size();
+}
+
+void ChunkParser::add_rows(size_t rows, uint64_t first_line, Piece& piece) {
+  if (first_line != next_row_line_) piece.lines.jumps.emplace_back(piece.rows, first_line);
+  next_row_line_ = first_line + rows;
+  piece.rows += rows;
 }
 
 void ChunkParser::find_rows(const FileLayout& layout, Piece& piece) {
@@ -60,10 +100,8 @@ void ChunkParser::find_rows(const FileLayout& layout, Piece& piece) {
     const uint64_t line = piece.lines.count;
     piece.lines.count += marks_.has_quoted_line_ends() ? count_lines(marks_.record(record)) : 1;
     if (marks_.cells_in(record) != width && !is_row(record, width, line)) continue;
-    if (line != next_row_line_) piece.lines.jumps.emplace_back(piece.rows, line);
-    next_row_line_ = line + 1;
+    add_rows(1, line, piece);
     first_cells_.push_back(marks_.first_cell(record));
-    ++piece.rows;
   }
 }
 
@@ -83,20 +121,6 @@ bool ChunkParser::is_row(size_t record, size_t width, uint64_t line) const {
                           cells, cells == 1 ? "" : "s", width, width == 1 ? "" : "s", remedy)};
   }
   return cells > width;
-}
-
-void ChunkParser::stage_rows(const char* text, const OpenFile& file, std::span<ColumnStager> stagers,
-                             const Piece& piece) const {
-  for (size_t column = 0; column < stagers.size(); ++column) {
-    if (stagers[column].is_skipped()) continue;
-    const uint32_t position = file.positions[column];
-    try {
-      stagers[column].add_fields(MarkedFields{text, marks_.starts() + position, first_cells_});
-    } catch (const CellFault& fault) {
-      throw LineFault{piece.lines.line_of(fault.row),
-                      fmt::format("in column {}, {}", shown(file.layout.names[position]), fault.message)};
-    }
-  }
 }
 
 }  // namespace sortal

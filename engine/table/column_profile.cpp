@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/table/number_summary.h"
 #include "kernels/parallel.h"
 #include "kernels/schema.h"
 
@@ -44,14 +45,25 @@ class Profiler {
     }
   }
 
-  // Without weights every entry occurs. If all are of one kind, and none has a case to choose, no more need be known.
+  // Without weights every entry occurs. If the filled ones are of one kind, and none has a case to choose, it is enough
+  // to count the missing cells.
   static bool needs_counts(const Dictionary& dictionary) {
-    const size_t alike = dictionary.entries_of(dictionary.cell(0).kind);
-    if (alike < dictionary.size() || dictionary.cell(0).kind == CellKind::kMissing) return true;
+    const size_t missing = dictionary.entries_of(CellKind::kMissing);
+    if (missing > 2) return true;
+    if (dictionary.entries_of(CellKind::kNumber) + missing == dictionary.size()) return false;
     for (size_t entry = 0; entry < dictionary.size(); ++entry) {
-      if (dictionary.cell(entry).kind == CellKind::kWord && dictionary.text(entry).size() > 1) return true;
+      const CellKind kind = dictionary.cell(entry).kind;
+      if (kind != CellKind::kMissing && (kind != CellKind::kWord || dictionary.text(entry).size() > 1)) return true;
     }
     return false;
+  }
+
+  template <class Entry>
+  static uint32_t count_entry(std::span<const Entry> entries, size_t wanted) {
+    if (wanted > std::numeric_limits<Entry>::max()) return 0;
+    uint32_t count = 0;
+    for (const Entry entry : entries) count += entry == static_cast<Entry>(wanted) ? 1 : 0;
+    return count;
   }
 
   void add_coded(const std::vector<Piece>& pieces, int worker) {
@@ -59,13 +71,23 @@ class Profiler {
     if (dictionary == nullptr || dictionary->size() == 0) return;
     const bool counted = !pieces.front().weights.empty() || needs_counts(*dictionary);
     std::vector<std::array<uint64_t, 2>> counts(dictionary->size());
+    std::vector<size_t> missing_entries;
+    for (size_t entry = 0; entry < dictionary->size(); ++entry) {
+      if (dictionary->cell(entry).kind == CellKind::kMissing) missing_entries.push_back(entry);
+    }
+    const CellKind kind = dictionary->entries_of(CellKind::kWord) > 0 ? CellKind::kWord : CellKind::kNumber;
     for (const Piece& piece : pieces) {
       if (piece.worker != worker || !piece.is_coded(column_)) continue;
-      if (counted) {
-        piece.with_entries(column_, [&](auto entries) { count_entries(piece, entries, counts.data()); });
-      } else {
-        profile_.cells[static_cast<size_t>(dictionary->cell(0).kind)] += piece.rows;
-      }
+      piece.with_entries(column_, [&](auto entries) {
+        if (counted) return count_entries(piece, entries, counts.data());
+        uint64_t filled = piece.rows;
+        for (const size_t entry : missing_entries) {
+          const uint32_t count = count_entry(entries, entry);
+          counts[entry][0] += count;
+          filled -= count;
+        }
+        profile_.cells[static_cast<size_t>(kind)] += filled;
+      });
     }
     for (size_t entry = 0; entry < counts.size(); ++entry) {
       const uint64_t count = counts[entry][0] + counts[entry][1];
@@ -100,25 +122,16 @@ class Profiler {
       }
       numbers = counting_;
     }
-    double low = profile_.low;
-    double high = profile_.high;
-    uint64_t missing = 0;
-    for (const double number : numbers) {
-      if (number >= low && number <= high) [[likely]] {
-        continue;
-      }
-      low = std::min(low, number);
-      high = std::max(high, number);
-      if (!std::isnan(number)) continue;
-      ++missing;
-      ++profile_.missing[tag_of(number)];
+    const NumberSummary summary = summarise_numbers(numbers);
+    profile_.low = std::min(profile_.low, summary.low);
+    profile_.high = std::max(profile_.high, summary.high);
+    profile_.whole = profile_.whole && summary.whole;
+    profile_.cells[static_cast<size_t>(CellKind::kMissing)] += summary.nans;
+    profile_.cells[static_cast<size_t>(CellKind::kNumber)] += numbers.size() - summary.nans;
+    if (!summary.tagged) profile_.missing[0] += summary.nans;
+    for (size_t row = 0; summary.tagged && row < numbers.size(); ++row) {
+      if (std::isnan(numbers[row])) ++profile_.missing[tag_of(numbers[row])];
     }
-    profile_.low = low;
-    profile_.high = high;
-    profile_.cells[static_cast<size_t>(CellKind::kMissing)] += missing;
-    profile_.cells[static_cast<size_t>(CellKind::kNumber)] += numbers.size() - missing;
-    profile_.whole = profile_.whole &&
-                     std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isnan(x) || is_whole(x); });
     for (size_t row = 0; row < numbers.size() && !profile_.has_many_numbers(); ++row) {
       if (std::isnan(numbers[row]) || !profile_.numbers.insert(numbers[row]).second) continue;
       profile_.number_texts.try_emplace(staging_.lexicon().text_of(numbers[row]));
@@ -188,6 +201,7 @@ std::vector<ColumnProfile> profile_columns(const Staging& staging, const std::ve
     MessageReader reader(messages[rank]);
     for (ColumnProfile& profile : profiles) {
       if (rank == collective.rank()) profile.filled_before = profile.filled();
+      if (rank == collective.rank()) profile.missing_before = profile.cells_of(CellKind::kMissing);
       profile.merge(reader);
     }
   }

@@ -41,9 +41,11 @@ struct ColumnProfile {
   size_t most_numbers;
   std::unordered_set<double> numbers;
   TextCounts number_texts;  // Of kNumber cells.
-  TextCounts words;         // Of the other filled cells. Texts of one letter may have a count of 0.
+  TextCounts words;         // Of the other filled cells. Numbers and single letters may have a count of 0.
 
-  uint64_t filled_before = 0;  // In the processes of lower rank.
+  // In the processes of lower rank.
+  uint64_t filled_before = 0;
+  uint64_t missing_before = 0;
 };
 
 // Profiles of these columns over all processes. The others' are left empty.

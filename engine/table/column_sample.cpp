@@ -21,37 +21,39 @@ std::vector<uint64_t> sampled_cells(uint64_t cells) {
   return picks;
 }
 
+void find_filled_rows(std::span<const double> numbers, const Piece& piece, std::vector<uint32_t>& rows) {
+  rows.clear();
+  for (size_t row = 0; row < piece.rows; ++row) {
+    if (piece.counts(row) && !is_missing(numbers[row])) rows.push_back(row);
+  }
+}
+
 ColumnSample sample_column(const Staging& staging, const std::vector<Piece>& pieces, size_t column,
                            const ColumnProfile& profile, SampleKind kind) {
-  const std::vector<uint64_t> picks = sampled_cells(profile.filled());
-  uint64_t cell = profile.filled_before;
-  auto pick = std::lower_bound(picks.begin(), picks.end(), cell);
+  const uint64_t missing = profile.cells_of(CellKind::kMissing);
+  const bool by_row = missing <= profile.filled() / 3;
+  const std::vector<uint64_t> picks = sampled_cells(profile.filled() + (by_row ? missing : 0));
+  uint64_t first = profile.filled_before + (by_row ? profile.missing_before : 0);
+  auto pick = std::lower_bound(picks.begin(), picks.end(), first);
   ColumnSample sample;
   std::vector<double> scratch;
-  std::vector<uint32_t> filled_rows;
+  std::vector<uint32_t> rows;  // Those of a piece that can be picked, unless all can.
   for (const Piece& piece : pieces) {
-    const bool all_filled = piece.weights.empty() && profile.cells_of(CellKind::kMissing) == 0;
-    size_t filled = piece.rows;
-    if (!all_filled) {
-      const std::span<const double> numbers = staging.numbers(piece, column, scratch);
-      filled_rows.resize(piece.rows);
-      filled = 0;
-      for (size_t row = 0; row < piece.rows; ++row) {
-        filled_rows[filled] = row;
-        filled +=
-            static_cast<size_t>(piece.counts(row)) & (!std::isnan(numbers[row]) | (tag_of(numbers[row]) == kWordTag));
-      }
-    }
-    for (; pick != picks.end() && *pick < cell + filled; ++pick) {
-      const size_t row = all_filled ? *pick - cell : filled_rows[*pick - cell];
+    const bool all_rows = by_row && piece.weights.empty();
+    if (!all_rows) find_filled_rows(by_row ? piece.weights : staging.numbers(piece, column, scratch), piece, rows);
+    const size_t count = all_rows ? piece.rows : rows.size();
+    for (; pick != picks.end() && *pick < first + count; ++pick) {
+      const size_t row = all_rows ? *pick - first : rows[*pick - first];
+      const Cell cell = staging.cell(piece, column, row);
+      if (cell.kind == CellKind::kMissing) continue;
       if (kind == SampleKind::kTexts) {
         sample.texts.push_back(staging.text(piece, column, row));
         continue;
       }
-      sample.numbers.push_back(staging.cell(piece, column, row).number);
+      sample.numbers.push_back(cell.number);
       if (!piece.weights.empty()) sample.weights.push_back(piece.weights[row]);
     }
-    cell += filled;
+    first += count;
   }
   return sample;
 }

@@ -17,8 +17,8 @@ struct ColumnSample {
   std::vector<std::string> texts;
 };
 
-// Cells are picked by their global number among the column's filled cells of weight above 0. So missing cells and rows
-// of weight 0 change nothing, and a column that is nearly empty still gets a full sample.
+// Rows are picked by their global number among those of weight above 0. In a column with many missing cells only the
+// filled ones are numbered, so that it still gets a full sample.
 std::vector<ColumnSample> sample_columns(const Staging& staging, const std::vector<Piece>& pieces,
                                          const std::vector<ColumnProfile>& profiles,
                                          const std::vector<SampleKind>& kinds, int threads, Collective& collective);

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "engine/table/file_layout.h"
 #include "engine/table/limits.h"
+#include "engine/table/number_summary.h"
+#include "engine/table/one_byte_cells.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -16,6 +17,16 @@ namespace {
 // Far more than a column that is taken for categories can have.
 constexpr size_t kMostNumberEntries = 1024;
 constexpr size_t kNarrowEntries = 256;
+
+struct ByteFields {
+  static constexpr bool kQuoted = false;
+
+  std::span<const uint8_t> bytes;
+
+  size_t size() const { return bytes.size(); }
+  std::string_view operator[](size_t row) const { return {reinterpret_cast<const char*>(&bytes[row]), 1}; }
+  static bool has_room(std::string_view /*field*/) { return true; }
+};
 
 Form first_form_of(Intake intake) {
   if (intake == Intake::kSkip) return Form::kAbsent;
@@ -30,8 +41,7 @@ ColumnStager::ColumnStager(const Lexicon& lexicon, Intake intake)
 
 void ColumnStager::add_field(std::string_view field, bool quoted) {
   if (form_ == Form::kWide) {
-    const FieldKey key = FieldKey::of(field);
-    uint32_t entry = dictionary_.find(field, key);
+    uint32_t entry = dictionary_.find(field);
     if (entry == Dictionary::kNoEntry) {
       const size_t numbers = dictionary_.entries_of(CellKind::kNumber);
       if (intake_ == Intake::kAny && numbers > kMostNumberEntries && numbers > dictionary_.size() / 2) {
@@ -40,7 +50,7 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
         leave_dictionary(Form::kText);
       } else {
         const std::string_view text = clean(field, quoted);
-        entry = dictionary_.add(field, key, text, lexicon_->read(text));
+        entry = dictionary_.add(field, text, lexicon_->read(text));
       }
     }
     if (form_ == Form::kWide) {
@@ -51,6 +61,16 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
   }
   const std::string_view text = clean(field, quoted);
   add_cell(text, form_ == Form::kText ? Cell() : lexicon_->read(text));
+}
+
+void ColumnStager::add_bytes(std::span<const uint8_t> bytes) {
+  size_t found = 0;
+  if (form_ == Form::kWide) {
+    found = look_up_bytes(bytes, dictionary_.known_bytes(), dictionary_.entries_of_known_bytes(),
+                          room_in(entries_, bytes.size()));
+    rows_ += found;
+  }
+  if (found < bytes.size()) add_fields(ByteFields{bytes.subspan(found)});
 }
 
 void ColumnStager::add_indexed(std::span<const uint16_t> indices, size_t texts,
@@ -72,15 +92,10 @@ void ColumnStager::add_indexed(std::span<const uint16_t> indices, size_t texts,
 }
 
 void ColumnStager::add_numbers(std::span<const double> numbers) {
-  double low = std::numeric_limits<double>::infinity();
-  double high = -low;
-  bool whole = true;
-  for (const double number : numbers) {
-    low = number < low ? number : low;
-    high = number > high ? number : high;
-    whole = whole && (std::isnan(number) || is_whole(number));
-  }
-  if (form_ == Form::kWide && whole && high - low < kNarrowEntries - 1 && std::fabs(low) < kLongNumber) {
+  const NumberSummary summary = summarise_numbers(numbers);
+  const double low = summary.low;
+  const double high = summary.high;
+  if (form_ == Form::kWide && summary.whole && high - low < kNarrowEntries - 1 && std::fabs(low) < kLongNumber) {
     std::vector<uint16_t> indices(numbers.size());
     for (size_t row = 0; row < numbers.size(); ++row) {
       indices[row] = std::isnan(numbers[row]) ? 0 : static_cast<uint16_t>(numbers[row] - low + 1);
@@ -125,16 +140,22 @@ Strip ColumnStager::finish(Piece& piece, size_t place) {
   return strip;
 }
 
-// Declines whatever is not surely a plain number or a blank.
-bool ColumnStager::read_number(std::string_view field, double& number) const {
-  field = trimmed(field);
+// Declines a field that doubles cannot hold, or that is at fault.
+bool ColumnStager::read_number(std::string_view field, bool quoted, double& number) {
   if (field.empty()) {
     number = tagged_nan(0);
     return true;
   }
+  if (field.back() == '\r') field.remove_suffix(1);
   const bool may_be_padded = field.size() > 1 && field[0] == '0' && is_digit(field[1]);
-  return !may_be_padded && parse_plain_number(field, lexicon_->style().decimal_mark, number) &&
-         std::fabs(number) < kLongNumber;
+  if (!may_be_padded && parse_plain_number(field, lexicon_->style().decimal_mark, number) &&
+      std::fabs(number) < kLongNumber) {
+    return true;
+  }
+  if (quoted && !unquote(field, scratch_)) return false;
+  const Cell cell = lexicon_->read(trimmed(field));
+  number = cell.number;
+  return cell.kind == CellKind::kNumber || cell.kind == CellKind::kMissing;
 }
 
 std::string_view ColumnStager::clean(std::string_view field, bool quoted) {

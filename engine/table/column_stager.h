@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -16,6 +17,7 @@
 #include "engine/table/dictionary.h"
 #include "engine/table/lexicon.h"
 #include "engine/table/piece.h"
+#include "engine/table/short_numbers.h"
 
 namespace sortal {
 
@@ -42,19 +44,21 @@ class ColumnStager {
   void add_fields(const Fields& fields) {
     size_t row = 0;
     while (row < fields.size() && form_ == Form::kWide) {
-      row = dictionary_.longest_field() < 8 ? add_known<true>(fields, row) : add_known<false>(fields, row);
+      const size_t longest = dictionary_.longest_field();
+      row = longest == 1  ? add_known_bytes(fields, row)
+            : longest < 8 ? add_known<true>(fields, row)
+                          : add_known<false>(fields, row);
       if (row < fields.size()) add_field(fields[row++], Fields::kQuoted);
     }
-    while (row < fields.size() && form_ == Form::kNumbers) {
-      row = add_plain_numbers(fields, row);
-      if (row < fields.size()) add_field(fields[row++], Fields::kQuoted);
-    }
+    while (row < fields.size() && form_ == Form::kNumbers) row = add_some_numbers(fields, row);
     for (; row < fields.size(); ++row) add_field(fields[row], Fields::kQuoted);
   }
 
   // Cells that are given as indices into a list of texts. text_of(index) is called only for those that occur.
   void add_indexed(std::span<const uint16_t> indices, size_t texts, const std::function<std::string(size_t)>& text_of);
 
+  // Cells of one plain byte each. 16 bytes are readable after the last.
+  void add_bytes(std::span<const uint8_t> bytes);
   // All the cells of a piece. NaN is a blank.
   void add_numbers(std::span<const double> numbers);
   void add_field(std::string_view field, bool quoted);
@@ -73,15 +77,30 @@ class ColumnStager {
     return items.data() + rows_;
   }
 
-  // These two add cells until one needs more care, and return its row.
+  // These two add cells until one is new, and return its row. Inlined, their loops would run out of registers.
+  template <class Fields>
+  [[gnu::noinline]] size_t add_known_bytes(const Fields fields, const size_t first) {
+    uint16_t* const entries = room_in(entries_, fields.size() - first);
+    const uint16_t* const entry_of = dictionary_.entries_of_bytes();
+    size_t row = first;
+    for (; row < fields.size(); ++row) {
+      const std::string_view field = fields[row];
+      if (field.size() > 1 || !fields.has_room(field)) break;
+      const uint16_t entry = entry_of[static_cast<uint8_t>(*field.data()) & -field.size()];
+      if (entry == Dictionary::kNoByte) break;
+      entries[row - first] = entry;
+    }
+    rows_ += row - first;
+    return row;
+  }
+
   template <bool kShort, class Fields>
-  size_t add_known(const Fields fields, const size_t first) {
+  [[gnu::noinline]] size_t add_known(const Fields fields, const size_t first) {
     uint16_t* entry = room_in(entries_, fields.size() - first);
     const Dictionary::Index index = dictionary_.index();
     size_t row = first;
     for (; row < fields.size(); ++row, ++entry) {
       const std::string_view field = fields[row];
-      uint32_t found = 0;
       if (field.size() < (kShort ? 8 : FieldKey::kExactBytes + 1) && fields.has_room(field)) [[likely]] {
         FieldKey key = FieldKey::of_padded(field);
         if (kShort) key.high = 0;
@@ -91,10 +110,8 @@ class ColumnStager {
           *entry = slot.entry;
           continue;
         }
-        found = dictionary_.find(field, key);
-      } else {
-        found = dictionary_.find(field, FieldKey::of(field));
       }
+      const uint32_t found = dictionary_.find(field);
       if (found == Dictionary::kNoEntry) break;
       *entry = found;
     }
@@ -102,23 +119,35 @@ class ColumnStager {
     return row;
   }
 
+  // Adds a batch of cells, or stops after one that is a word. Returns the next row.
   template <class Fields>
-  size_t add_plain_numbers(const Fields fields, const size_t first) {
-    double* number = room_in(numbers_, fields.size() - first);
-    const char mark = lexicon_->style().decimal_mark;
-    size_t row = first;
-    for (; row < fields.size(); ++row, ++number) {
-      const std::string_view field = fields[row];
-      if (fields.has_room(field) && parse_short_number(field, mark, *number)) [[likely]] {
-        continue;
-      }
-      if (!read_number(field, *number)) break;
+  [[gnu::noinline]] size_t add_some_numbers(const Fields fields, const size_t first) {
+    constexpr size_t kBatch = 128;
+    const size_t count = std::min(kBatch, fields.size() - first);
+    std::array<uint64_t, kBatch + kShortNumberStep> words;
+    std::array<uint64_t, kBatch + kShortNumberStep> lengths;
+    for (size_t i = 0; i < count; ++i) {
+      const std::string_view field = fields[first + i];
+      const ShortText text(fields.has_room(field) ? field : std::string_view("no number"));
+      words[i] = text.word;
+      lengths[i] = text.length;
     }
-    rows_ += row - first;
-    return row;
+    std::fill_n(&words[count], kShortNumberStep, 0);
+    std::fill_n(&lengths[count], kShortNumberStep, 0);
+    double* const numbers = room_in(numbers_, count + kShortNumberStep);
+    const bool all_read =
+        parse_short_numbers(words.data(), lengths.data(), count, lexicon_->style().decimal_mark, numbers);
+    for (size_t i = 0; !all_read && i < count; ++i) {
+      if (!std::isnan(numbers[i]) || read_number(fields[first + i], Fields::kQuoted, numbers[i])) continue;
+      rows_ += i;
+      add_field(fields[first + i], Fields::kQuoted);
+      return first + i + 1;
+    }
+    rows_ += count;
+    return first + count;
   }
 
-  bool read_number(std::string_view field, double& number) const;
+  bool read_number(std::string_view field, bool quoted, double& number);
   std::string_view clean(std::string_view field, bool quoted);
   void add_cell(std::string_view text, Cell cell);
   void leave_dictionary(Form form);

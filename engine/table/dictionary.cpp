@@ -11,12 +11,21 @@ FieldKey FieldKey::of(std::string_view field) {
   if (field.size() > kExactBytes) {
     return {load_word(field.data()), std::hash<std::string_view>()(field) | uint64_t{0xFF} << 56};
   }
-  std::array<char, kExactBytes> bytes{};
-  field.copy(bytes.data(), bytes.size());
-  return {load_word(bytes.data()), load_word(bytes.data() + 8)};
+  // Overlapping loads cover every length without reading past the end.
+  const char* const bytes = field.data();
+  const size_t length = field.size();
+  if (length > 8) return {load_word(bytes), load_word(bytes + length - 8) >> (128 - 8 * length)};
+  const auto bytes_at = [&]<class Word>(Word word, size_t at) {
+    std::memcpy(&word, bytes + at, sizeof word);
+    return uint64_t{word} << (8 * at);
+  };
+  if (length >= 4) return {bytes_at(uint32_t{}, 0) | bytes_at(uint32_t{}, length - 4), 0};
+  if (length == 0) return {};
+  return {bytes_at(uint8_t{}, 0) | bytes_at(uint8_t{}, length / 2) | bytes_at(uint8_t{}, length - 1), 0};
 }
 
-uint32_t Dictionary::find(std::string_view field, FieldKey key) const {
+uint32_t Dictionary::find(std::string_view field) const {
+  const FieldKey key = FieldKey::of(field);
   for (size_t at = index().home_of(key);; at = (at + 1) & (slots_.size() - 1)) {
     const Slot& slot = slots_[at];
     if (slot.entry == kNoEntry) return kNoEntry;
@@ -26,13 +35,22 @@ uint32_t Dictionary::find(std::string_view field, FieldKey key) const {
   }
 }
 
-uint32_t Dictionary::add(std::string_view field, FieldKey key, std::string_view text, Cell cell) {
+uint32_t Dictionary::add(std::string_view field, std::string_view text, Cell cell) {
+  const FieldKey key = FieldKey::of(field);
   const auto entry = static_cast<uint32_t>(size());
   long_fields_.push_back(field.size() > FieldKey::kExactBytes ? field : std::string_view());
   texts_.push_back(text);
   cells_.push_back(cell);
   ++kinds_[static_cast<size_t>(cell.kind)];
   longest_field_ = std::max(longest_field_, field.size());
+  if (longest_field_ <= 1) {
+    byte_entries_.resize(256, kNoByte);
+    byte_entries_[key.low] = entry;
+    if (const size_t place = key.low % 16; known_bytes_[place] % 16 != place) {
+      known_bytes_[place] = key.low;
+      known_byte_entries_[place] = entry;
+    }
+  }
 
   bool all_at_home = place({key, entry});
   const size_t slots_per_entry = size() <= 2 || size() > 2048 ? 2 : size() > 128 ? 4 : 8;
@@ -62,7 +80,6 @@ bool Dictionary::rebuild(size_t slots) {
     if (slot.entry != kNoEntry) by_entry[slot.entry] = slot;
   }
   slots_.assign(slots, {});
-  shift_ = 64 - std::countr_zero(slots);
   bool all_at_home = true;
   for (const Slot& slot : by_entry) all_at_home &= place(slot);
   return all_at_home;

@@ -39,6 +39,7 @@ struct FieldKey {
 class Dictionary {
  public:
   static constexpr uint32_t kNoEntry = UINT32_MAX;
+  static constexpr uint16_t kNoByte = UINT16_MAX;
 
   // No UTF-8 text has the key of an empty slot.
   struct Slot {
@@ -50,14 +51,22 @@ class Dictionary {
   struct Index {
     const Slot* slots;
     uint64_t multiplier;
-    int shift;
+    size_t mask;
 
-    size_t home_of(FieldKey key) const { return ((key.low + key.high * 0xC2B2AE3D27D4EB4F) * multiplier) >> shift; }
+    size_t home_of(FieldKey key) const {
+      // The top bytes of a product depend on the whole key.
+      return __builtin_bswap64((key.low + key.high * 0xC2B2AE3D27D4EB4F) * multiplier) & mask;
+    }
   };
 
-  Index index() const { return {slots_.data(), multiplier_, shift_}; }
-  uint32_t find(std::string_view field, FieldKey key) const;
-  uint32_t add(std::string_view field, FieldKey key, std::string_view text, Cell cell);
+  Index index() const { return {slots_.data(), multiplier_, slots_.size() - 1}; }
+  // While there are entries and no field is longer than a byte: the entry of each byte, or kNoByte. A blank is byte 0.
+  const uint16_t* entries_of_bytes() const { return byte_entries_.data(); }
+  // The same for look_up_bytes, which knows the first byte to have each value of the low four bits.
+  const uint8_t* known_bytes() const { return known_bytes_.data(); }
+  const uint8_t* entries_of_known_bytes() const { return known_byte_entries_.data(); }
+  uint32_t find(std::string_view field) const;
+  uint32_t add(std::string_view field, std::string_view text, Cell cell);
 
   size_t size() const { return cells_.size(); }
   bool is_full() const;
@@ -72,7 +81,9 @@ class Dictionary {
 
   std::vector<Slot> slots_ = std::vector<Slot>(8);
   uint64_t multiplier_ = 0x9E3779B97F4A7C15;
-  int shift_ = 61;
+  std::vector<uint16_t> byte_entries_;
+  std::array<uint8_t, 16> known_bytes_{1};
+  std::array<uint8_t, 16> known_byte_entries_{};
   TextRun long_fields_;  // Empty for a field that is its own key.
   TextRun texts_;
   std::vector<Cell> cells_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/table/memory_pages.h"
 #include "engine/table/recode.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
@@ -33,6 +34,7 @@ void Packer::learn_entries(int threads) {
 
 Block Packer::pack(const Piece& piece, ColumnUse use, const Schema& schema, Workspace& workspace) const {
   Block block(schema, piece.rows);
+  fetch_pages(block.bytes());
   for (size_t number = 0; number < columns_.size(); ++number) {
     const PackedColumn& column = columns_[number];
     if (column.info->use != use) continue;

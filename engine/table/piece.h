@@ -54,7 +54,7 @@ struct Piece {
   std::exception_ptr failure;
 
   std::vector<Strip> strips;
-  std::shared_ptr<uint64_t> storage;
+  std::unique_ptr<uint64_t[]> storage;
   std::vector<TextRun> texts;
   std::vector<double> weights;  // Empty without a column of weights.
 

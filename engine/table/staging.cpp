@@ -8,6 +8,7 @@
 
 #include "engine/table/agreement.h"
 #include "engine/table/limits.h"
+#include "engine/table/memory_pages.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 #include "kernels/parallel.h"
@@ -32,7 +33,9 @@ Staging::Staging(RowSource& source, std::vector<Intake> intakes, const ReadOptio
       intakes_(std::move(intakes)),
       options_(&options),
       lexicon_(options.missing, source.style()),
-      workers_(source.prepare(std::max(options.threads, 1))) {}
+      workers_(source.prepare(std::max(options.threads, 1))) {
+  keep_freed_memory();
+}
 
 std::vector<Piece> Staging::read(size_t most, Collective& collective) {
   std::atomic<size_t> started = 0;
@@ -55,7 +58,6 @@ std::vector<Piece> Staging::read(size_t most, Collective& collective) {
   for (Worker& worker : workers_) {
     std::move(worker.pieces.begin(), worker.pieces.end(), std::back_inserter(pieces));
     worker.pieces.clear();
-    if (ended_) worker.arena = {};
   }
   std::sort(pieces.begin(), pieces.end(), [](const Piece& a, const Piece& b) { return a.sequence < b.sequence; });
   number_lines(pieces, collective);
@@ -81,7 +83,8 @@ bool Staging::read_piece(Piece& piece) {
     if (!source_->next(worker.stagers, piece)) return false;
     size_t words = 0;
     for (const ColumnStager& stager : worker.stagers) words += stager.storage_words();
-    piece.storage = worker.arena.allocate(words);
+    piece.storage = std::make_unique_for_overwrite<uint64_t[]>(words);
+    fetch_pages(std::as_writable_bytes(std::span(piece.storage.get(), words)));
     piece.strips.reserve(intakes_.size());
     size_t place = 0;
     for (ColumnStager& stager : worker.stagers) {

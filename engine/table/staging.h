@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "engine/table/page_arena.h"
 #include "engine/table/row_source.h"
 
 namespace sortal {
@@ -41,7 +40,6 @@ class Staging {
  private:
   struct alignas(128) Worker {
     std::vector<ColumnStager> stagers;
-    PageArena arena;
     std::vector<Piece> pieces;
   };
 

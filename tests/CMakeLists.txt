@@ -25,3 +25,7 @@ foreach(name ${folders})
     add_dependencies(unit_tests test_${name})
   endif()
 endforeach()
+
+# libcsv is the independent truth for the tokeniser.
+find_library(CSV_LIBRARY csv REQUIRED)
+target_link_libraries(test_table PRIVATE ${CSV_LIBRARY} hwy::hwy)

@@ -6,6 +6,3 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sortal_table STATIC ${sources})
 target_include_directories(sortal_table SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 target_link_libraries(sortal_table PUBLIC sortal_kernels PRIVATE hwy::hwy LibArchive::LibArchive ICU::uc)
-# Highway includes each of these once for every SIMD target.
-set_source_files_properties(number_summary.cpp one_byte_cells.cpp recode.cpp short_numbers.cpp tokeniser.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -21,6 +21,7 @@ std::vector<Command> commands() {
 
       // Tables and benchmarks.
       SORTAL_COMMAND(inspect),
+      SORTAL_COMMAND(bench),
 
       // Deciding.
   };

@@ -1,0 +1,158 @@
+// sortal bench: compares search strategies on tables, under equal budgets.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <filesystem>
+#include <sstream>
+
+#include "engine/bench/contest_report.h"
+#include "engine/bench/records.h"
+#include "engine/cli/command.h"
+#include "engine/cli/console.h"
+#include "engine/cli/search_options.h"
+#include "engine/cli/table_options.h"
+#include "engine/system/files.h"
+#include "engine/table/dataset.h"
+#include "kernels/errors.h"
+#include "search/search.h"
+
+namespace sortal {
+namespace {
+
+constexpr double kDefaultContestSeconds = 1;
+
+void add_bench_options(po::options_description& options) {
+  auto add = options.add_options();
+  add("output,o", po::value<std::string>()->value_name("DIR"), "write bench.html, bench.json and CSV files here");
+  add("overwrite", po::bool_switch(), "replace earlier results in DIR");
+  add("json", po::bool_switch(), "print bench.json in place of the standings");
+  add("strategies", po::value<std::string>()->value_name("NAMES"), "such as auto,gibbs (default: all)");
+  add("seeds", po::value<int64_t>()->value_name("N"), "runs of each strategy on each table, from --seed (default: 5)");
+  add("work-limit", po::value<double>()->value_name("W"),
+      "units of work for each run, about 1e9 a second of one core (default, with no --time-limit: 1 second a run)");
+  add("stop-early", po::bool_switch(), "let a strategy stop by itself before its budget is spent");
+  add("tolerance", po::value<double>()->value_name("PERCENT"),
+      "a table's target is this far above the shortest length that any run found (default: 0.1)");
+  add("target", po::value<std::vector<double>>()->value_name("BITS"), "or give the target, once for each table");
+  po::options_description search;
+  add_search_options(search);
+  for (const auto& option : search.options()) {
+    if (option->long_name() != "strategy") options.add(option);
+  }
+  add_table_options(options);
+}
+
+std::vector<std::string> contest_strategies(const Invocation& invocation) {
+  std::vector<std::string> names;
+  if (const auto list = invocation.value<std::string>("strategies")) {
+    std::istringstream items(*list);
+    for (std::string name; std::getline(items >> std::ws, name, ',');) names.push_back(name);
+  } else {
+    for (const StrategyInfo& strategy : strategies()) names.push_back(strategy.name);
+  }
+  return names;
+}
+
+ContestRules contest_rules(const Invocation& invocation) {
+  ContestRules rules{search_options(invocation), contest_strategies(invocation)};
+  rules.seeds = invocation.value<int64_t>("seeds").value_or(rules.seeds);
+  if (const auto percent = invocation.value<double>("tolerance")) rules.tolerance = *percent / 100;
+  rules.search.use_whole_budget = !invocation.flag("stop-early");
+  rules.search.work_limit = invocation.value<double>("work-limit");
+  if (!rules.search.work_limit && !invocation.given.contains("time-limit")) {
+    rules.search.time_limit = kDefaultContestSeconds;
+  }
+  check_rules(rules);
+  return rules;
+}
+
+std::vector<double> contest_targets(const Invocation& invocation) {
+  auto targets = invocation.value<std::vector<double>>("target").value_or(std::vector<double>());
+  if (!targets.empty() && targets.size() != invocation.operands.size()) {
+    throw UsageError(fmt::format("give --target once for each of the {} tables, in their order, or not at all",
+                                 invocation.operands.size()));
+  }
+  if (!std::all_of(targets.begin(), targets.end(), [](double bits) { return std::isfinite(bits); })) {
+    throw UsageError("--target takes a finite number of bits");
+  }
+  return targets;
+}
+
+void prepare_contest_folder(const std::filesystem::path& folder, bool overwrite) {
+  std::vector<std::string> names = {"bench.html", "bench.json"};
+  for (const Records& table : contest_records({})) names.push_back(table.name + ".csv");
+  for (const std::string& name : names) {
+    std::error_code unknown;
+    if (!overwrite && std::filesystem::exists(folder / name, unknown)) {
+      throw UsageError(fmt::format("{} exists; give another folder, or --overwrite", (folder / name).string()));
+    }
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw SystemError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  // A folder that takes no files should fail now, and not after the runs.
+  const OutputFile trial(folder / "bench.json");
+}
+
+void write_contest_files(const std::filesystem::path& folder, const Contest& contest) {
+  const std::vector<Records> records = contest_records(contest);
+  std::deque<OutputFile> files;
+  files.emplace_back(folder / "bench.html").write(contest_html(contest));
+  files.emplace_back(folder / "bench.json").write(contest_json(contest, records));
+  for (const Records& table : records) files.emplace_back(folder / (table.name + ".csv")).write(records_csv(table));
+  for (OutputFile& file : files) file.close();
+  for (OutputFile& file : files) file.commit();
+}
+
+// All tables are read before the first run, so that a fault in the last does not cost the runs on the others.
+std::vector<Dataset> read_contest_tables(const Invocation& invocation, Collective& process) {
+  ReadOptions options = table_options(invocation.given);
+  options.threads = invocation.threads;
+  std::vector<Dataset> tables;
+  for (const std::string& path : invocation.operands) {
+    if (std::count(invocation.operands.begin(), invocation.operands.end(), path) > 1) {
+      throw UsageError(fmt::format("{} is named twice; name each table once", path));
+    }
+    tables.push_back(read_dataset({path}, options, process));
+    for (const std::string& note : tables.back().notes) print_log(fmt::format("{}: {}", path, note));
+  }
+  return tables;
+}
+
+ExitStatus run_bench(const Invocation& invocation) {
+  Contest contest{contest_rules(invocation), {}};
+  const std::vector<double> targets = contest_targets(invocation);
+  Collective process;
+  const std::vector<Dataset> tables = read_contest_tables(invocation, process);
+  const auto folder = invocation.value<std::string>("output");
+  if (folder) prepare_contest_folder(*folder, invocation.flag("overwrite"));
+
+  print_log(
+      fmt::format("Starting up to {} runs", tables.size() * contest.rules.strategies.size() * contest.rules.seeds));
+  for (size_t i = 0; i < tables.size(); ++i) {
+    const std::string& name = invocation.operands[i];
+    const Shards rows(tables[i].table, process, invocation.threads);
+    contest.heats.push_back(
+        run_heat(name, rows, contest.rules, [&](const std::string& strategy, const ContestRun& run) {
+          print_progress(
+              fmt::format("{}, seed {}, {}: {:.1f} bits, K = {}", name, run.seed, strategy, run.bits, run.classes));
+        }));
+    if (!targets.empty()) contest.heats.back().given_target_bits = targets[i];
+  }
+
+  if (folder) write_contest_files(*folder, contest);
+  print_result(invocation.flag("json") ? contest_json(contest, contest_records(contest)) : contest_text(contest));
+  if (folder) print_log(fmt::format("The curves are in {}", (std::filesystem::path(*folder) / "bench.html").string()));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {"bench", "DATA...", "compare search strategies on each table, under equal budgets", add_bench_options,
+          run_bench};
+}
+
+}  // namespace sortal

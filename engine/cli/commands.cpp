@@ -18,6 +18,10 @@ std::vector<Command> commands() {
       SORTAL_COMMAND(odds),
 
       // Using a model.
+      SORTAL_COMMAND(predict),
+      SORTAL_COMMAND(ask),
+      SORTAL_COMMAND(impute),
+      SORTAL_COMMAND(sample),
 
       // Tables and benchmarks.
       SORTAL_COMMAND(inspect),

@@ -44,8 +44,8 @@ Weighing weighing_option(const Invocation& invocation) {
   return invocation.flag("single-class") ? Weighing::kSingleClass : Weighing::kAllClasses;
 }
 
-RowSource row_source(const Invocation& invocation, const Model& model, std::vector<std::string> paths) {
-  RowSource source{std::move(paths), table_options(invocation.given)};
+InputFiles input_files(const Invocation& invocation, const Model& model, std::vector<std::string> paths) {
+  InputFiles source{std::move(paths), table_options(invocation.given)};
   source.options.threads = invocation.threads;
   if (!invocation.given.contains("missing")) source.options.missing = model.missing;
   return source;

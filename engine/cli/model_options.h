@@ -15,7 +15,7 @@ void add_weighing_option(po::options_description& options);
 Weighing weighing_option(const Invocation& invocation);
 
 // New rows are read with the model's texts for missing, unless --missing gives others.
-RowSource row_source(const Invocation& invocation, const Model& model, std::vector<std::string> paths);
+InputFiles input_files(const Invocation& invocation, const Model& model, std::vector<std::string> paths);
 // Warns of unseen values and absent columns.
 void print_notes(const BatchSummary& summary);
 

@@ -6,39 +6,41 @@
 #include <charconv>
 #include <filesystem>
 
+#include "engine/table/column_request.h"
+#include "engine/table/row_source.h"
 #include "kernels/errors.h"
 
 namespace sortal {
 namespace {
 
-bool has_column(const Dataset& file, std::string_view name) {
-  return std::any_of(file.columns.begin(), file.columns.end(), [&](const auto& column) { return column.name == name; });
-}
-
 Dataset read_label_table(const std::string& path, int threads) {
-  if (path == "-" || std::filesystem::is_fifo(path)) {
-    throw UsageError("labels cannot come from a pipe, because their layout is found first; save them in a file");
-  }
   Collective alone;
   ReadOptions options;
   options.threads = threads;
   options.missing = {};
   options.format.header = true;
-  options.labels = {"class"};
-  try {
-    Dataset file = read_dataset({path}, options, alone);
-    if (!has_column(file, "row") || (file.id_column() != nullptr && file.id_column()->name == "row")) return file;
-    options.id = "row";
-  } catch (const UsageError&) {  // There is no such column.
-    options.format.header = false;
-    options.labels = {"1"};
+  const std::unique_ptr<RowSource> source = open_files({path}, options.format, alone);
+  const std::vector<std::string>& names = source->names();
+  const ColumnFinder finder(names);
+  if (const std::optional<size_t> classes = finder.find_name("class")) {
+    options.labels = {names[*classes]};
+    if (const std::optional<size_t> rows = finder.find_name("row")) options.id = names[*rows];
+    for (const std::string& name : names) {
+      if (name != options.labels[0] && name != options.id) options.ignore.push_back(name);
+    }
+    return read_dataset(*source, options, alone);
   }
-  Dataset file = read_dataset({path}, options, alone);
-  if (options.id.empty() && file.columns.size() > 1) {
+  if (names.size() > 1) {
     throw InputError(fmt::format("{} has {} columns, and none is named 'class'; give the column of labels that name",
-                                 path, file.columns.size()));
+                                 path, names.size()));
   }
-  return file;
+  // The first line may be a label, so the file is read again from its start.
+  if (path == "-" || !std::filesystem::is_regular_file(path)) {
+    throw InputError("labels that come through a pipe need the header 'class' on their first line");
+  }
+  options.format.header = false;
+  options.labels = {"1"};
+  return read_dataset({path}, options, alone);
 }
 
 // A spreadsheet may have sorted the lines.
@@ -69,11 +71,10 @@ std::vector<uint16_t> in_row_order(const std::string& path, const Dataset& file)
 GivenLabels read_labels(const std::string& path, const Dataset& data, int threads) {
   Dataset file = read_label_table(path, threads);
   std::vector<std::string> names = columns_used_as(file.columns, ColumnUse::kLabel)[0]->values;
-  const bool numbered = file.id_column() != nullptr && file.id_column()->name == "row";
-  std::vector<uint16_t> codes = numbered ? in_row_order(path, file) : std::move(file.labels[0]);
+  std::vector<uint16_t> codes = file.ids.empty() ? std::move(file.labels[0]) : in_row_order(path, file);
 
   // One line too many, unlike any other, is the header of a lone column.
-  if (file.columns.size() == 1 && !has_column(file, "class") && codes.size() == data.total_rows + 1 &&
+  if (file.columns[0].name == "1" && file.columns.size() == 1 && codes.size() == data.total_rows + 1 &&
       codes[0] < names.size() && std::count(codes.begin(), codes.end(), codes[0]) == 1) {
     const uint16_t header = codes[0];
     names.erase(names.begin() + header);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/table/unicode.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -21,19 +22,17 @@ const ColumnSet* Model::set_of(const ColumnInfo& column) const {
 }
 
 const ColumnInfo& Model::modelled_column(std::string_view name) const {
-  constexpr size_t kNamesListed = 20;
-  std::string known;
-  size_t count = 0;
+  std::vector<std::string> known;
   for (const ColumnInfo& column : columns) {
+    const bool modelled = set_of(column) != nullptr;
     if (column.name == name) {
-      if (set_of(column) != nullptr) return column;
-      throw UsageError(fmt::format("column '{}' was not modelled when the classes were found{}{}", name,
+      if (modelled) return column;
+      throw UsageError(fmt::format("column {} was not modelled when the classes were found{}{}", shown(name),
                                    column.reason.empty() ? "" : ": ", column.reason));
     }
-    if (set_of(column) != nullptr && ++count <= kNamesListed) known += (count == 1 ? "" : ", ") + column.name;
+    if (modelled) known.push_back(column.name);
   }
-  throw UsageError(
-      fmt::format("the model has no column '{}'; it has {}{}", name, known, count > kNamesListed ? ", ..." : ""));
+  throw UsageError(fmt::format("the model has no column {}; it has {}", shown(name), shown_list(known)));
 }
 
 }  // namespace sortal

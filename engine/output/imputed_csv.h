@@ -1,7 +1,7 @@
 // Writes a table again, with its blanks filled in.
 #pragma once
 
-#include "engine/output/prediction_csv.h"
+#include "engine/output/line_stream.h"
 #include "engine/predict/imputation.h"
 
 namespace sortal {
@@ -12,7 +12,7 @@ struct ImputeSummary {
 };
 
 // Every other cell keeps its text.
-ImputeSummary write_imputed(const Predictor& predictor, const RowSource& source, const ImputeOptions& options,
+ImputeSummary write_imputed(const Predictor& predictor, const InputFiles& source, const ImputeOptions& options,
                             OutputFile& file);
 
 }  // namespace sortal

@@ -4,26 +4,13 @@
 
 #include <algorithm>
 
-#include "engine/output/csv_line.h"
 #include "engine/predict/surprises.h"
 
 namespace sortal {
 namespace {
 
-using FormatBatch = std::function<void(const Batch&, CsvLines&)>;
-
-BatchSummary write_row_lines(const Predictor& predictor, const RowSource& source, const std::vector<std::string>& names,
-                             const FormatBatch& format, OutputFile& file) {
-  std::vector<CsvLines> workers(source.options.threads);
-  BatchHandler handler;
-  handler.header = [&](const InputHeader& header) { file.write(row_header(header.id, names)); };
-  handler.process = [&](const Batch& batch, int worker) {
-    workers[worker].clear();
-    format(batch, workers[worker]);
-    return std::string(workers[worker].view());
-  };
-  handler.finish = [&](Batch& /*batch*/, std::string& lines) { file.write(lines); };
-  return predictor.reader().read(source.paths, source.options, handler);
+auto header_with(const std::vector<std::string>& names) {
+  return [&names](const InputHeader& input) { return row_header(input.id, names); };
 }
 
 void start_line(CsvLines& lines, const Batch& batch, size_t row) {
@@ -49,7 +36,7 @@ void add_surprises(CsvLines& lines, const std::vector<Surprise>& surprises, size
 
 }  // namespace
 
-BatchSummary write_predictions(const Predictor& predictor, const RowSource& source, const PredictionColumns& extras,
+BatchSummary write_predictions(const Predictor& predictor, const InputFiles& source, const PredictionColumns& extras,
                                OutputFile& file) {
   const Model& model = predictor.model();
   const size_t surprises = std::min(extras.surprises, model.shaping.roles.size());
@@ -83,10 +70,10 @@ BatchSummary write_predictions(const Predictor& predictor, const RowSource& sour
       lines.end_line();
     });
   };
-  return write_row_lines(predictor, source, names, format, file);
+  return stream_lines(predictor.reader(), source, {header_with(names), format}, file);
 }
 
-BatchSummary write_answers(const Predictor& predictor, const Question& question, const RowSource& source,
+BatchSummary write_answers(const Predictor& predictor, const Question& question, const InputFiles& source,
                            OutputFile& file) {
   const ColumnInfo& column = question.column();
   std::vector<std::string> names;
@@ -110,7 +97,7 @@ BatchSummary write_answers(const Predictor& predictor, const Question& question,
       lines.end_line();
     });
   };
-  return write_row_lines(predictor, source, names, format, file);
+  return stream_lines(predictor.reader(), source, {header_with(names), format}, file);
 }
 
 }  // namespace sortal

@@ -1,43 +1,28 @@
 #include "engine/predict/question.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
-#include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "engine/table/lexicon.h"
+#include "engine/table/unicode.h"
+#include "engine/table/value_names.h"
 #include "kernels/errors.h"
 
 namespace sortal {
 namespace {
 
-double typed_number(const std::string& text) {
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end && std::isfinite(number) ? number : NAN;
-}
-
-double typed_value(const ColumnInfo& column, const std::string& text) {
-  const double number = typed_number(text);
+double typed_value(const ColumnInfo& column, const std::string& typed) {
+  const std::string_view text = trimmed(typed);
+  const Cell cell = Lexicon({}, {}).read(text);
   if (column.type != ColumnType::kCategorical) {
-    if (!std::isnan(number)) return number;
-    throw UsageError(fmt::format("column '{}' takes a number, such as 2.5, not '{}'", column.name, text));
+    if (!std::isnan(cell.number)) return cell.number;
+    throw UsageError(fmt::format("column {} takes a number, such as 2.5, not {}", shown(column.name), shown(text)));
   }
-  const std::vector<std::string>& values = column.values;
-  auto found = std::find(values.begin(), values.end(), text);
-  if (found == values.end()) {
-    found = std::find_if(values.begin(), values.end(), [&](const std::string& value) {
-      return ::strcasecmp(value.c_str(), text.c_str()) == 0 || typed_number(value) == number;
-    });
-  }
-  if (found != values.end()) return static_cast<double>(found - values.begin());
-  constexpr size_t kValuesListed = 20;
-  std::string known;
-  for (size_t i = 0; i < std::min(values.size(), kValuesListed); ++i) known += (i == 0 ? "" : ", ") + values[i];
-  throw UsageError(fmt::format("column '{}' has no value '{}'; it has {}{}", column.name, text, known,
-                               values.size() > kValuesListed ? ", ..." : ""));
+  const uint16_t code = ValueIndex(column).code_of(text, cell);
+  if (code < column.values.size()) return code;
+  throw UsageError(
+      fmt::format("column {} has no value {}; it has {}", shown(column.name), shown(text), shown_list(column.values)));
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ std::string roles_section(const Model& model) {
   }
   const std::string count =
       fmt::format("Columns that depend on the class: {} of {}.", grouped(columns.size()), grouped(saved.size()));
-  return columns.empty() ? count + "\n" : fitted_list(count + " Bits saved: ", items, true);
+  return columns.empty() ? count + "\n" : count + " The bits that each saves:\n" + fitted_list("  ", items, true);
 }
 
 std::string lengths_section(const FitResult& result) {
@@ -130,7 +130,7 @@ std::string lengths_section(const FitResult& result) {
   const PartitionScore& score = result.score;
   const size_t width = bits(std::max({score.length.total(), score.one_class_nats, score.paper_nats})).size();
   const auto line = [&](const char* name, double nats, const std::string& remark) {
-    return fmt::format("  {:<12}{:>{}}  {}\n", name, bits(nats), width, remark);
+    return fmt::format("  {:<14}{:>{}}  {}\n", name, bits(nats), width, remark);
   };
   std::string text = "Message length in bits\n";
   text += line("these labels", score.length.total(),
@@ -167,7 +167,9 @@ std::string search_section(const FitResult& result) {
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
     text += "The classes are as many as were allowed; more might give a shorter message.\n";
   }
-  if (result.search.restarts > 0) {
+  if (result.search.restarts > 0 && result.search.restarts_at_best == 0) {
+    text += fmt::format("The result is shorter than the best of {}. ", counted(result.search.restarts, "restart"));
+  } else if (result.search.restarts > 0) {
     text += fmt::format("{} of {} reached the best. ", result.search.restarts_at_best,
                         counted(result.search.restarts, "restart"));
   }

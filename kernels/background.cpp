@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 #include "kernels/length.h"
+#include "kernels/numeric_background.h"
 #include "kernels/passes.h"
 
 namespace sortal {
@@ -26,27 +26,44 @@ double counts_grid(const Table& table, Collective& processes) {
 
 // The largest weighted sum of squares that a feature of logarithms can have.
 double logarithm_square_bound(const NumericScale& scale, double weight) {
-  const auto size = [&](double x) {
-    return std::abs(std::log(x + scale.log_shift) - scale.log_centre) / scale.log_spread;
-  };
-  const double largest = std::max({size(scale.range.low), size(scale.range.high), 1.0});
+  const double largest =
+      std::max({-scale.standard_logarithm(scale.range.low), scale.standard_logarithm(scale.range.high), 1.0});
   return weight * largest * largest;
 }
 
-// For each column: its profile if it is numeric.
-std::vector<std::optional<NumericProfile>> profile_columns(const Table& table, double grid, Collective& processes,
-                                                           const Workers& workers) {
-  const Schema& schema = table.schema();
-  std::vector<std::optional<NumericProfile>> profiles(schema.columns().size());
-  if (schema.real().empty()) return profiles;
-  workers.loop(profiles.size(), workers.count, [&](size_t column, int) {
-    const uint32_t linear = schema.columns()[column].linear;
-    if (linear != Column::kNone) profiles[column].emplace(table, schema.real()[linear], grid);
-  });
-  for (std::optional<NumericProfile>& profile : profiles) {
-    if (profile) processes.sum(profile->sums());
+// For each of these columns: its extent over the rows of all processes.
+std::vector<Extent> find_extents(const Table& table, std::span<const uint32_t> columns, Collective& processes,
+                                 const Workers& workers) {
+  std::vector<Extent> extents(columns.size());
+  workers.loop(columns.size(), workers.count,
+               [&](size_t i, int) { extents[i] = find_extent(table, table.schema().columns()[columns[i]]); });
+  const std::vector<Extent> all = processes.concatenate(extents);
+  for (size_t i = 0; i < all.size(); ++i) {
+    Extent& extent = extents[i % columns.size()];
+    extent = {std::min(extent.low, all[i].low), std::max(extent.high, all[i].high)};
   }
-  return profiles;
+  return extents;
+}
+
+// For each column: its summary if it is numeric.
+std::vector<NumericSummary> summarise_columns(const Table& table, double grid, Collective& processes,
+                                              const Workers& workers) {
+  const std::vector<Column>& columns = table.schema().columns();
+  std::vector<uint32_t> numeric;
+  for (uint32_t column = 0; column < columns.size(); ++column) {
+    if (columns[column].scale) numeric.push_back(column);
+  }
+  if (numeric.empty()) return {};
+  const std::vector<Extent> extents = find_extents(table, numeric, processes, workers);
+  std::vector<NumericSummary> summaries(columns.size());
+  // Several processes must add their profiles up in one order, so they take the columns one by one.
+  workers.loop(numeric.size(), processes.size() == 1 ? workers.count : 1, [&](size_t i, int) {
+    const Column& column = columns[numeric[i]];
+    NumericProfile profile(table, column, extents[i], grid);
+    if (processes.size() > 1) processes.sum(profile.sums());
+    summaries[numeric[i]] = {column.scale.value(), profile};
+  });
+  return summaries;
 }
 
 void choose_flat_columns(Background& background) {
@@ -75,12 +92,11 @@ Background settle_background(const Table& table, Collective& processes, const Wo
   background.schema = table.shared_schema();
   background.rounding.counts = counts_grid(table, processes);
 
-  const auto profiles = profile_columns(table, background.rounding.counts, processes, workers);
+  std::vector<NumericSummary> summaries = summarise_columns(table, background.rounding.counts, processes, workers);
   for (const RealFeature& feature : schema.real()) {
-    const NumericProfile& profile = *profiles[feature.column];
     const NumericScale& scale = *schema.columns()[feature.column].scale;
-    const double bound =
-        feature.logarithm ? logarithm_square_bound(scale, background.rounding.counts / 4) : profile.square_bound();
+    const double bound = feature.logarithm ? logarithm_square_bound(scale, background.rounding.counts / 4)
+                                           : summaries[feature.column].square_bound;
     background.rounding.real.push_back(std::max(background.rounding.counts, Rounding::grid(bound)));
   }
   background.total = count_rows(table, {}, 1, background.rounding, workers);
@@ -88,15 +104,16 @@ Background settle_background(const Table& table, Collective& processes, const Wo
 
   const Costs costs(schema, background.total);
   background.columns.resize(columns);
-  workers.loop(columns, schema.real().empty() ? 1 : workers.count, [&](size_t column, int) {
+  for (size_t column = 0; column < columns; ++column) {
     const Column& layout = schema.columns()[column];
     if (!layout.scale) {
       background.columns[column] = {costs.terms[layout.codes[0].terms[0]], false, {}, {0.0}};
-      return;
+      continue;
     }
-    NumericBackground numeric = settle_numeric(schema, layout, *profiles[column], background.total.of(0), costs.terms);
-    background.columns[column] = {numeric.nats, false, std::move(numeric.density), std::move(numeric.code_nats)};
-  });
+    NumericBackground numeric = settle_numeric(schema, layout, summaries[column], background.total.of(0), costs.terms);
+    background.columns[column] = {numeric.nats, false, std::move(summaries[column].shape.density),
+                                  std::move(numeric.code_nats)};
+  }
 
   for (size_t marked = 0; marked <= columns; ++marked) {
     const double counts[] = {static_cast<double>(marked), static_cast<double>(columns - marked)};

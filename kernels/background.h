@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/collective.h"
-#include "kernels/numeric_background.h"
+#include "kernels/numeric_density.h"
 #include "kernels/parallel.h"
 #include "kernels/statistics.h"
 #include "kernels/table.h"

@@ -87,6 +87,7 @@ Coefficients normal_score(const NormalPosterior& posterior, const double* sums, 
     variance = std::max(sums[2] / sums[0] - mean * mean, 2 * posterior.blur);
   }
   const double slope = std::sqrt(0.5 / variance);
+  if (estimate <= Estimate::kLeaveOneOut) return {slope, -mean * slope, posterior.log_peak()};
   return {slope, -mean * slope, -std::log(2 * std::numbers::pi * variance) / 2 - uncertainty};
 }
 

@@ -10,7 +10,8 @@ namespace sortal {
 
 namespace {
 
-// The priors are weak, and relative to the column's own centre and spread.
+// The priors are weak, and relative to the column's own centre and spread. A narrower class has a smaller rate
+// and, so that its mean may still lie anywhere, a smaller strength.
 constexpr double kPriorStrength = 0.05;
 constexpr double kPriorShape = 1;
 constexpr double kPriorRate = 0.15;
@@ -20,6 +21,10 @@ const NumericScale& scale_of(const Schema& schema, const RealFeature& feature) {
   return *schema.columns()[feature.column].scale;
 }
 
+double squared_width(const NumericScale& scale, const RealFeature& feature) {
+  return feature.logarithm ? scale.log_width * scale.log_width : scale.width * scale.width;
+}
+
 double poisson_prior_rate(const NumericScale& scale) { return kPoissonPriorShape / std::max(scale.centre, 1.0); }
 
 }  // namespace
@@ -27,7 +32,8 @@ double poisson_prior_rate(const NumericScale& scale) { return kPoissonPriorShape
 NormalPosterior::NormalPosterior(const Schema& schema, const RealFeature& feature, const double* sums) {
   const NumericScale& scale = scale_of(schema, feature);
   const double count = std::max(sums[0], 0.0);
-  strength = kPriorStrength + count;
+  const double narrowing = squared_width(scale, feature);
+  strength = kPriorStrength * narrowing + count;
   shape = kPriorShape + count / 2;
   mean = sums[1] / strength;
   const double step = feature.logarithm ? scale.range.precision *
@@ -35,7 +41,15 @@ NormalPosterior::NormalPosterior(const Schema& schema, const RealFeature& featur
                                         : scale.range.precision / scale.spread;
   const double float_step = mean * 0x1p-22;
   blur = (step * step + float_step * float_step) / 12;
-  rate = kPriorRate + (std::max(sums[2] - sums[1] * mean, 0.0) + count * blur) / 2;
+  rate = kPriorRate * narrowing + (std::max(sums[2] - sums[1] * mean, 0.0) + count * blur) / 2;
+}
+
+double NormalPosterior::log_peak() const {
+  // By Poisson's summation formula, density times step sums over a grid to at most 1 + 2q + 2q^4 + 2q^9 + ...
+  const double exponent = std::numbers::pi * std::numbers::pi * variance() / (6 * blur);
+  const double q = exponent < 20 ? std::exp(-exponent) : 0;
+  const double most = 1 + 2 * q + 2 * q * q * q * q / (1 - q);
+  return -std::log(2 * std::numbers::pi * variance() * most * most) / 2;
 }
 
 PoissonPosterior::PoissonPosterior(const Schema& schema, const RealFeature& feature, const double* sums) {
@@ -55,8 +69,10 @@ double real_term_nats(const Schema& schema, const Term& term, const double* sums
   static const double prior =
       kPriorShape * std::log(kPriorRate) - log_gamma(kPriorShape) + std::log(kPriorStrength) / 2;
   const NormalPosterior posterior(schema, feature, sums);
+  const double narrowing = squared_width(scale_of(schema, feature), feature);
+  const double own_prior = narrowing == 1 ? prior : prior + (kPriorShape + 0.5) * std::log(narrowing);
   return posterior.shape * std::log(posterior.rate) - log_gamma(posterior.shape) + std::log(posterior.strength) / 2 -
-         prior + sums[0] * std::log(2 * std::numbers::pi) / 2;
+         own_prior + sums[0] * std::log(2 * std::numbers::pi) / 2;
 }
 
 }  // namespace sortal

@@ -12,6 +12,8 @@ struct NormalPosterior {
 
   // The variance of the normal that predictions use.
   double variance() const { return rate / shape * (1 + 1 / strength); }
+  // The log of its density at the mean, lowered so that the probabilities of coarsely written values sum to at most 1.
+  double log_peak() const;
 
   double mean = 0;
   double strength = 0;

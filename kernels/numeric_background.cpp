@@ -1,37 +1,89 @@
 #include "kernels/numeric_background.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
-#include "kernels/special_functions.h"
+#include "kernels/length.h"
+#include "kernels/numeric_curve.h"
+#include "kernels/numeric_histogram.h"
+#include "kernels/numeric_pieces.h"
 
 namespace sortal {
 
 namespace {
 
-// The sum over the column's numbers of f(standard value).
-template <class Summand>
-double sum_over(const NumericProfile& profile, Summand f) {
-  double sum = 0;
-  for (size_t cell = 0; cell < profile.cells(); ++cell) {
-    if (profile.weight(cell) > 0) sum += profile.weight(cell) * f(profile.mean(cell));
+// Straight pieces of this width lose about one nat in all against a normal curve.
+double curve_width(double weight) { return std::min(0.4, std::sqrt(std::sqrt(40 / weight))); }
+constexpr double kHistogramFineness = 3;
+
+// A shape that stops at an end of the values must say where, to within the gap between rows there.
+double end_nats(std::span<const Piece> pieces, double end) {
+  constexpr double kReach = 0.5;
+  Piece near;
+  for (const Piece& piece : pieces) {
+    if (std::min(std::abs(piece.low - end), std::abs(piece.high - end)) < kReach) near.extend(piece);
   }
-  return sum;
+  return std::log1p(std::min(near.weight, near.places));
+}
+
+// Gives the ties their shares, and one row's share to the values that were never seen.
+void add_ties(FittedDensity& shape, const NumericScale& scale, const NumericProfile& profile, double others) {
+  NumericDensity& density = shape.density;
+  const double places = (profile.extent().high - profile.extent().low) / scale.range.precision;
+  double total = others + 0.5;
+  for (size_t tie = 0; tie < scale.ties.size(); ++tie) {
+    const double weight = profile.tie_weight(tie);
+    if (weight == 0) continue;
+    density.ties.push_back(scale.ties[tie]);
+    density.tie_shares.push_back(weight);
+    shape.nats += std::log1p(std::min(places, 1e300));
+    total += weight + 0.5;
+  }
+  std::vector<double> counts = density.tie_shares;
+  counts.push_back(others);
+  shape.nats += code_nats(counts);
+
+  density.beyond = 1 / (total + 1);
+  for (double& share : density.tie_shares) share = (share + 0.5) * density.beyond;
+  const double kept = (others + 0.5) * density.beyond;
+  for (double& share : density.shares) share *= kept;
+  for (double& level : density.levels) level += std::log(kept);
+}
+
+FittedDensity fit_shape(const NumericScale& scale, const NumericProfile& profile) {
+  std::vector<double> holes;
+  for (size_t tie = 0; tie < scale.ties.size(); ++tie) {
+    if (profile.tie_weight(tie) > 0) holes.push_back(scale.ties[tie]);
+  }
+  if (scale.spike) holes.insert(std::upper_bound(holes.begin(), holes.end(), *scale.spike), *scale.spike);
+  double weight = 0;
+  for (size_t cell = 0; cell < profile.cells(); ++cell) weight += profile.weight(cell);
+
+  const NumericAxis axis(scale);
+  const double width = curve_width(weight);
+  const std::vector<Piece> pieces = cut_pieces(axis, profile, holes, width / kHistogramFineness);
+  FittedDensity shape = fit_histogram(pieces);
+  if (weight > 0) {
+    FittedDensity curve = fit_curve(axis, profile.extent(), join_pieces(pieces, width));
+    if (curve.nats < shape.nats) shape = std::move(curve);
+    shape.nats += std::numbers::ln2 + end_nats(pieces, pieces.front().low) + end_nats(pieces, pieces.back().high);
+  }
+  add_ties(shape, scale, profile, weight);
+  return shape;
 }
 
 // What a parametric code costs beyond its terms: the precision and the change of variable, or ln x!.
-double fixed_nats(const Schema& schema, const Column& column, CodeKind kind, const NumericProfile& profile,
+double fixed_nats(const Schema& schema, const Column& column, CodeKind kind, const NumericSummary& summary,
                   std::span<const double> total) {
-  const NumericScale& scale = *column.scale;
-  if (kind == CodeKind::kPoisson) {
-    return sum_over(profile, [&](double z) { return log_gamma(std::max(scale.value_of(z), 0.0) + 1); });
-  }
+  const NumericScale& scale = column.scale.value();
+  if (kind == CodeKind::kPoisson) return summary.log_factorials;
   if (kind == CodeKind::kLogNormal) {
     const double* sums = &total[schema.real()[column.logarithm].slot];
     return sums[0] * (std::log(scale.log_spread / scale.range.precision) + scale.log_centre) +
            sums[1] * scale.log_spread;
   }
-  const double squeeze = sum_over(profile, [](double z) { return std::max(std::abs(z) / kLinearSpreads - 1, 0.0); });
-  return total[schema.real()[column.linear].slot] * std::log(scale.spread / scale.range.precision) + squeeze;
+  return total[schema.real()[column.linear].slot] * std::log(scale.spread / scale.range.precision) + summary.squeeze;
 }
 
 // The shortest that the bins can be under any one distribution.
@@ -46,25 +98,27 @@ double bins_entropy(const CategoricalFeature& bins, std::span<const double> tota
 
 }  // namespace
 
-NumericBackground settle_numeric(const Schema& schema, const Column& column, const NumericProfile& profile,
+NumericSummary::NumericSummary(const NumericScale& scale, const NumericProfile& profile)
+    : shape(fit_shape(scale, profile)),
+      squeeze(profile.squeeze()),
+      log_factorials(profile.log_factorials()),
+      square_bound(profile.square_bound()) {}
+
+NumericBackground settle_numeric(const Schema& schema, const Column& column, const NumericSummary& summary,
                                  std::span<const double> total, std::span<const double> term_nats) {
-  NumericBackground background;
+  // The background has as many codes as the classes have: theirs for one class, and the shape in place of the bins.
   const double choice = std::log(static_cast<double>(column.codes.size()));
-  for (size_t code = 0; code < column.codes.size(); ++code) {
-    if (column.codes[code].kind == CodeKind::kBins) {
-      // By class, a value is its bin and then its place in the bin under the background. Bins are the last code.
-      background.code_nats.push_back(choice + background.nats -
-                                     bins_entropy(schema.categorical()[column.categories], total));
-      continue;
-    }
-    background.code_nats.push_back(choice + fixed_nats(schema, column, column.codes[code].kind, profile, total));
+  const double spike_nats = column.flag == Column::kNone ? 0 : term_nats[column.codes.front().terms.front()];
+  NumericBackground background{choice + spike_nats + summary.shape.nats, {}};
+  for (const Code& code : std::span(column.codes).first(column.codes.size() - 1)) {
+    background.code_nats.push_back(choice + fixed_nats(schema, column, code.kind, summary, total));
     double nats = background.code_nats.back();
-    for (const uint32_t term : column.codes[code].terms) nats += term_nats[term];
-    if (code == 0 || nats < background.nats) {
-      background.nats = nats;
-      background.density.code = code;
-    }
+    for (const uint32_t term : code.terms) nats += term_nats[term];
+    background.nats = std::min(background.nats, nats);
   }
+  // Under the last code a value is its bin, by class, and then its place in the bin under the background.
+  background.code_nats.push_back(choice + background.nats -
+                                 bins_entropy(schema.categorical()[column.categories], total));
   return background;
 }
 

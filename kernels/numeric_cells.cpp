@@ -55,10 +55,9 @@ bool encode_batch(const NumericScale& scale, const double* HWY_RESTRICT numbers,
   for (size_t i = 0; i < count; ++i) cells.bins[i] = static_cast<uint8_t>(bins[i]);
 
   if (cells.logarithm != nullptr) {
-    // A new row may hold a value at or below zero, which then counts as very small.
     HWY_ALIGN double logs[kBatch];
     std::fill(logs + count, logs + kBatch, 1.0);
-    for (size_t i = 0; i < count; ++i) logs[i] = std::max(1e-300, numbers[i] + scale.log_shift);
+    for (size_t i = 0; i < count; ++i) logs[i] = std::max(kLeastWithLogarithm, numbers[i] + scale.log_shift);
     const hn::CappedTag<double, 8> d;
     for (size_t i = 0; i < count; i += hn::Lanes(d)) hn::Store(hn::Log(d, hn::Load(d, logs + i)), d, logs + i);
     for (size_t i = 0; i < count; ++i) {
@@ -89,6 +88,16 @@ HWY_EXPORT(encode_all);
 
 bool encode_numbers(const NumericScale& scale, std::span<const double> numbers, const NumericCells& cells) {
   return HWY_DYNAMIC_DISPATCH(encode_all)(scale, numbers, cells);
+}
+
+std::vector<float> axis_cells(const NumericScale& scale, std::span<const double> numbers) {
+  std::vector<float> linear(numbers.size());
+  std::vector<float> logarithm(numbers.size());
+  std::vector<uint8_t> bins(numbers.size());
+  std::vector<uint8_t> flags(numbers.size());
+  encode_numbers(scale, numbers,
+                 {linear.data(), scale.has_log ? logarithm.data() : nullptr, bins.data(), flags.data()});
+  return scale.has_log ? logarithm : linear;
 }
 
 }  // namespace sortal

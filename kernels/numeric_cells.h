@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernels/numeric_scale.h"
 
@@ -18,5 +19,8 @@ struct NumericCells {
 
 // Returns whether any number is missing.
 bool encode_numbers(const NumericScale& scale, std::span<const double> numbers, const NumericCells& cells);
+
+// The cells that these numbers have along the column's axis: in its logarithms if it has them.
+std::vector<float> axis_cells(const NumericScale& scale, std::span<const double> numbers);
 
 }  // namespace sortal

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace sortal {
 
@@ -10,6 +11,12 @@ namespace {
 constexpr double kSpikeShare = 0.2;
 constexpr double kSpikeOverNext = 4;  // A spike is this many times as common as any other value.
 constexpr size_t kMostBins = 15;
+constexpr double kDenseRows = 25;
+// Chance and mild skew make the densest stretch of a column up to about this much denser than its spread suggests.
+constexpr double kDenseByChance = 3;
+constexpr size_t kMostTies = 16;
+constexpr double kTieOverNeighbours = 2;
+constexpr double kTieNats = 9;  // The evidence that a value is more common than its neighbours.
 
 // The distinct values of a sample, in rising order, with their weights.
 class Distribution {
@@ -21,11 +28,14 @@ class Distribution {
 
   Distribution(std::span<const double> values, std::span<const double> weights) {
     std::vector<Value> all;
+    all.reserve(values.size());
     for (size_t i = 0; i < values.size(); ++i) {
       const double weight = weights.empty() ? 1 : weights[i];
       if (!std::isnan(values[i]) && weight > 0) all.push_back({values[i], weight});
     }
-    std::sort(all.begin(), all.end(), [](const Value& a, const Value& b) { return a.value < b.value; });
+    const auto by_value = [](const Value& a, const Value& b) { return a.value < b.value; };
+    if (!std::is_sorted(all.begin(), all.end(), by_value)) std::sort(all.begin(), all.end(), by_value);
+    values_.reserve(all.size());
     for (const Value& item : all) {
       if (values_.empty() || values_.back().value != item.value) values_.push_back({item.value, 0});
       values_.back().weight += item.weight;
@@ -35,7 +45,6 @@ class Distribution {
 
   bool empty() const { return values_.empty(); }
   double weight() const { return weight_; }
-  double lowest() const { return values_.front().value; }
 
   std::optional<double> take_spike() {
     if (values_.size() < 2) return {};
@@ -51,23 +60,84 @@ class Distribution {
     return spike;
   }
 
-  double quantile(double share) const { return values_[position(share)].value; }
+  // The commonest of the values that stand out from those around them.
+  std::vector<double> ties() const {
+    std::vector<Value> found;
+    for (size_t at = 0; at < values_.size(); ++at) {
+      const double weight = values_[at].weight;
+      if (weight <= kTieOverNeighbours) continue;
+      double around = 1;
+      for (size_t other = at < 2 ? 0 : at - 2; other < std::min(at + 3, values_.size()); ++other) {
+        if (other != at) around = std::max(around, values_[other].weight);
+      }
+      if (weight > kTieOverNeighbours * around && weight * std::log(weight / around) - weight + around > kTieNats) {
+        found.push_back(values_[at]);
+      }
+    }
+    std::stable_sort(found.begin(), found.end(), [](const Value& a, const Value& b) { return a.weight > b.weight; });
+    std::vector<double> ties;
+    for (size_t i = 0; i < std::min(found.size(), kMostTies); ++i) ties.push_back(found[i].value);
+    std::sort(ties.begin(), ties.end());
+    return ties;
+  }
 
-  // Halfway between the quantile and the next value, if there is one.
-  std::optional<double> cut_above(double share) const {
-    const size_t at = position(share);
-    if (at + 1 == values_.size()) return {};
-    return values_[at].value / 2 + values_[at + 1].value / 2;
+  double quantile(double share) const {
+    double below = 0;
+    for (const Value& item : values_) {
+      below += item.weight;
+      if (below >= share * weight_) return item.value;
+    }
+    return values_.back().value;
+  }
+
+  // The standard deviation of a normal that is as dense at its peak as these values are anywhere, apart from ties.
+  // `stretch(low, high)` is the length of an interval.
+  template <class Stretch>
+  double densest_spread(std::span<const double> ties, Stretch stretch) const {
+    const double share = std::clamp(kDenseRows / weight_, 1.0 / 16, 0.25);
+    const auto weight_at = [&](size_t at) {
+      const bool tied =
+          values_[at].weight > kTieOverNeighbours && std::binary_search(ties.begin(), ties.end(), values_[at].value);
+      return tied ? 1 : values_[at].weight;
+    };
+    double shortest = INFINITY;
+    double within = 0;
+    for (size_t low = 0, high = 1; high < values_.size(); ++high) {
+      within += weight_at(high);
+      for (; within >= share * weight_ && low < high; within -= weight_at(++low)) {
+        shortest = std::min(shortest, stretch(values_[low].value, values_[high].value));
+      }
+    }
+    return shortest / (share * std::sqrt(2 * std::numbers::pi));
+  }
+
+  // Cuts halfway between values, for at most this many bins of about equal weight. A value that would fill a bin has
+  // one to itself, and the other values share the rest.
+  std::vector<double> cuts(size_t bins) const {
+    const double heavy = weight_ / static_cast<double>(bins);
+    double light_weight = weight_;
+    double light_bins = static_cast<double>(bins);
+    for (const Value& item : values_) {
+      if (item.weight < heavy) continue;
+      light_weight -= item.weight;
+      light_bins -= 1;
+    }
+    const double full = std::max(light_weight / std::max(light_bins, 1.0), heavy / 4);
+    std::vector<double> cuts;
+    double filled = 0;
+    for (size_t at = 0; at + 1 < values_.size() && cuts.size() + 1 < kMostBins; ++at) {
+      const Value& item = values_[at];
+      const Value& next = values_[at + 1];
+      filled += item.weight;
+      const bool beside_heavy = std::max(item.weight, next.weight) >= heavy;
+      if (!beside_heavy && filled + next.weight / 2 < full) continue;
+      cuts.push_back(item.value / 2 + next.value / 2);
+      filled = beside_heavy ? 0 : filled - full;
+    }
+    return cuts;
   }
 
  private:
-  size_t position(double share) const {
-    double below = 0;
-    size_t at = 0;
-    while (at + 1 < values_.size() && (below += values_[at].weight) < share * weight_) ++at;
-    return at;
-  }
-
   std::vector<Value> values_;
   double weight_ = 0;
 };
@@ -96,6 +166,10 @@ double NumericScale::value_of(double standard) const {
   return centre + spread * std::copysign(kLinearSpreads * std::exp(std::abs(standard) / kLinearSpreads - 1), standard);
 }
 
+double NumericScale::standard_logarithm(double value) const {
+  return (std::log(std::max(kLeastWithLogarithm, value + log_shift)) - log_centre) / log_spread;
+}
+
 NumericScale settle_scale(const NumericRange& range, std::span<const double> values, std::span<const double> weights) {
   NumericScale scale;
   scale.range = range;
@@ -105,24 +179,32 @@ NumericScale settle_scale(const NumericRange& range, std::span<const double> val
     distribution = Distribution(ends, {});
   }
   scale.spike = distribution.take_spike();
+  scale.ties = distribution.ties();
   scale.centre = distribution.quantile(0.5);
   scale.spread = std::max(robust_spread(distribution, [](double x) { return x; }), range.precision);
+  const auto class_width = [&](double spread, auto stretch) {
+    return std::clamp(kDenseByChance * distribution.densest_spread(scale.ties, stretch) / spread, 1e-6, 1.0);
+  };
+  scale.width = class_width(scale.spread, [](double low, double high) { return high - low; });
 
   // Over a narrow range the logarithm is a straight line, and its code would repeat the normal one.
   scale.has_log = range.low >= 0 && range.high > 1.1 * range.low;
   if (scale.has_log) {
-    scale.log_shift = range.low > 0 ? 0 : range.precision / 2;
+    // Within one step of zero, a density times the step is far from a probability.
+    scale.log_shift = std::max(range.precision - range.low, 0.0);
     const auto logarithm = [&](double x) { return std::log(x + scale.log_shift); };
     scale.log_centre = logarithm(scale.centre);
     scale.log_spread =
         std::max(robust_spread(distribution, logarithm), logarithm(scale.centre + range.precision) - scale.log_centre);
+    // Where it matters the interval is short, and this is close to the difference of the logarithms.
+    scale.log_width = class_width(scale.log_spread, [&](double low, double high) {
+      return (high - low) / (low / 2 + high / 2 + scale.log_shift);
+    });
   }
 
   const auto bins = static_cast<size_t>(std::clamp(std::cbrt(distribution.weight()), 2.0, double{kMostBins}));
-  for (size_t bin = 1; bin < bins; ++bin) {
-    const std::optional<double> cut = distribution.cut_above(static_cast<double>(bin) / static_cast<double>(bins));
-    if (!cut) break;
-    const auto standard = static_cast<float>(scale.standard(*cut));
+  for (const double cut : distribution.cuts(bins)) {
+    const auto standard = static_cast<float>(scale.standard(cut));
     if (scale.cuts.empty() || standard > scale.cuts.back()) scale.cuts.push_back(standard);
   }
   return scale;

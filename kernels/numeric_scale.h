@@ -1,6 +1,8 @@
 // How a numeric column is centred, scaled and cut into bins. It is settled once, before any partition.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -12,6 +14,11 @@ namespace sortal {
 inline constexpr size_t kScaleSampleRows = 8192;
 
 inline constexpr double kLinearSpreads = 256;
+
+inline constexpr double kLeastWithLogarithm = 1e-300;
+
+// The log of the factor by which standard values are squeezed at this one.
+inline double log_squeeze(double standard) { return std::max(std::abs(standard) / kLinearSpreads - 1, 0.0); }
 
 // What is known of the whole column.
 struct NumericRange {
@@ -30,11 +37,17 @@ struct NumericScale {
   double log_shift = 0;
   double log_centre = 0;
   double log_spread = 1;
-  std::vector<float> cuts;  // Rising standard values. A value's bin is the number of cuts at or below it.
+  // At most 1: how wide a class is expected to be, in spreads. It is less where the values lie in tight groups.
+  double width = 1;
+  double log_width = 1;
+  std::vector<double> ties;  // Other values that are far more common than their neighbours, in rising order.
+  std::vector<float> cuts;   // Rising standard values. A value's bin is the number of cuts at or below it.
 
   // Standard values are linear within kLinearSpreads and logarithmic beyond, so that no outlier swamps a sum.
   double standard(double value) const;
   double value_of(double standard) const;
+  // A new row may hold a value with no logarithm, which then counts as very small.
+  double standard_logarithm(double value) const;
   size_t bins() const { return cuts.size() + 1 + (spike ? 1 : 0); }  // The spike is the last bin.
 };
 

@@ -77,12 +77,21 @@ void visit_scale(Scale& scale, Visit visit) {
   visit("log_shift", scale.log_shift);
   visit("log_centre", scale.log_centre);
   visit("log_spread", scale.log_spread);
+  visit("width", scale.width);
+  visit("log_width", scale.log_width);
+  visit("ties", scale.ties);
   visit("cuts", scale.cuts);
 }
 
 template <class Density, class Visit>
 void visit_density(Density& density, Visit visit) {
-  visit("code", density.code);
+  visit("edges", density.edges);
+  visit("shares", density.shares);
+  visit("levels", density.levels);
+  visit("slopes", density.slopes);
+  visit("ties", density.ties);
+  visit("tie_shares", density.tie_shares);
+  visit("beyond", density.beyond);
 }
 
 template <class Info, class Visit>
@@ -182,8 +191,8 @@ NumericScale read_scale(const Json& json) {
   NumericScale scale;
   visit_scale(scale, reading_from(json));
   if (json.contains("spike")) scale.spike = json["spike"].get<double>();
-  require(scale.spread > 0 && scale.log_spread > 0 && scale.range.precision > 0 && scale.bins() < 255 &&
-              std::is_sorted(scale.cuts.begin(), scale.cuts.end()),
+  require(scale.spread > 0 && scale.log_spread > 0 && scale.width > 0 && scale.log_width > 0 &&
+              scale.range.precision > 0 && scale.bins() < 255 && std::is_sorted(scale.cuts.begin(), scale.cuts.end()),
           "the scale of a numeric column is not valid");
   return scale;
 }
@@ -244,6 +253,7 @@ ColumnBackground read_background(const Json& json, const Column& layout) {
   read_numbers(json.at("code_nats"), background.code_nats);
   if (layout.scale) {
     visit_density(background.density, reading_from(json.at("density")));
+    require(background.density.valid(), "the density of a numeric column is not valid");
     require(background.code_nats.size() == layout.codes.size(), "a column has the wrong number of codes");
   }
   return background;

@@ -25,8 +25,7 @@ NumericDistribution::NumericDistribution(const ColumnSet& set, size_t column)
                                                                         : Form::kByShape),
       grid_(scale_->range),
       bins_(set, column, layout_->categories),
-      background_(*schema_, *layout_, layout_->codes[set.background.columns[column].density.code].kind,
-                  set.background.total.of(0)) {
+      background_(*scale_, set.background.columns[column].density) {
   if (scale_->spike) spike_.emplace(set, column, layout_->flag);
   edges_.push_back(0);
   for (const float cut : scale_->cuts) edges_.push_back(background_.up_to(scale_->value_of(cut)));
@@ -66,7 +65,7 @@ double NumericDistribution::common_part(const Block& block, size_t row) const {
     return form_ == Form::kInBackground && bins_.code(block, row) < scale_->bins() ? std::log(spike_share(0)) : 0;
   }
   if (form_ == Form::kByShape) return shapes_[0].common_part(cell);
-  const double in_background = background_.class_part(cell) + background_.common_part(cell);
+  const double in_background = background_.log_probability(cell.linear, cell.logarithm);
   if (form_ == Form::kByBins) return in_background - log_bin_shares_[bins_.code(block, row)];
   return spike_ ? in_background + std::log1p(-spike_share(0)) : in_background;
 }
@@ -98,7 +97,7 @@ double NumericDistribution::surprise(const Block& block, size_t row, std::span<c
 }
 
 double NumericDistribution::up_to(size_t k, double value) const {
-  if (form_ != Form::kByBins) return (1 - spike_share(k)) * (shapes_.empty() ? background_ : shapes_[k]).up_to(value);
+  if (form_ != Form::kByBins) return (1 - spike_share(k)) * (shapes_.empty() ? background_.up_to(value) : shapes_[k].up_to(value));
   const double share = background_.up_to(value);
   const size_t bin = std::upper_bound(edges_.begin() + 1, edges_.end() - 1, share) - edges_.begin() - 1;
   const double within = (share - edges_[bin]) / std::max(edges_[bin + 1] - edges_[bin], kLeastShare);
@@ -152,7 +151,7 @@ double NumericDistribution::draw_apart_from_spike(size_t k, Random& random) cons
     while (bin + 1 < bins && bins_.below(k, bin + 1) <= place) ++bin;
     share = edges_[bin] + share * (edges_[bin + 1] - edges_[bin]);
   }
-  return (shapes_.empty() ? background_ : shapes_[k]).quantile(inside_unit_interval(share));
+  return shapes_.empty() ? background_.quantile(share) : shapes_[k].quantile(inside_unit_interval(share));
 }
 
 // A value outside the range seen is drawn again, so that no age is negative and no percentage above 100.

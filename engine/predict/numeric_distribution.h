@@ -7,6 +7,7 @@
 #include "engine/predict/categorical_distribution.h"
 #include "engine/predict/number_grid.h"
 #include "engine/predict/numeric_shape.h"
+#include "kernels/numeric_density.h"
 
 namespace sortal {
 
@@ -44,7 +45,7 @@ class NumericDistribution final : public ColumnDistribution {
   NumberGrid grid_;
   CategoricalDistribution bins_;
   std::optional<CategoricalDistribution> spike_;
-  NumericShape background_;
+  BackgroundDistribution background_;
   std::vector<double> edges_;           // The background's probability below each bin, and then 1.
   std::vector<double> log_bin_shares_;  // The logs of their differences.
   std::vector<NumericShape> shapes_;    // For each class.

@@ -33,7 +33,7 @@ NumericShape::NumericShape(const Schema& schema, const Column& column, CodeKind 
   const NormalPosterior posterior(schema, feature, &sums[feature.slot]);
   mean_ = posterior.mean;
   deviation_ = std::sqrt(posterior.variance());
-  class_constant_ = -std::log(2 * std::numbers::pi * posterior.variance()) / 2;
+  class_constant_ = posterior.log_peak();
   common_constant_ = std::log(scale_->range.precision / (feature.logarithm ? scale_->log_spread : scale_->spread));
 }
 

@@ -1,8 +1,10 @@
 # Each NAME_bench.cpp becomes a Google Benchmark program, built on request.
+add_custom_target(benchmarks)
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 foreach(source ${sources})
   find_package(benchmark REQUIRED)
   cmake_path(GET source STEM name)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE sortal_kernels hwy::hwy benchmark::benchmark_main)
+  add_dependencies(benchmarks ${name})
 endforeach()

@@ -50,7 +50,7 @@ def quality_target(name: str, effort: str, trials: list[Trial]) -> Iterator[Verd
     options = ["--objective", "partition", "--categorical", "all", "--effort", effort]
     fits = [run_sortal(csv, [*options, "--seed", trial.seed + 1], trial.args.threads) for trial in trials]
     table = YARDSTICK["read_table"](csv)
-    bits = [YARDSTICK["message_length"](table, pd.factorize(fit.labels)[0])["total"] for fit in fits]
+    bits = [YARDSTICK["message_length"](table, pd.Series(fit.labels).factorize()[0])["total"] for fit in fits]
     known = KNOWN_BITS[name]
     yield on_most_seeds("bits above known", [length - known for length in bits], most_bits(name, effort) - known)
     yield on_most_seeds("whole seconds", [fit.usage.seconds for fit in fits], MOST_SECONDS[effort])

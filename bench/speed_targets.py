@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from bench.plant import FAMILIES
-from bench.process import measure, peak_unmapped_mb
+from bench.process import RunFailed, measure, peak_unmapped_mb
 from bench.programs import SORTAL
 from bench.tables import Table
 from bench.trial import Trial, Verdict
@@ -106,15 +106,18 @@ def real_target(name: str, limit: float | None, trial: Trial) -> Iterator[Verdic
 
 
 def kernel_target(trial: Trial) -> Iterator[Verdict]:
+    """Reads the rates of benchmarks with names such as score/scalar/K:16/Q:4 and score/AVX2/K:16/Q:4."""
     program = SORTAL.with_name("kernels_bench")
     if not program.exists():
         raise FileNotFoundError(f"{program} is not built")
     usage = measure([program, "--benchmark_format=json", "--benchmark_filter=K:16/Q:4($|/)"], 1)
-    rates = {row["name"]: row["items_per_second"] for row in json.loads(usage.stdout)["benchmarks"]}
+    rates = {row["name"]: row["items_per_second"] for row in json.loads(usage.stdout or "{}").get("benchmarks", [])}
     best = {
         target: max((rate for name, rate in rates.items() if target in name), default=0)
         for target in ["scalar", *KERNEL_SPEEDUPS]
     }
+    if not best["scalar"]:
+        raise RunFailed(f"{program.name} has no benchmark with scalar and K:16/Q:4 in its name")
     for target, factor in KERNEL_SPEEDUPS.items():
         if best[target]:
             speedup = best[target] / best["scalar"]

@@ -21,7 +21,7 @@ def main() -> None:
     table = read_table(args)
     groups: dict[str, list[str]] = {}
     for name, column in table.items():
-        groups.setdefault(model_of(column), []).append(name)
+        groups.setdefault(model_of(column), []).append(str(name))
     numbers = table.apply(lambda column: column if is_real(column) else column.cat.codes.where(column.notna()))
     data, measurement = get_mixed_descriptor(numbers.astype(float), **groups)
 

@@ -150,6 +150,9 @@ class BatchRun {
       Work& work = round[number];
       fill(work.batch, pieces[number], workspaces_[worker]);
       work.unseen = std::exchange(workspaces_[worker].unseen, {});
+      for (const UnseenCell& cell : work.unseen) {
+        work.batch.unseen.emplace_back(match_.packed[cell.column].info - model_.columns.data(), cell.row);
+      }
       if (handler_.process) work.processed = handler_.process(work.batch, worker);
     });
     for (size_t number = 0; number < pieces.size(); ++number) {

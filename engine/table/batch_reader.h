@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/table/column_info.h"
@@ -25,6 +26,8 @@ struct Batch {
   std::vector<std::vector<uint16_t>> labels;  // For each of the model's label columns; Q if missing or absent.
   std::vector<TextRun> cells;                 // With `keep_cells`: the text of every input column, in input order.
   uint64_t first_row = 0;                     // From 0.
+  // The cells whose values the model has not seen, as pairs of a place among its columns and a row of the batch.
+  std::vector<std::pair<size_t, size_t>> unseen = {};
 };
 
 struct InputHeader {

@@ -43,6 +43,15 @@ bool is_error_word(std::string_view text) {
   return spreadsheet_error || word == "inf" || word == "infinity" || word == "\u221E";
 }
 
+// As accountants write them: (12.50) or 12.50-.
+bool is_negative_amount(std::string_view text, NumberStyle style) {
+  if (text.starts_with('(') && text.ends_with(')'))
+    return parse_number(text.substr(1, text.size() - 2), style).has_value();
+  return text.ends_with('-') && parse_number(text.substr(0, text.size() - 1), style).has_value();
+}
+
+bool is_sentence(std::string_view text) { return text.size() > 64 || std::count(text.begin(), text.end(), ' ') > 2; }
+
 template <class Texts, class Test>
 bool nearly_all(const Texts& texts, Test test) {
   size_t exceptions = texts.size() / 10;
@@ -89,7 +98,9 @@ class Planner {
     }
     if (words() == 1 && profile_.numeric_cells() >= (profile_.whole ? 4 : 2)) return true;
     if (has_few_numbers()) return false;
-    return words() <= kStrayShare * info_.filled || profile_.words.size() <= 3;
+    return words() <= kStrayShare * info_.filled || profile_.words.size() <= 3 ||
+           nearly_all(profile_.words,
+                      [&](auto& word) { return is_negative_amount(word.first, options_.lexicon->style()); });
   }
 
   void refuse_words() {
@@ -127,7 +138,9 @@ class Planner {
         return set_aside(info_, ColumnType::kTimestamp, "it holds dates or times");
       }
       const bool all_differ = distinct == info_.filled && (distinct >= kRowsToShowId || request_.named_like_id);
-      const bool most_differ = distinct > kMostRareValues && 2 * distinct > info_.filled;
+      const bool most_differ =
+          2 * distinct > info_.filled &&
+          (distinct > kMostRareValues || (distinct >= kRowsToShowId && nearly_all(info_.values, is_sentence)));
       if (!all_differ && !most_differ && info_.values.size() <= kMaxValues) return note_mixture();
     }
     plan_.notes.clear();
@@ -154,12 +167,13 @@ class Planner {
     if (info_.missing_is_value) info_.values.emplace_back(kMissingValueName);
     if (info_.values.size() < 2 && request_.is_modelled()) return set_aside_as_constant(info_);
     if (!names.merged.empty()) {
-      plan_.notes.push_back(fmt::format("In the column {}, spellings that differ only in case are one value: {}.",
-                                        shown(info_.name), shown_list(names.merged)));
+      plan_.notes.push_back(
+          fmt::format("In the column {}, spellings that differ only in case or form are one value: {}.",
+                      shown(info_.name), shown_list(names.merged)));
     }
     if (!names.kept_apart.empty()) {
       plan_.notes.push_back(
-          fmt::format("In the column {}, values that differ only in case were kept apart: {}. If "
+          fmt::format("In the column {}, values that are nearly alike were kept apart: {}. If "
                       "they mean the same, write them alike.",
                       shown(info_.name), shown_list(names.kept_apart)));
     }
@@ -217,7 +231,7 @@ void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnPr
                   const std::vector<std::string>& sample) {
   if (nearly_all(sample, looks_like_time)) return set_aside(info, ColumnType::kTimestamp, "it holds dates or times");
   const bool all_differ = std::unordered_set<std::string_view>(sample.begin(), sample.end()).size() == sample.size();
-  const auto is_short = [](auto& text) { return text.size() <= 64 && std::count(text.begin(), text.end(), ' ') <= 2; };
+  const auto is_short = std::not_fn(is_sentence);
   const bool may_be_id = profile.whole || request.named_like_id || profile.numeric_cells() < info.filled / 4;
   if (request.named_like_id || (all_differ && may_be_id && is_nearly_full(info) && nearly_all(sample, is_short))) {
     return set_aside_as_id(info);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <optional>
 
 #include "engine/table/agreement.h"
@@ -185,12 +186,25 @@ class DatasetBuilder {
 
     std::vector<PackedPiece> packed(pieces_.size());
     std::vector<Packer::Workspace> workspaces(threads_);
-    parallel_for(pieces_.size(), threads_, [&](size_t number, int worker) {
+    for_each_piece_at_home([&](size_t number, int worker) {
       if (worker == 0 && options_.stop && options_.stop()) throw ReadStopped();
       packed[number] = pack_piece(packer, std::exchange(pieces_[number], {}), workspaces[worker]);
     });
     dataset_.labels.resize(columns_used_as(dataset_.columns, ColumnUse::kLabel).size());
     for (PackedPiece& piece : packed) append(std::move(piece));
+  }
+
+  // A thread takes the pieces that it read before any others, because it can reuse only the memory that it allocated.
+  void for_each_piece_at_home(const std::function<void(size_t piece, int worker)>& body) const {
+    std::vector<std::vector<size_t>> homes(threads_);
+    for (size_t number = 0; number < pieces_.size(); ++number)
+      homes[pieces_[number].worker % threads_].push_back(number);
+    std::vector<std::atomic<size_t>> taken(threads_);
+    parallel_for(pieces_.size(), threads_, [&](size_t /*task*/, int worker) {
+      for (int home = worker;; home = (home + 1) % threads_) {
+        if (const size_t next = taken[home]++; next < homes[home].size()) return body(homes[home][next], worker);
+      }
+    });
   }
 
   struct PackedPiece {

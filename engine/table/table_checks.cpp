@@ -101,6 +101,8 @@ void TableChecks::refuse_header_in_data() const {
   for (size_t column = 0; column < requests.size(); ++column) {
     const ColumnProfile& profile = profiles[column];
     if (!requests[column].is_typed() || profile.filled() == 0 || profile.has_many_words()) continue;
+    // In a table of baskets, each cell is its column's name or blank.
+    if (profile.words.size() == 1 && profile.numbers.empty()) continue;
     // A repeated name has been given its position.
     std::string name = requests[column].name;
     if (const std::string suffix = fmt::format(" ({})", column + 1); name.ends_with(suffix)) {

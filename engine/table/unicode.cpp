@@ -50,7 +50,8 @@ std::string compatible(std::string_view text) { return normalised(icu::Normalize
 
 std::string folded(std::string_view text) {
   std::string result;
-  if (!is_ascii(text)) return composed(icu::UnicodeString::fromUTF8(text).foldCase().toUTF8String(result));
+  if (!is_ascii(text))
+    return compatible(icu::UnicodeString::fromUTF8(compatible(text)).foldCase().toUTF8String(result));
   result = text;
   for (char& c : result) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
   return result;

@@ -73,10 +73,14 @@ ValueNames name_values(const ColumnProfile& profile, bool by_size) {
   }
   if (plain) {
     names.values = std::move(commonest);
-    return names;
+  } else {
+    names.kept_apart = std::exchange(names.merged, {});
+    for (const Spelling& spelling : spellings) names.values.push_back(spelling.text);
   }
-  names.kept_apart = std::exchange(names.merged, {});
-  for (const Spelling& spelling : spellings) names.values.push_back(spelling.text);
+  for (const std::string& value : names.values) {
+    if (!value.ends_with('.') || !profile.words.contains(value.substr(0, value.size() - 1))) continue;
+    names.kept_apart.insert(names.kept_apart.end(), {value.substr(0, value.size() - 1), value});
+  }
   return names;
 }
 

@@ -16,7 +16,7 @@ namespace sortal {
 struct ValueNames {
   std::vector<std::string> values;      // By code.
   std::vector<std::string> merged;      // Spellings that differ only in case, and were made one value.
-  std::vector<std::string> kept_apart;  // Spellings that differ only in case, and stay distinct.
+  std::vector<std::string> kept_apart;  // Spellings that differ only in case or a full stop, and stay distinct.
 };
 
 // With `by_size`, equal numbers are one value however they are written. Otherwise 1.1 and 1.10 are two.

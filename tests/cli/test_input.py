@@ -200,6 +200,11 @@ def test_a_stray_word_is_an_error(refusal, mixed, name, word):
     assert f"line 42: '{word}' in column '{name}'" in message and "--missing" in message
 
 
+def test_negatives_in_brackets_are_named(refusal, mixed):
+    amounts = [f"({-mass})" if mass < 0 else mass for mass in mixed["mass"]]
+    assert "is not a number" in refusal(mixed.assign(mass=amounts))
+
+
 def test_a_stray_word_has_remedies(inspect, mixed):
     table = with_cell(with_cell(mixed, "visits", "none"), "mass", -999.0)
     assert column(inspect(table, "--missing", "none,-999"), "mass")["missing"] == 1
@@ -262,6 +267,7 @@ SAVED_FORMS = {
     "whole numbers with a point": lambda table: table.astype({"visits": float}),
     "decomposed accents": lambda table: unicodedata.normalize("NFD", table.to_csv(index=False)),
     "letter case": lambda table: table.to_csv(index=False).replace("Oslo", "OSLO", 3).replace("yes", "Yes", 2),
+    "wide letters": lambda table: table.to_csv(index=False).replace("Oslo", "\uff2f\uff53\uff4c\uff4f", 1),
     "gzip": lambda table: gzip.compress(table.to_csv(index=False).encode()),
     "bzip2": lambda table: bz2.compress(table.to_csv(index=False).encode()),
     "xz": lambda table: lzma.compress(table.to_csv(index=False).encode()),
@@ -286,6 +292,7 @@ def test_case_that_may_carry_meaning_is_kept_and_named(inspect):
     report = inspect("genotype\n" + "AA\nAa\naa\n" * 3)
     assert column(report, "genotype")["values"] == ["AA", "Aa", "aa"]
     assert "'AA', 'Aa', 'aa'" in report["notes"][0]
+    assert "'low', 'low.'" in inspect("pay\n" + "low\nhigh\nlow.\n" * 3)["notes"][0]
 
 
 def test_a_table_without_a_header(inspect, refusal, base, mixed):
@@ -294,6 +301,11 @@ def test_a_table_without_a_header(inspect, refusal, base, mixed):
         assert "--no-header" in refusal(text)
         report = inspect(text, "--no-header")
         assert (report["rows"], report["columns"][0]["name"]) == (ROWS, "1")
+
+
+def test_baskets_have_a_header(inspect):
+    report = inspect("milk,bread\n" + "milk,\n,bread\nmilk,bread\n" * 3, "--missing-as-value")
+    assert column(report, "milk")["values"] == ["milk", "(missing)"]
 
 
 def test_names_may_be_numbers_blank_or_repeated(inspect, mixed):

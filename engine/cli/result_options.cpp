@@ -44,10 +44,12 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
   return std::make_unique<ResultFolder>(*path, run_fingerprint(inputs, settings), invocation.flag("overwrite"));
 }
 
-void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, const RunRecord& record) {
+void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,
+                     const std::vector<ReportSection>& more_sections) {
   const Stopwatch watch;
   std::string files = "Nothing was saved; add -o DIR to keep the labels and the model.";
   if (folder != nullptr) {
+    record.report = [&] { return report_html(data, result, more_sections); };
     write_results(*folder, data, result, record);
     files = fmt::format("Saved in {}:", folder->path().string());
     for (const std::string& name : folder->names()) files += " " + name;

@@ -5,6 +5,7 @@
 
 #include "engine/cli/command.h"
 #include "engine/output/results.h"
+#include "engine/report/report.h"
 
 namespace sortal {
 
@@ -16,6 +17,7 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
                                                  const std::vector<std::string>& other_inputs = {});
 
 // Writes the files, if there is a folder, and prints the summary.
-void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, const RunRecord& record);
+void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,
+                     const std::vector<ReportSection>& more_sections = {});
 
 }  // namespace sortal

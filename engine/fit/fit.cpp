@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/system/stopwatch.h"
+#include "kernels/buffer.h"
 #include "kernels/simd_target.h"
 
 namespace sortal {
@@ -32,8 +33,10 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   result.labels.resize(rows.local().rows());
   result.probability.resize(rows.local().rows());
   const ClassTables tables(rows.schema(), model.shaping.statistics, model.shaping.roles, Estimate::kPredictive);
-  result.labelled =
-      rows.label(tables, {.labels = result.labels, .probability = result.probability, .keep_labels = keep_labels});
+  Buffer<float> fits(rows.local().rows());
+  const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()}, keep_labels};
+  result.labelled = rows.label(tables, pass);
+  result.notable = pick_notable_rows(data, rows, tables, pass);
   result.score = score_partition(rows.background(), result.labelled, options.message.all_columns);
   result.mixture_nats = partition ? result.score.mixture_nats : found.length.total();
   if (!data.described.schema().columns().empty()) model.described = describe_classes(data.described, rows, result);

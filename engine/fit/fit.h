@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/fit/notable_rows.h"
 #include "engine/fit/score.h"
 #include "engine/model/model.h"
 #include "engine/table/dataset.h"
@@ -19,6 +20,7 @@ struct FitResult {
   Statistics labelled;             // The statistics of the labels. A class that wins no row has no mass.
   PartitionScore score;            // Of the labels.
   double mixture_nats = 0;
+  NotableRows notable;
 
   SearchOptions options;  // Without the start.
   SearchResult search;    // Its statistics, roles and labels have moved into the members above.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "engine/html/page.h"
 
@@ -71,10 +72,12 @@ Plot plot_around(const LineChart& chart, const std::vector<ChartLine>& lines) {
 std::string plot_frame(const LineChart& chart, const Plot& plot) {
   std::string svg;
   for (const double tick : plot.x.ticks()) {
+    if (chart.whole_x && std::abs(tick - std::round(tick)) > 1e-9) continue;
     svg += fmt::format(R"(<path class="rule" d="M{:.1f} {}V{}"/>)", plot.left_of(tick), kPlotTop, kPlotBottom);
     svg += svg_text(plot.left_of(tick), kPlotBottom + 18, "middle", plot.x.tick_label(tick));
   }
   for (const double tick : plot.y.ticks()) {
+    if (chart.whole_y && std::abs(tick - std::round(tick)) > 1e-9) continue;
     svg += fmt::format(R"(<path class="rule" d="M{} {:.1f}H{}"/>)", kPlotLeft, plot.top_of(tick), kPlotRight);
     svg += svg_text(kPlotLeft - 6, plot.top_of(tick) + 4, "end", plot.y.tick_label(tick));
   }

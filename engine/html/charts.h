@@ -31,6 +31,8 @@ struct LineChart {
   AxisScale y_scale = AxisScale::kLinear;
   bool steps = false;  // A value holds until the next point, and the last one to the chart's edge.
   bool y_from_zero = false;
+  bool whole_x = false;  // The axis counts things, so it shows no tick between whole numbers.
+  bool whole_y = false;
   std::vector<std::string> series_names;  // The legend; none if empty.
   std::vector<ChartLine> lines;
 };

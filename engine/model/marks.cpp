@@ -7,7 +7,7 @@ namespace sortal {
 namespace {
 
 // A column in one class beside the same column in the whole table.
-struct Contrast {
+struct ColumnContrast {
   const Schema& schema;
   std::span<const double> in_class;
   std::span<const double> overall;
@@ -34,19 +34,10 @@ struct Contrast {
     return mark;
   }
 
-  double mean(std::span<const double> sums, const Column& layout) const {
-    const uint32_t slot = schema.real()[layout.linear].slot;
-    const NumericScale& scale = *layout.scale;
-    const double others = sums[slot] > 0 ? scale.value_of(sums[slot + 1] / sums[slot]) : 0;
-    if (!scale.spike) return others;
-    const double at_spike = share(sums, schema.categorical()[layout.flag], 1);
-    return at_spike * *scale.spike + (1 - at_spike) * others;
-  }
-
   // Numeric columns are compared by their bins, so that they rank fairly among categorical ones.
   Mark shift(const ColumnInfo& column, const Column& layout) const {
     const CategoricalFeature& bins = schema.categorical()[layout.categories];
-    Mark mark{&column, {}, mean(in_class, layout), mean(overall, layout)};
+    Mark mark{&column, {}, column_mean(schema, layout, in_class), column_mean(schema, layout, overall)};
     for (size_t bin = 0; bin < bins.values; ++bin) {
       mark.nats += gain(share(in_class, bins, bin), share(overall, bins, bin));
     }
@@ -56,13 +47,22 @@ struct Contrast {
 
 }  // namespace
 
+double column_mean(const Schema& schema, const Column& layout, std::span<const double> sums) {
+  const uint32_t slot = schema.real()[layout.linear].slot;
+  const NumericScale& scale = *layout.scale;
+  const double others = sums[slot] > 0 ? scale.value_of(sums[slot + 1] / sums[slot]) : 0;
+  if (!scale.spike) return others;
+  const double at_spike = ColumnContrast::share(sums, schema.categorical()[layout.flag], 1);
+  return at_spike * *scale.spike + (1 - at_spike) * others;
+}
+
 std::vector<Mark> class_marks(const Model& model, size_t k, size_t most, ColumnUse use) {
   constexpr double kFaintestNats = 1e-3;
   std::vector<Mark> marks;
   for (const ColumnInfo& column : model.columns) {
     const ColumnSet* set = model.set_of(column);
     if (column.use != use || set == nullptr || set->roles[column.number] == kBackground) continue;
-    const Contrast contrast{set->schema(), set->statistics.of(k), set->background.total.of(0)};
+    const ColumnContrast contrast{set->schema(), set->statistics.of(k), set->background.total.of(0)};
     const Column& layout = set->schema().columns()[column.number];
     const CategoricalFeature& feature = set->schema().categorical()[layout.categories];
     const double filled = contrast.in_class[feature.slot + feature.values];

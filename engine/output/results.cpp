@@ -18,7 +18,13 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
   // Waiting for the disk takes no processor, so the other files are made meanwhile.
   OutputFile& model = folder.add("model.json");
   nlohmann::ordered_json summary;
-  const std::function<void()> jobs[] = {[&] { model.write(model_to_json(result.model)); },
+  OutputFile* report = record.report ? &folder.add("report.html") : nullptr;
+  const auto write_report = [&] {
+    if (report == nullptr) return;
+    report->write(record.report());
+    report->close();
+  };
+  const std::function<void()> jobs[] = {write_report, [&] { model.write(model_to_json(result.model)); },
                                         [&] { summary = summary_json(data, result); }, [&] { labels.close(); }};
   parallel_for(std::size(jobs), result.options.threads, [&](size_t job, int /*worker*/) { jobs[job](); });
   model.close();

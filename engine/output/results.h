@@ -15,9 +15,10 @@ struct RunRecord {
   std::vector<std::string> command;
   double read_seconds = 0;
   std::function<void(nlohmann::ordered_json& summary)> extend_summary = {};  // For keys of a command's own.
+  std::function<std::string()> report = {};                                  // Makes report.html, with report_html().
 };
 
-// Adds labels.csv, model.json and summary.json to whatever the folder has been given, and commits it.
+// Adds labels.csv, model.json, the report and summary.json to whatever the folder has been given, and commits it.
 void write_results(ResultFolder& folder, const Dataset& data, const FitResult& result, const RunRecord& record);
 
 }  // namespace sortal

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/model/marks.h"
 #include "engine/output/wording.h"
 
 namespace sortal {
@@ -70,12 +69,7 @@ std::string means_text(double in_class, double overall) {
 
 std::vector<std::string> mark_texts(const Model& model, size_t k, ColumnUse use) {
   std::vector<std::string> texts;
-  for (const Mark& mark : class_marks(model, k, kMarksShown, use)) {
-    const std::string name = printable(mark.column->name);
-    texts.push_back(mark.value ? fmt::format("{}={} {} ({})", name, printable(*mark.value), percent(mark.in_class),
-                                             percent(mark.overall))
-                               : fmt::format("{} mean {}", name, means_text(mark.in_class, mark.overall)));
-  }
+  for (const Mark& mark : class_marks(model, k, kMarksShown, use)) texts.push_back(mark_text(mark));
   return texts;
 }
 
@@ -147,21 +141,6 @@ std::string lengths_section(const FitResult& result) {
                             : fmt::format("One class is more probable than these, by {}.\n", odds_text(-saved)));
 }
 
-std::string stop_sentence(const FitResult& result) {
-  switch (result.search.stop) {
-    case StopReason::kConverged:
-      return "The search converged.";
-    case StopReason::kEffort:
-      return fmt::format("The search used up its effort before it converged; {} may find a shorter message.",
-                         result.options.effort == Effort::kThorough ? "other seeds" : "--effort thorough");
-    case StopReason::kTimeLimit:
-      return "The search reached its time limit before it converged; more time may find a shorter message.";
-    case StopReason::kInterrupted:
-      break;
-  }
-  return "The search was interrupted; this is the best result so far.";
-}
-
 std::string search_section(const FitResult& result) {
   std::string text = stop_sentence(result) + "\n";
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
@@ -179,6 +158,27 @@ std::string search_section(const FitResult& result) {
 }
 
 }  // namespace
+
+std::string mark_text(const Mark& mark) {
+  const std::string name = printable(mark.column->name);
+  if (!mark.value) return fmt::format("{} mean {}", name, means_text(mark.in_class, mark.overall));
+  return fmt::format("{}={} {} ({})", name, printable(*mark.value), percent(mark.in_class), percent(mark.overall));
+}
+
+std::string stop_sentence(const FitResult& result) {
+  switch (result.search.stop) {
+    case StopReason::kConverged:
+      return "The search converged.";
+    case StopReason::kEffort:
+      return fmt::format("The search used up its effort before it converged; {} may find a shorter message.",
+                         result.options.effort == Effort::kThorough ? "other seeds" : "--effort thorough");
+    case StopReason::kTimeLimit:
+      return "The search reached its time limit before it converged; more time may find a shorter message.";
+    case StopReason::kInterrupted:
+      break;
+  }
+  return "The search was interrupted; this is the best result so far.";
+}
 
 std::string odds_text(double nats) {
   const double digits = nats / std::numbers::ln10;

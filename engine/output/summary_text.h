@@ -4,10 +4,16 @@
 #include <string>
 
 #include "engine/fit/fit.h"
+#include "engine/model/marks.h"
 
 namespace sortal {
 
 std::string summary_text(const Dataset& data, const FitResult& result);
+
+// Such as "desk=yes 95% (48%)", with the whole table's figure in brackets.
+std::string mark_text(const Mark& mark);
+// Why the search stopped.
+std::string stop_sentence(const FitResult& result);
 
 // Such as "10^412 to 1" or "3.5 to 1", for a message that is shorter by these nats, which must not be negative.
 std::string odds_text(double nats);

@@ -1,0 +1,62 @@
+// The columns, ranked by the bits that knowing the class saves in each.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/html/charts.h"
+#include "engine/html/page.h"
+#include "engine/output/wording.h"
+#include "engine/report/sections.h"
+
+namespace sortal {
+namespace {
+
+constexpr size_t kMostColumnBars = 20;
+constexpr size_t kMostColumnsListed = 200;
+
+std::string savings_chart(const ReportSubject& subject) {
+  std::vector<ChartBar> bars;
+  for (const ColumnInfo* column : std::span(subject.ranking).first(std::min(subject.by_class, kMostColumnBars))) {
+    const double bits = to_bits(subject.nats_saved[column->number]);
+    bars.push_back({printable(column->name, 20), std::max(bits, 0.0), grouped(bits)});
+  }
+  if (bars.empty()) return report_note("No column depends on the class.");
+  const std::string which = bars.size() < subject.by_class ? fmt::format(", in the first {}", bars.size()) : "";
+  return bar_chart("Bits saved by knowing the class" + which, bars);
+}
+
+TextRow column_line(const ReportSubject& subject, const ColumnInfo& column) {
+  std::string role = name_of(column.use);
+  std::string bits;
+  if (column.use == ColumnUse::kShapes) {
+    const ColumnSet& set = subject.model.shaping;
+    const int8_t code = set.roles[column.number];
+    const Column& layout = set.schema().columns()[column.number];
+    role = code == kBackground ? "background" : "by class";
+    if (code != kBackground && layout.scale) role += fmt::format(", {}", name_of(layout.codes[code].kind));
+    if (code != kBackground) bits = grouped(to_bits(subject.nats_saved[column.number]));
+  }
+  if (!column.reason.empty()) role += ": " + printable(column.reason, 100);
+  return {printable(column.name, 60), name_of(column.type), role, bits, grouped(column.missing)};
+}
+
+}  // namespace
+
+std::string column_list_html(const ReportSubject& subject) {
+  std::vector<const ColumnInfo*> columns = subject.ranking;
+  for (const ColumnInfo& column : subject.model.columns) {
+    if (column.use != ColumnUse::kShapes) columns.push_back(&column);
+  }
+  const std::string heading = columns.size() <= kMostColumnsListed
+                                  ? "Every column"
+                                  : fmt::format("The first {} of {} columns; summary.json has all", kMostColumnsListed,
+                                                grouped(columns.size()));
+  columns.resize(std::min(columns.size(), kMostColumnsListed));
+  std::vector<TextRow> lines;
+  lines.reserve(columns.size());
+  for (const ColumnInfo* column : columns) lines.push_back(column_line(subject, *column));
+  return savings_chart(subject) + "<details>" + html_element("summary", heading) +
+         html_table({"Column", "Type", "Role", "Bits saved", "Missing cells"}, lines, 3) + "</details>\n";
+}
+
+}  // namespace sortal

@@ -1,0 +1,52 @@
+// The parts of the message, and its length against the number of classes.
+#include <algorithm>
+
+#include "engine/html/charts.h"
+#include "engine/html/page.h"
+#include "engine/output/wording.h"
+#include "engine/report/sections.h"
+
+namespace sortal {
+namespace {
+
+std::string length_against_classes(const ReportSubject& subject) {
+  const Model& model = subject.model;
+  LineChart chart;
+  chart.title = "Length against the number of classes, along the tree";
+  chart.x_label = "Classes";
+  chart.y_label = "Bits";
+  chart.whole_x = true;
+  std::vector<ChartPoint>& points = chart.lines.emplace_back().points;
+  for (const CutLength& cut : cut_lengths(subject.tree, model.shaping.background,
+                                          subject.result.labelled.select(subject.by_mass), model.message.all_columns)) {
+    points.push_back({static_cast<double>(cut.classes), to_bits(cut.nats)});
+  }
+  std::reverse(points.begin(), points.end());
+  if (model.message.objective == Objective::kMixture) {
+    const double bits = to_bits(subject.result.mixture_nats);
+    chart.series_names = {"each row in one class", "the mixture that was found"};
+    chart.lines.push_back({1, {{points.front().x, bits}, {static_cast<double>(model.classes()), bits}}});
+  }
+  return line_chart(chart);
+}
+
+}  // namespace
+
+std::string lengths_html(const ReportSubject& subject) {
+  const PartitionScore& score = subject.result.score;
+  std::vector<TextRow> lines;
+  const auto add = [&](const char* name, double nats) { lines.push_back({name, grouped(to_bits(nats), 1)}); };
+  add("The number of classes", score.length.classes);
+  add("Each row's class", score.length.assignments);
+  add("Each column's role", score.length.roles);
+  add("The cells", score.length.data);
+  add("In all, for these labels", score.length.total());
+  if (subject.model.message.objective == Objective::kMixture) {
+    add("The mixture, with rows shared between classes", subject.result.mixture_nats);
+  }
+  add("One class", score.one_class_nats);
+  return "<div class=\"grid\">" + (subject.tree.merges.empty() ? "" : length_against_classes(subject)) +
+         html_table({"Message", "Bits"}, lines) + "</div>\n";
+}
+
+}  // namespace sortal

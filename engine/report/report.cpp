@@ -1,0 +1,108 @@
+#include "engine/report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/html/page.h"
+#include "engine/model/names.h"
+#include "engine/output/wording.h"
+#include "engine/report/sections.h"
+#include "engine/system/version.h"
+
+namespace sortal {
+namespace {
+
+// In the heat map, u1 to u5 are ever further above the whole table, and d1 to d5 below it.
+constexpr std::string_view kReportStyle = R"(
+h1 { margin-bottom: .5rem; }
+a { color: inherit; }
+nav a { margin-right: 1rem; color: var(--quiet); display: inline-block; }
+summary { cursor: pointer; margin: .5rem 0; }
+.tiles { display: flex; flex-wrap: wrap; gap: .5rem 2.5rem; margin: 1rem 0; color: var(--quiet); }
+.tiles b { display: block; font-size: 1.4rem; color: var(--ink); }
+.scroll { max-height: 44rem; overflow: auto; }
+.scroll tr:first-child th { position: sticky; top: 0; background: var(--paper); z-index: 1; }
+.classes td { vertical-align: top; white-space: nowrap; }
+.classes td:last-child { white-space: normal; }
+.size { width: 8rem; height: 1rem; margin-top: .2rem; }
+.size i { display: block; height: 100%; min-width: 1px; background: #0072b2; }
+.mark { display: inline-block; margin: 0 .3rem .2rem 0; padding: 0 .4rem; border-radius: 4px; background: #8882;
+        font-size: 13px; }
+.map { max-height: none; }
+.map table { font-size: 12px; }
+.map th, .map td { border: 0; padding: 1px .5rem; text-align: center; white-space: nowrap; min-width: 1.4rem; }
+.map tr th:first-child { position: sticky; left: 0; z-index: 2; background: var(--paper); text-align: right;
+                         font-weight: 400; color: var(--ink); }
+.map .first > * { border-top: 3px solid var(--paper); }
+.map .all { color: var(--quiet); }
+.dense td:not(.all), .dense .class { padding: 0; min-width: 11px; }
+.dense .class span { writing-mode: vertical-rl; transform: rotate(180deg); font-size: 10px; line-height: 11px; }
+.u1 { background: #d55e0022; } .u2 { background: #d55e0048; } .u3 { background: #d55e0070; }
+.u4 { background: #d55e009c; } .u5 { background: #d55e00c8; }
+.d1 { background: #1f86c822; } .d2 { background: #1f86c848; } .d3 { background: #1f86c870; }
+.d4 { background: #1f86c89c; } .d5 { background: #1f86c8c8; }
+.tree path { fill: none; stroke: #0072b2; stroke-width: 1.5; }
+.tree .leaf { fill: var(--ink); }
+.tree .cost { font-size: 10px; paint-order: stroke; stroke: var(--paper); stroke-width: 3; }
+@media print { .scroll { max-height: none; } * { print-color-adjust: exact; } }
+)";
+
+std::string headline_tiles(const ReportSubject& subject) {
+  const auto tile = [](std::string_view figure, std::string_view meaning) {
+    return fmt::format("<div><b>{}</b>{}</div>", figure, meaning);
+  };
+  const FitResult& result = subject.result;
+  std::string html = tile(grouped(to_bits(result.search.length.total())), "bits in the message");
+  if (subject.model.classes() > 1) {
+    const double saved = to_bits(result.nats_saved());
+    html += tile(grouped(std::abs(saved)), saved >= 0 ? "bits shorter than one class" : "bits longer than one class");
+  }
+  html += tile(fmt::format("{} of {}", grouped(subject.by_class), grouped(subject.ranking.size())),
+               "columns depend on the class");
+  return "<div class=\"tiles\">" + html + "</div>\n";
+}
+
+std::string table_notes_html(const std::vector<std::string>& notes) {
+  constexpr size_t kMostNotes = 20;
+  std::string html;
+  for (size_t i = 0; i < std::min(notes.size(), kMostNotes); ++i) html += html_element("li", printable(notes[i], 500));
+  if (notes.size() > kMostNotes) html += html_element("li", "summary.json has the other notes.");
+  return html.empty() ? html : "<ul>" + html + "</ul>\n";
+}
+
+std::string report_footer(const SearchOptions& options) {
+  return report_note(fmt::format("Made by Sortal {}, with the {} objective, {} effort and seed {}.", version(),
+                                 name_of(options.message.objective), name_of(options.effort), options.seed));
+}
+
+}  // namespace
+
+std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more) {
+  const ReportSubject subject(data, result);
+  std::vector<ReportSection> sections = {{"Classes", class_list_html(subject)},
+                                         {"Profiles", heat_map_html(subject)},
+                                         {"Columns", column_list_html(subject)}};
+  sections.insert(sections.end(), more.begin(), more.end());
+  sections.push_back({"Tree", tree_html(subject)});
+  sections.push_back({"Message length", lengths_html(subject)});
+  sections.push_back({"Search", progress_html(subject)});
+  sections.push_back({"Rows to look at", notable_rows_html(subject)});
+  sections.push_back({"Notes on the table", table_notes_html(data.notes)});
+  std::erase_if(sections, [](const ReportSection& section) { return section.html.empty(); });
+
+  const std::string title = fmt::format("{} in {} and {}", counted(result.model.classes(), "class", "classes"),
+                                        counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
+  std::string body = html_element("h1", title) + headline_tiles(subject) + "<nav>";
+  for (size_t i = 0; i < sections.size(); ++i) {
+    body += fmt::format("<a href=\"#s{}\">{}</a>", i + 1, escape_html(sections[i].title));
+  }
+  body += "</nav>\n";
+  for (size_t i = 0; i < sections.size(); ++i) {
+    body += fmt::format("<section id=\"s{}\">{}{}</section>\n", i + 1, html_element("h2", sections[i].title),
+                        sections[i].html);
+  }
+  return html_page("Sortal: " + title, body + report_footer(result.options), kReportStyle);
+}
+
+}  // namespace sortal

@@ -1,0 +1,80 @@
+// The merge tree as a dendrogram. With many classes, each line is a branch that holds several.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/html/page.h"
+#include "engine/output/wording.h"
+#include "engine/report/sections.h"
+
+namespace sortal {
+namespace {
+
+constexpr size_t kMostBranchesDrawn = 40;
+constexpr double kBranchSpacing = 20;
+constexpr double kLeafEdge = 270;
+constexpr double kTreeWidth = 960;
+
+struct Joint {
+  double x = kLeafEdge;
+  double y = 0;
+};
+
+std::string branch_text(const ReportSubject& subject, size_t node) {
+  std::vector<Label> places = subject.tree.leaves(node);
+  std::sort(places.begin(), places.end());
+  double mass = 0;
+  for (const Label place : places) mass += subject.model.shaping.statistics.mass(subject.by_mass[place]);
+  std::string text = subject.name_at(places[0]);
+  size_t named = 1;
+  while (named < places.size() && text.size() + subject.name_at(places[named]).size() < 18) {
+    text += ", " + subject.name_at(places[named++]);
+  }
+  if (named < places.size()) text += fmt::format(" and {} more", places.size() - named);
+  return fmt::format("{} ({})", text, percent(mass / subject.model.mass(), 1));
+}
+
+}  // namespace
+
+std::string tree_html(const ReportSubject& subject) {
+  const MergeTree& tree = subject.tree;
+  if (tree.merges.empty()) return "";
+  const std::vector<size_t> branches = tree.branches(std::min(tree.classes, kMostBranchesDrawn));
+  std::vector<Joint> joints(tree.root() + 1);
+  std::string texts;
+  double y = 0;
+  for (const size_t node : branches) {
+    joints[node].y = y += kBranchSpacing;
+    texts += fmt::format("<text class=\"leaf\" x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>\n", kLeafEdge - 6, y + 4,
+                         escape_html(branch_text(subject, node)));
+  }
+
+  // A merge lies as far out as the root of its cost, but always beyond its two parts.
+  constexpr double kLeastStep = 8;
+  double highest = 1;
+  for (const MergeTree::Merge& merge : tree.merges) highest = std::max(highest, merge.nats);
+  const double reach = kTreeWidth - kLeafEdge - 80 - kLeastStep * static_cast<double>(branches.size());
+  std::string path;
+  for (size_t i = tree.classes - branches.size(); i < tree.merges.size(); ++i) {
+    const MergeTree::Merge& merge = tree.merges[i];
+    const Joint a = joints[merge.first];
+    const Joint b = joints[merge.second];
+    const double x = kLeafEdge + reach * std::sqrt(std::max(merge.nats, 0.0) / highest);
+    const Joint joint = joints[tree.classes + i] = {std::max({x, a.x + kLeastStep, b.x + kLeastStep}), (a.y + b.y) / 2};
+    path += fmt::format("M{:.0f} {:.0f}H{:.0f}V{:.0f}H{:.0f}", a.x, a.y, joint.x, b.y, b.x);
+    texts += fmt::format("<text class=\"cost\" x=\"{:.0f}\" y=\"{:.0f}\">{}</text>\n", joint.x + 3, joint.y - 3,
+                         grouped(to_bits(merge.nats)));
+  }
+  std::string note =
+      "Classes are joined two at a time, the cheapest pair first. The figure at each joint is how many bits longer "
+      "the columns get.";
+  if (branches.size() < tree.classes) note += fmt::format(" The tree is cut at {} branches.", branches.size());
+  return fmt::format(
+      "{0}<svg class=\"tree\" width=\"{1}\" viewBox=\"0 0 {1} {2}\" role=\"img\" aria-label=\"The merge tree\">\n"
+      "<path d=\"{3}\"/>\n{4}</svg>\n",
+      report_note(note + " The command sortal tree lists every merge, and cuts the tree at any number of classes."),
+      kTreeWidth, y + kBranchSpacing, path, texts);
+}
+
+}  // namespace sortal

@@ -14,6 +14,8 @@ std::vector<Command> commands() {
   return {
       // Finding classes.
       SORTAL_COMMAND(fit),
+      SORTAL_COMMAND(learn),
+      SORTAL_COMMAND(update),
       SORTAL_COMMAND(score),
       SORTAL_COMMAND(odds),
 
@@ -22,6 +24,12 @@ std::vector<Command> commands() {
       SORTAL_COMMAND(ask),
       SORTAL_COMMAND(impute),
       SORTAL_COMMAND(sample),
+
+      // Studying the classes.
+      SORTAL_COMMAND(tree),
+      SORTAL_COMMAND(hierarchy),
+      SORTAL_COMMAND(criteria),
+      SORTAL_COMMAND(bootstrap),
 
       // Tables and benchmarks.
       SORTAL_COMMAND(inspect),

@@ -13,14 +13,6 @@
 namespace sortal {
 namespace {
 
-size_t class_count(const Invocation& invocation, const char* name, size_t otherwise) {
-  const auto count = invocation.value<int64_t>(name);
-  if (count && (*count < 1 || *count > int64_t{kMaxClasses})) {
-    throw UsageError(fmt::format("--{} takes a number from 1 to {}, not {}", name, kMaxClasses, *count));
-  }
-  return count.value_or(otherwise);
-}
-
 std::string strategy_names() {
   std::string names;
   for (const StrategyInfo& strategy : strategies()) names += (names.empty() ? "" : ", ") + strategy.name;
@@ -37,6 +29,14 @@ void check_strategy(const std::string& name) {
 
 }  // namespace
 
+std::optional<size_t> count_option(const Invocation& invocation, const char* name, int64_t least, int64_t most) {
+  const auto count = invocation.value<int64_t>(name);
+  if (count && (*count < least || *count > most)) {
+    throw UsageError(fmt::format("--{} takes a number from {} to {}, not {}", name, least, most, *count));
+  }
+  return count;
+}
+
 void add_seed_option(po::options_description& options) {
   options.add_options()("seed", po::value<int64_t>()->value_name("N"), "one seed gives one result (default: 1)");
 }
@@ -51,13 +51,18 @@ void add_all_columns_option(po::options_description& options) {
   options.add_options()("all-columns", po::bool_switch(), "code every column by class, with no background columns");
 }
 
-void add_search_options(po::options_description& options) {
+void add_effort_options(po::options_description& options, const std::string& usual) {
   add_seed_option(options);
+  const std::string help = "quick, normal or thorough (default: " + usual + ")";
+  options.add_options()("effort", po::value<std::string>()->value_name("LEVEL"), help.c_str());
+}
+
+void add_search_options(po::options_description& options) {
+  add_effort_options(options, "normal");
   auto add = options.add_options();
   add("objective", po::value<std::string>()->value_name("NAME"),
       "mixture (default), where rows may be shared between classes, or partition");
   add_all_columns_option(options);
-  add("effort", po::value<std::string>()->value_name("LEVEL"), "quick, normal (default) or thorough");
   add("time-limit", po::value<double>()->value_name("S"), "end the search after this many seconds");
   add("strategy", po::value<std::string>()->value_name("NAME"), (strategy_names() + " (default: auto)").c_str());
   add("classes", po::value<int64_t>()->value_name("K"), "find exactly this many classes (default: the search chooses)");
@@ -77,8 +82,8 @@ SearchOptions search_options(const Invocation& invocation) {
   if (!(options.time_limit > 0)) {
     throw UsageError(fmt::format("--time-limit takes a number of seconds above 0, not {}", options.time_limit));
   }
-  options.classes = class_count(invocation, "classes", options.classes);
-  options.max_classes = class_count(invocation, "max-classes", options.max_classes);
+  options.classes = count_option(invocation, "classes", 1, kMaxClasses).value_or(options.classes);
+  options.max_classes = count_option(invocation, "max-classes", 1, kMaxClasses).value_or(options.max_classes);
   if (options.classes > options.max_classes) {
     throw UsageError(fmt::format("--classes {} is more than --max-classes {}", options.classes, options.max_classes));
   }

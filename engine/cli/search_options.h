@@ -6,11 +6,16 @@
 
 namespace sortal {
 
+// Throws UsageError for a number outside these bounds.
+std::optional<size_t> count_option(const Invocation& invocation, const char* name, int64_t least, int64_t most);
+
 void add_seed_option(po::options_description& options);
 uint64_t seed_option(const Invocation& invocation);
 void add_all_columns_option(po::options_description& options);
+// --seed and --effort.
+void add_effort_options(po::options_description& options, const std::string& usual);
 
-// Those two, and the rest.
+// Those, and the rest.
 void add_search_options(po::options_description& options);
 SearchOptions search_options(const Invocation& invocation);
 

@@ -20,7 +20,8 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
 
 }  // namespace
 
-FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found) {
+FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
+                       bool tutored) {
   FitResult result;
   Model& model = result.model;
   model.columns = data.columns;
@@ -28,7 +29,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {})};
 
   const bool partition = options.message.objective == Objective::kPartition;
-  const bool keep_labels = partition && !found.labels.empty();
+  const bool keep_labels = (partition || tutored) && !found.labels.empty();
   result.labels = std::exchange(found.labels, {});
   result.labels.resize(rows.local().rows());
   result.probability.resize(rows.local().rows());

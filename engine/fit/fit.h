@@ -35,7 +35,9 @@ struct FitResult {
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks = {});
 
 // The last pass of fit(), for classes from any source. Rows keep the labels in `found`, if it has any and the
-// objective is the partition; otherwise each takes its most probable class. `rows` holds data.table.
-FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found);
+// objective is the partition or the fit is tutored; otherwise each takes its most probable class. `rows` holds
+// data.table.
+FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
+                       bool tutored = false);
 
 }  // namespace sortal

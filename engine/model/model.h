@@ -27,11 +27,13 @@ struct Model {
   Message message;
   ColumnSet shaping;
   std::optional<ColumnSet> described;    // Counted over the labels, with every column by class.
-  std::vector<std::string> class_names;  // For classes that the user gave. Without them, classes are 1, 2, ...
+  std::vector<std::string> class_names;  // Labels, or numbers with gaps. Without them, classes are 1, 2, ...
   std::vector<std::string> missing;      // The texts that meant missing.
 
   size_t classes() const { return shaping.statistics.classes(); }
   double mass() const { return shaping.background.total.mass(0); }
+  // Whether the classes were learnt from labels.
+  bool tutored() const { return !columns_used_as(columns, ColumnUse::kLabel).empty(); }
   std::string class_name(size_t k) const { return class_names.empty() ? std::to_string(k + 1) : class_names[k]; }
 
   // The set that holds this column, at `column.number`; null for a column that is neither shaping nor described.

@@ -1,6 +1,7 @@
 #include "engine/output/summary_json.h"
 
 #include <cmath>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "engine/model/marks.h"
@@ -30,7 +31,7 @@ Json classes_json(const FitResult& result) {
   Json list = Json::array();
   for (size_t k = 0; k < model.classes(); ++k) {
     Json& item = list.emplace_back();
-    item["class"] = model.class_names.empty() ? Json(k + 1) : Json(model.class_names[k]);
+    item["class"] = class_json(model, k);
     item["mass"] = model.shaping.statistics.mass(k);
     item["share"] = model.shaping.statistics.mass(k) / model.mass();
     item["rows"] = result.labelled.mass(k);
@@ -78,6 +79,11 @@ Json options_json(const SearchOptions& options) {
 }
 
 }  // namespace
+
+Json class_json(const Model& model, size_t k) {
+  const std::string name = model.class_name(k);
+  return model.tutored() ? Json(name) : Json(std::strtoull(name.c_str(), nullptr, 10));
+}
 
 Json score_json(const PartitionScore& score) {
   Json json;

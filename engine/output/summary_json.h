@@ -11,6 +11,9 @@ namespace sortal {
 // All that the result itself knows. write_results() adds the command, the files and the other timings.
 nlohmann::ordered_json summary_json(const Dataset& data, const FitResult& result);
 
+// The number of a class, or the label that the user gave it.
+nlohmann::ordered_json class_json(const Model& model, size_t k);
+
 // k, bits, one_class_bits and paper_bits.
 nlohmann::ordered_json score_json(const PartitionScore& score);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/analysis/class_list_text.h"
 #include "engine/html/page.h"
 #include "engine/output/wording.h"
 #include "engine/report/sections.h"
@@ -22,17 +23,14 @@ struct Joint {
 };
 
 std::string branch_text(const ReportSubject& subject, size_t node) {
-  std::vector<Label> places = subject.tree.leaves(node);
-  std::sort(places.begin(), places.end());
+  std::vector<Label> classes = subject.tree.leaves(node);
+  std::sort(classes.begin(), classes.end());
   double mass = 0;
-  for (const Label place : places) mass += subject.model.shaping.statistics.mass(subject.by_mass[place]);
-  std::string text = subject.name_at(places[0]);
-  size_t named = 1;
-  while (named < places.size() && text.size() + subject.name_at(places[named]).size() < 18) {
-    text += ", " + subject.name_at(places[named++]);
+  for (Label& k : classes) {
+    k = subject.by_mass[k];
+    mass += subject.model.shaping.statistics.mass(k);
   }
-  if (named < places.size()) text += fmt::format(" and {} more", places.size() - named);
-  return fmt::format("{} ({})", text, percent(mass / subject.model.mass(), 1));
+  return fmt::format("{} ({})", class_list_text(subject.model, classes, 20), percent(mass / subject.model.mass(), 1));
 }
 
 }  // namespace

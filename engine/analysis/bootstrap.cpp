@@ -1,0 +1,224 @@
+#include "engine/analysis/bootstrap.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/random/poisson_distribution.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "engine/analysis/class_overlap.h"
+#include "engine/analysis/model_coding.h"
+#include "engine/analysis/plain_em.h"
+#include "engine/output/wording.h"
+#include "kernels/errors.h"
+#include "kernels/random.h"
+#include "search/search.h"
+
+namespace sortal {
+namespace {
+
+constexpr size_t kMostFiguresHeld = size_t{1} << 28;
+constexpr size_t kMostRefitSteps = 400;
+
+// Random, as Boost's distributions want it.
+struct BitSource {
+  using result_type = uint64_t;
+  static constexpr uint64_t min() { return 0; }
+  static constexpr uint64_t max() { return UINT64_MAX; }
+  uint64_t operator()() { return random.bits(); }
+
+  Random random;
+};
+
+// Each row comes a Poisson number of times, whose mean is its weight, so weights act as frequencies.
+Table draw_resample(const Table& table, size_t fewest_rows, Random random, const Workers& workers) {
+  constexpr int kMostDraws = 1000;
+  using Poisson = boost::random::poisson_distribution<int64_t>;
+  BitSource bits{random};
+  Poisson once(1);
+  std::vector<uint32_t> rows;
+  std::vector<double> weights;
+  for (int draws = 0; rows.size() < fewest_rows; ++draws) {
+    if (draws == kMostDraws) throw InputError("the table has too few rows for its classes to be resampled");
+    rows.clear();
+    weights.clear();
+    uint32_t at = 0;
+    for (const Block& block : table.blocks()) {
+      for (size_t row = 0; row < block.rows(); ++row, ++at) {
+        const double weight = block.weight(row);
+        const int64_t copies = weight == 1 ? once(bits) : weight > 0 ? Poisson(weight)(bits) : 0;
+        if (copies == 0) continue;
+        rows.push_back(at);
+        weights.push_back(static_cast<double>(copies));
+      }
+    }
+  }
+  Block block = table.gather(rows, workers);
+  block.set_weights(std::move(weights));
+  Table resample(table.shared_schema());
+  resample.append(std::move(block));
+  return resample;
+}
+
+// The model's classes, adjusted to these rows under its objective.
+Expectation refit_classes(const Model& model, const Shards& rows) {
+  const ColumnSet& set = model.shaping;
+  if (model.message.objective == Objective::kMixture) {
+    const double tolerance = 0.05 + 1e-6 * model.mass();
+    return run_em({rows.local(), rows.background().rounding, set.roles, Estimate::kVariational, tolerance,
+                   kMostRefitSteps, rows.workers()},
+                  set.statistics)
+        .last;
+  }
+  Expectation whole;
+  whole.statistics = set.statistics;
+  for (size_t step = 0; step < kMostRefitSteps; ++step) {
+    Statistics next = rows.label({set.schema(), whole.statistics, set.roles, Estimate::kPredictive}, {});
+    if (next == whole.statistics) break;
+    whole.statistics = std::move(next);
+  }
+  return whole;
+}
+
+std::vector<Label> labels_under(const Shards& rows, const Statistics& classes, const Roles& roles) {
+  std::vector<Label> labels(rows.rows());
+  best_classes(rows.local(), {rows.schema(), classes, roles, Estimate::kPredictive}, labels, rows.workers());
+  return labels;
+}
+
+// For each of the model's classes: its best Jaccard index among the classes that suit these rows best.
+std::vector<double> recovery(const Model& model, const Shards& rows, const Expectation& refit, SearchOptions options) {
+  options.message = model.message;
+  options.classes = model.classes();
+  const SearchResult fresh = search(rows, options);
+  const Costs costs(rows.schema(), refit.statistics);
+  const bool refit_wins =
+      message_length(rows.background(), costs, model.message, refit.entropy).length.total() <= fresh.length.total();
+  const ClassOverlap overlap(rows.local(), labels_under(rows, model.shaping.statistics, model.shaping.roles),
+                             model.classes(),
+                             refit_wins ? labels_under(rows, refit.statistics, model.shaping.roles)
+                                        : labels_under(rows, fresh.statistics, fresh.roles),
+                             model.classes());
+  std::vector<double> best(model.classes(), NAN);
+  for (const auto& [own, found, mass] : overlap.pairs) {
+    best[own] = std::fmax(best[own], mass / (overlap.first_mass[own] + overlap.second_mass[found] - mass));
+  }
+  return best;
+}
+
+// For each class: its share, and then its traits.
+std::vector<double> class_figures(const Schema& schema, const Statistics& classes, const std::vector<Trait>& traits) {
+  const double mass = classes.pooled().mass(0);
+  std::vector<double> figures;
+  figures.reserve(classes.classes() * (1 + traits.size()));
+  for (size_t k = 0; k < classes.classes(); ++k) {
+    figures.push_back(classes.mass(k) / mass);
+    for (const Trait& trait : traits) figures.push_back(trait.in(schema, classes.of(k)));
+  }
+  return figures;
+}
+
+// One figure from each resample that has it, sorted.
+std::vector<double> known_figures(const std::vector<std::vector<double>>& resamples, size_t place) {
+  std::vector<double> known;
+  for (const std::vector<double>& figures : resamples) {
+    if (!std::isnan(figures[place])) known.push_back(figures[place]);
+  }
+  std::sort(known.begin(), known.end());
+  return known;
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+BootstrapInterval percentile_interval(double estimate, std::span<const double> sorted, double level) {
+  if (sorted.size() < 2) return {estimate, NAN, NAN, NAN};
+  const auto last = static_cast<double>(sorted.size() - 1);
+  const auto quantile = [&](double share) {
+    const size_t below = std::min(static_cast<size_t>(share * last), sorted.size() - 2);
+    return std::lerp(sorted[below], sorted[below + 1], share * last - static_cast<double>(below));
+  };
+  const double mean = mean_of(sorted);
+  double squares = 0;
+  for (const double value : sorted) squares += (value - mean) * (value - mean);
+  return {estimate, std::sqrt(squares / last), quantile((1 - level) / 2), quantile((1 + level) / 2)};
+}
+
+void check_bootstrap(const Model& model, const BootstrapOptions& options, size_t traits) {
+  if (model.tutored())
+    throw UsageError("this model's classes were given as labels; the bootstrap is for those of a fit");
+  if (!(options.level > 0 && options.level < 1)) {
+    throw UsageError(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}", options.level));
+  }
+  const size_t most = std::min(kMostResamples, kMostFiguresHeld / (model.classes() * (1 + traits)));
+  if (options.resamples < 2 || options.resamples > most) {
+    throw UsageError(fmt::format("the number of resamples must be from 2 to {} for this model", most));
+  }
+}
+
+Table training_table(const Model& model, const Dataset& data, int threads) {
+  const ModelCoding coding(model, data);
+  Table table(model.shaping.background.schema);
+  for (const Block& block : data.table.blocks()) table.append(coding.convert(block));
+  Collective alone;
+  const Statistics total = settle_background(table, alone, {threads}).total;
+  if (!has_model_counts(model, total.of(0))) {
+    throw InputError(fmt::format("these {} are not the {} that the model was fitted to; give that table",
+                                 counted(total.mass(0), "row"), grouped(model.mass())));
+  }
+  return table;
+}
+
+}  // namespace
+
+BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const BootstrapOptions& options,
+                                  const std::function<void(size_t)>& progress) {
+  BootstrapResult result{options, {}, {}};
+  for (const ColumnInfo* column : columns_used_as(model.columns, ColumnUse::kShapes)) {
+    for (const Trait& trait : traits_of(*column)) result.traits.push_back(trait);
+  }
+  check_bootstrap(model, options, result.traits.size());
+  const Table table = training_table(model, data, options.threads);
+
+  // Resamples run side by side, unless each is so large that the threads should share one.
+  constexpr size_t kLargeTableBytes = size_t{1} << 24;
+  const int side_by_side = table.rows() * table.schema().row_bytes() < kLargeTableBytes ? options.threads : 1;
+  std::vector<std::vector<double>> figures(options.resamples);
+  std::vector<std::vector<double>> indices(options.resamples);
+  parallel_for(options.resamples, side_by_side, [&](size_t i, int worker) {
+    SearchOptions fresh;
+    fresh.effort = options.effort;
+    fresh.threads = options.threads / side_by_side;
+    fresh.seed = Random(options.seed).branch(2 * i).bits();
+    const Table resample =
+        draw_resample(table, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
+    Collective alone;
+    const Shards rows(resample, alone, fresh.threads);
+    const Expectation refit = refit_classes(model, rows);
+    figures[i] = class_figures(table.schema(), refit.statistics, result.traits);
+    indices[i] = recovery(model, rows, refit, fresh);
+    if (progress && worker == 0) progress(i + 1);
+  });
+
+  const std::vector<double> estimates = class_figures(table.schema(), model.shaping.statistics, result.traits);
+  size_t place = 0;
+  const auto next_interval = [&] {
+    const size_t at = place++;
+    return percentile_interval(estimates[at], known_figures(figures, at), options.level);
+  };
+  for (size_t k = 0; k < model.classes(); ++k) {
+    BootstrapClass& found = result.classes.emplace_back();
+    found.share = next_interval();
+    std::generate_n(std::back_inserter(found.profile), result.traits.size(), next_interval);
+    const std::vector<double> jaccard = known_figures(indices, k);
+    found.stability = mean_of(jaccard);
+    found.dissolved = static_cast<double>(std::upper_bound(jaccard.begin(), jaccard.end(), 0.5) - jaccard.begin()) /
+                      static_cast<double>(jaccard.size());
+  }
+  return result;
+}
+
+}  // namespace sortal

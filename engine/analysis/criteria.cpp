@@ -1,0 +1,183 @@
+#include "engine/analysis/criteria.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/analysis/plain_em.h"
+#include "kernels/errors.h"
+#include "search/meter.h"
+#include "search/sample.h"
+#include "search/search.h"
+
+namespace sortal {
+namespace {
+
+constexpr uint64_t kStartRows = 20000;  // The starts run on a sample of this size, and the best goes on with all rows.
+constexpr double kEmWork = 1e9;         // For the starts together, and again for the best of them.
+
+// Numbers are normal, as in textbooks, but for counts that the classes found would rather send as Poisson.
+Roles textbook_roles(const Background& background, const Statistics& classes) {
+  Roles roles = all_by_class(background, Costs(*background.schema, classes));
+  for (size_t column = 0; column < roles.size(); ++column) {
+    if (background.schema->columns()[column].codes[roles[column]].kind != CodeKind::kPoisson) roles[column] = 0;
+  }
+  return roles;
+}
+
+size_t class_parameters(const Schema& schema, const Roles& roles) {
+  size_t count = 0;
+  for (const uint32_t number : terms_in_use(schema, roles)) {
+    const Term& term = schema.terms()[number];
+    count += term.family == Family::kCategorical ? schema.categorical()[term.feature].values - 1
+             : term.family == Family::kNormal    ? 2
+                                                 : 1;
+  }
+  return count;
+}
+
+// The part of the log-likelihood that the kernels' scores leave out, with densities in place of probabilities.
+double common_log_likelihood(const Background& background, const Roles& roles) {
+  double sum = 0;
+  for (size_t column = 0; column < roles.size(); ++column) {
+    const Column& layout = background.schema->columns()[column];
+    sum -= background.columns[column].code_nats[roles[column]];
+    if (layout.codes[roles[column]].kind != CodeKind::kNormal) continue;
+    const double cells = background.total.of(0)[background.schema->real()[layout.linear].slot];
+    sum -= cells * std::log(layout.scale->range.precision);
+  }
+  return sum;
+}
+
+class CriteriaMaker {
+ public:
+  CriteriaMaker(const Shards& rows, const CriteriaOptions& options, Roles roles)
+      : rows_(rows),
+        options_(options),
+        roles_(std::move(roles)),
+        sample_(rows, draw_rows(rows.rows(), kStartRows, Random(options.search.seed)), 1) {}
+
+  CriteriaRow row_for(size_t classes) const {
+    SearchResult mixture = shortest(classes, Objective::kMixture);
+    SearchResult partition = shortest(classes, Objective::kPartition);
+    CriteriaRow row;
+    row.classes = classes;
+    row.mixture_nats = mixture.length.total();
+    row.partition_nats = partition.length.total();
+    const EmResult best = maximise({std::move(mixture.statistics), std::move(partition.statistics)}, row);
+
+    const double mass = rows_.background().total.mass(0);
+    const Statistics& found = best.last.statistics;
+    row.log_likelihood = best.last.fit + common_log_likelihood(rows_.background(), roles_);
+    row.parameters = classes - 1 + classes * class_parameters(rows_.schema(), roles_);
+    row.aic = -2 * row.log_likelihood + 2 * static_cast<double>(row.parameters);
+    row.bic = -2 * row.log_likelihood + std::log(mass) * static_cast<double>(row.parameters);
+    if (classes > 1) row.entropy = 1 - best.last.entropy / (mass * std::log(classes));
+    row.smallest_share = found.mass(found.by_mass().back()) / mass;
+    row.converged = best.converged;
+    return row;
+  }
+
+ private:
+  SearchResult shortest(size_t classes, Objective objective) const {
+    SearchOptions options = options_.search;
+    options.classes = options.max_classes = classes;
+    options.message.objective = objective;
+    return search(rows_, options);
+  }
+
+  // Each class leans towards a few rows.
+  Statistics random_start(size_t classes, Random random) const {
+    const Background& background = sample_.shards().background();
+    std::vector<uint32_t> drawn(classes * (1 + random.below(3)));
+    std::vector<Label> labels(drawn.size());
+    for (size_t i = 0; i < drawn.size(); ++i) {
+      drawn[i] = random.below(sample_.table().rows());
+      labels[i] = i % classes;
+    }
+    Block block = sample_.table().gather(drawn);
+    block.set_weights({});
+    Table seeds(sample_.table().shared_schema());
+    seeds.append(std::move(block));
+    Statistics start = count_rows(seeds, labels, classes, background.rounding);
+    for (size_t k = 0; k < classes; ++k) start.add(k, background.total.of(0), 1 / background.total.mass(0));
+    return start;
+  }
+
+  EmRun run_on(const Shards& rows, size_t classes, double work) const {
+    const double steps = work / WorkModel(rows.schema()).expect(rows.rows(), classes);
+    const double tolerance = 5e-4 + 2e-7 * rows.background().total.mass(0);
+    return {rows.local(), rows.background().rounding,
+            roles_,       Estimate::kLikelihood,
+            tolerance,    static_cast<size_t>(std::clamp(steps, 20.0, 20000.0))};
+  }
+
+  EmResult maximise(const std::vector<Statistics>& given, CriteriaRow& row) const {
+    row.starts = row.classes == 1 ? 1 : given.size() + options_.starts;
+    const EmRun trial = run_on(sample_.shards(), row.classes, kEmWork / static_cast<double>(row.starts));
+    const Random streams = Random(options_.search.seed).branch(row.classes);
+    const auto try_start = [&](size_t start) {
+      return run_em(trial, start < given.size() ? given[start] : random_start(row.classes, streams.branch(start))).last;
+    };
+    std::vector<double> fits(row.starts);
+    parallel_for(fits.size(), options_.search.threads, [&](size_t i, int /*worker*/) { fits[i] = try_start(i).fit; });
+    const size_t best = std::max_element(fits.begin(), fits.end()) - fits.begin();
+    row.starts_at_best =
+        std::count_if(fits.begin(), fits.end(), [&](double fit) { return fit >= fits[best] - 20 * trial.tolerance; });
+
+    // The best start is run again, which saves holding the statistics of them all.
+    const bool sampled = rows_.rows() > kStartRows;
+    EmRun last = run_on(sampled ? rows_ : sample_.shards(), row.classes, kEmWork);
+    last.workers = rows_.workers();
+    EmResult result = run_em(last, try_start(best).statistics);
+    if (!sampled || best == 0) return result;
+    // The search has seen all rows, and may have small classes that the sample lacks.
+    EmResult searched = run_em(last, given[0]);
+    return searched.last.fit > result.last.fit ? searched : result;
+  }
+
+  const Shards& rows_;
+  const CriteriaOptions& options_;
+  Roles roles_;
+  Sample sample_;
+};
+
+size_t rows_that_count(const Table& table) {
+  size_t rows = table.rows();
+  for (const Block& block : table.blocks()) rows -= std::count(block.weights().begin(), block.weights().end(), 0.0);
+  return rows;
+}
+
+}  // namespace
+
+std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptions& options,
+                                        const std::function<void(const CriteriaRow&)>& finished) {
+  const size_t limit = std::min(rows_that_count(data.table), kMaxClasses);
+  if (options.fewest_classes < 1 || (options.most_classes > 0 && options.most_classes < options.fewest_classes)) {
+    throw UsageError("the range of classes must start at 1 or more, and must not fall");
+  }
+  if (std::max(options.fewest_classes, options.most_classes) > limit) {
+    throw UsageError(fmt::format("this table can have at most {} classes; ask for fewer", limit));
+  }
+  Collective alone;
+  const Shards rows(data.table, alone, options.search.threads);
+  SearchOptions free = options.search;
+  free.message.objective = Objective::kMixture;
+  free.classes = 0;
+  free.max_classes = kMaxClasses;
+  const bool needs_classes = options.most_classes == 0 || !rows.schema().real().empty();
+  const Statistics chosen = needs_classes ? search(rows, free).statistics : rows.background().total;
+  const size_t most =
+      options.most_classes > 0 ? options.most_classes : std::clamp(chosen.classes() + 2, options.fewest_classes, limit);
+
+  const CriteriaMaker maker(rows, options, textbook_roles(rows.background(), chosen));
+  std::vector<CriteriaRow> table;
+  for (size_t classes = options.fewest_classes; classes <= most; ++classes) {
+    table.push_back(maker.row_for(classes));
+    if (finished) finished(table.back());
+  }
+  return table;
+}
+
+}  // namespace sortal

@@ -1,0 +1,51 @@
+#include "engine/analysis/grouping.h"
+
+#include <algorithm>
+
+namespace sortal {
+namespace {
+
+size_t group_count(std::span<const Label> groups) {
+  return size_t{1} + *std::max_element(groups.begin(), groups.end());
+}
+
+Statistics group_statistics(const Statistics& classes, std::span<const Label> groups) {
+  Statistics sums(group_count(groups), classes.slots());
+  for (size_t k = 0; k < groups.size(); ++k) sums.add(groups[k], classes.of(k));
+  return sums;
+}
+
+}  // namespace
+
+std::vector<Label> groups_by_mass(const Statistics& classes, std::span<const Label> groups) {
+  const std::vector<Label> order = group_statistics(classes, groups).by_mass();
+  std::vector<Label> ranks(order.size());
+  for (size_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+  std::vector<Label> numbered(groups.size());
+  for (size_t k = 0; k < groups.size(); ++k) numbered[k] = ranks[groups[k]];
+  return numbered;
+}
+
+std::vector<std::vector<Label>> group_members(std::span<const Label> groups) {
+  std::vector<std::vector<Label>> members(group_count(groups));
+  for (size_t k = 0; k < groups.size(); ++k) members[groups[k]].push_back(k);
+  return members;
+}
+
+Model group_classes(const Model& model, std::span<const Label> groups) {
+  Model joined = model;
+  ColumnSet& set = joined.shaping;
+  set.statistics = group_statistics(set.statistics, groups);
+  set.roles = message_length(set.background, Costs(set.schema(), set.statistics), model.message).roles;
+  if (joined.described) joined.described->statistics = group_statistics(joined.described->statistics, groups);
+  joined.class_names.clear();
+  if (!model.tutored()) return joined;
+  joined.class_names.resize(joined.classes());
+  for (size_t k = 0; k < groups.size(); ++k) {
+    std::string& name = joined.class_names[groups[k]];
+    name += (name.empty() ? "" : " + ") + model.class_name(k);
+  }
+  return joined;
+}
+
+}  // namespace sortal

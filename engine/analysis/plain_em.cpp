@@ -1,0 +1,21 @@
+#include "engine/analysis/plain_em.h"
+
+#include <cmath>
+
+namespace sortal {
+
+EmResult run_em(const EmRun& run, Statistics start) {
+  constexpr size_t kFewestSteps = 4;
+  EmResult result;
+  result.last.statistics = std::move(start);
+  std::vector<double> fits;
+  while (!result.converged && fits.size() < run.most_steps) {
+    const ClassTables tables(run.table.schema(), result.last.statistics, run.roles, run.estimate);
+    result.last = expect_rows(run.table, tables, run.rounding, {}, run.workers);
+    fits.push_back(result.last.fit);
+    result.converged = fits.size() >= kFewestSteps && std::abs(fits.back() - fits[fits.size() / 2 - 1]) < run.tolerance;
+  }
+  return result;
+}
+
+}  // namespace sortal

@@ -20,7 +20,7 @@ class RealScore {
       const NormalPosterior posterior(schema, feature, sums);
       centre_ = posterior.mean;
       slope_ = -0.5 / posterior.variance();
-      constant_ = -std::log(posterior.variance()) / 2;
+      constant_ = posterior.log_peak();
       return;
     }
     const NumericScale& scale = *schema.columns()[feature.column].scale;

@@ -142,7 +142,7 @@ std::string lengths_section(const FitResult& result) {
 }
 
 std::string search_section(const FitResult& result) {
-  std::string text = stop_sentence(result) + "\n";
+  std::string text = result.search.trace.empty() ? "" : stop_sentence(result) + "\n";
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
     text += "The classes are as many as were allowed; more might give a shorter message.\n";
   }

@@ -9,15 +9,13 @@
 namespace sortal {
 namespace {
 
-// A column with more distinct numbers than this is never taken for categories unasked.
-constexpr size_t kMostNumbersAsNames = 255;
-
 class Profiler {
  public:
   Profiler(const Staging& staging, size_t column, ColumnProfile& profile)
       : staging_(staging), column_(column), profile_(profile) {}
 
   void add(const std::vector<Piece>& pieces) {
+    profile_.surely_many_words = texts_have_many_words(pieces);
     for (int worker = 0; worker < staging_.workers(); ++worker) add_coded(pieces, worker);
     for (const Piece& piece : pieces) {
       if (piece.form(column_) == Form::kNumbers) add_numbers(piece);
@@ -26,6 +24,28 @@ class Profiler {
   }
 
  private:
+  // Distinct hashes prove distinct words, at a small part of the cost of keeping them.
+  bool texts_have_many_words(const std::vector<Piece>& pieces) const {
+    constexpr size_t kBits = size_t{1} << 20;
+    size_t cells = 0;
+    for (const Piece& piece : pieces) cells += piece.form(column_) == Form::kText ? piece.rows : 0;
+    if (cells <= kMaxValues) return false;
+    std::vector<bool> met(kBits);
+    size_t distinct = 0;
+    for (const Piece& piece : pieces) {
+      for (size_t row = 0; piece.form(column_) == Form::kText && row < piece.rows; ++row) {
+        const std::string_view text = piece.text(column_)[row];
+        const CellKind kind = staging_.lexicon().read(text).kind;
+        if (!piece.counts(row) || kind == CellKind::kMissing || kind == CellKind::kNumber) continue;
+        auto bit = met[std::hash<std::string_view>()(text) % kBits];
+        if (!bit && ++distinct > kMaxValues) return true;
+        bit = true;
+      }
+      if (piece.form(column_) == Form::kText && distinct == 0) break;
+    }
+    return false;
+  }
+
   void add_cells(std::string_view text, Cell cell, uint64_t count) {
     profile_.cells[static_cast<size_t>(cell.kind)] += count;
     if (cell.kind == CellKind::kMissing) {
@@ -147,10 +167,13 @@ class Profiler {
 }  // namespace
 
 ColumnProfile::ColumnProfile(const Staging& staging, size_t column)
-    : missing(staging.lexicon().missing_texts().size()),
-      most_numbers(staging.intake(column) == Intake::kNames ? kMaxValues : kMostNumbersAsNames) {}
+    : missing(staging.lexicon().missing_texts().size()), asked_as_names(staging.intake(column) == Intake::kNames) {}
 
-bool ColumnProfile::has_many_words() const { return words.size() > kMaxValues; }
+bool ColumnProfile::has_many_numbers() const {
+  return numbers.size() > (asked_as_names ? kMaxValues : most_numbers_as_names(whole));
+}
+
+bool ColumnProfile::has_many_words() const { return surely_many_words || words.size() > kMaxValues; }
 
 void ColumnProfile::write(MessageWriter& writer) const {
   writer.put(cells);
@@ -158,6 +181,7 @@ void ColumnProfile::write(MessageWriter& writer) const {
   writer.put(low);
   writer.put(high);
   writer.put(whole);
+  writer.put(surely_many_words);
   writer.put(numbers);
   writer.put(number_texts);
   writer.put(words);
@@ -171,6 +195,7 @@ void ColumnProfile::merge(MessageReader& reader) {
   low = std::min(low, reader.get<double>());
   high = std::max(high, reader.get<double>());
   whole &= reader.get<bool>();
+  surely_many_words |= reader.get<bool>();
   for (const double number : reader.get<std::vector<double>>()) numbers.insert(number);
   for (TextCounts* counts : {&number_texts, &words}) {
     for (const auto& [text, count] : reader.get<std::vector<std::pair<std::string, uint64_t>>>()) {

@@ -26,7 +26,7 @@ struct ColumnProfile {
   }
   uint64_t filled() const { return numeric_cells() + cells_of(CellKind::kWord); }
   // If so, the set holds only some of them.
-  bool has_many_numbers() const { return numbers.size() > most_numbers; }
+  bool has_many_numbers() const;
   bool has_many_words() const;
 
   void write(MessageWriter& writer) const;
@@ -38,10 +38,12 @@ struct ColumnProfile {
   double high = -std::numeric_limits<double>::infinity();
   bool whole = true;
 
-  size_t most_numbers;
+  bool asked_as_names;
   std::unordered_set<double> numbers;
   TextCounts number_texts;  // Of kNumber cells.
   TextCounts words;         // Of the other filled cells. Numbers and single letters may have a count of 0.
+
+  bool surely_many_words = false;
 
   // In the processes of lower rank.
   uint64_t filled_before = 0;

@@ -66,7 +66,7 @@ Intake ColumnRequest::intake() const {
   if (use == ColumnUse::kSetAside) return Intake::kSkip;
   if (use == ColumnUse::kId) return Intake::kText;
   if (use == ColumnUse::kWeights) return Intake::kNumbers;
-  return type == ColumnType::kCategorical || (!type && named_like_id) ? Intake::kNames : Intake::kAny;
+  return type == ColumnType::kCategorical ? Intake::kNames : Intake::kAny;
 }
 
 std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options) {

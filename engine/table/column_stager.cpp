@@ -14,8 +14,7 @@
 namespace sortal {
 namespace {
 
-// Far more than a column that is taken for categories can have.
-constexpr size_t kMostNumberEntries = 1024;
+constexpr size_t kEntriesToShowText = 2048;
 constexpr size_t kNarrowEntries = 256;
 
 struct ByteFields {
@@ -43,11 +42,8 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
   if (form_ == Form::kWide) {
     uint32_t entry = dictionary_.find(field);
     if (entry == Dictionary::kNoEntry) {
-      const size_t numbers = dictionary_.entries_of(CellKind::kNumber);
-      if (intake_ == Intake::kAny && numbers > kMostNumberEntries && numbers > dictionary_.size() / 2) {
-        leave_dictionary(Form::kNumbers);
-      } else if (dictionary_.is_full()) {
-        leave_dictionary(Form::kText);
+      if (const Form form = better_form(); form != Form::kWide) {
+        leave_dictionary(form);
       } else {
         const std::string_view text = clean(field, quoted);
         entry = dictionary_.add(field, text, lexicon_->read(text));
@@ -122,6 +118,7 @@ size_t ColumnStager::storage_words() const {
 Strip ColumnStager::finish(Piece& piece, size_t place) {
   Strip strip{std::exchange(form_, first_form_), static_cast<uint32_t>(place)};
   const size_t rows = std::exchange(rows_, 0);
+  earlier_rows_ += rows;
   void* const storage = piece.storage.get() + place;
   if (strip.form == Form::kText) {
     strip.place = piece.texts.size();
@@ -147,7 +144,7 @@ bool ColumnStager::read_number(std::string_view field, bool quoted, double& numb
     return true;
   }
   if (field.back() == '\r') field.remove_suffix(1);
-  const bool may_be_padded = field.size() > 1 && field[0] == '0' && is_digit(field[1]);
+  const bool may_be_padded = field.size() > 1 && (static_cast<int>(field[0] == '0') & is_digit(field[1])) != 0;
   if (!may_be_padded && parse_plain_number(field, lexicon_->style().decimal_mark, number) &&
       std::fabs(number) < kLongNumber) {
     return true;
@@ -183,10 +180,24 @@ void ColumnStager::add_cell(std::string_view text, Cell cell) {
   ++rows_;
 }
 
+Form ColumnStager::better_form() const {
+  // One number may have several entries, such as 5 and "5".
+  const size_t numbers = dictionary_.entries_of(CellKind::kNumber);
+  if (intake_ == Intake::kAny && numbers > 2 * most_numbers_as_names(dictionary_.all_whole()) &&
+      numbers > dictionary_.size() / 2) {
+    return Form::kNumbers;
+  }
+  const bool all_differ = intake_ == Intake::kAny && dictionary_.size() >= kEntriesToShowText &&
+                          dictionary_.size() == earlier_rows_ + rows_;
+  return all_differ || dictionary_.is_full() ? Form::kText : Form::kWide;
+}
+
 void ColumnStager::leave_dictionary(Form form) {
   first_form_ = form_ = form;
   const size_t rows = std::exchange(rows_, 0);
   for (size_t row = 0; row < rows; ++row) add_cell(dictionary_.text(entries_[row]), dictionary_.cell(entries_[row]));
+  entries_ = std::vector<uint16_t>();
+  dictionary_.close();
 }
 
 void ColumnStager::add_text(std::string_view text) {

@@ -29,6 +29,10 @@ enum class Intake : uint8_t {
   kText,
 };
 
+// Unless it is asked for, a column with more distinct numbers than this is not categorical. So beyond that, the
+// spelling of its numbers need not be kept.
+inline size_t most_numbers_as_names(bool whole) { return whole ? 255 : 24; }
+
 struct CellFault {
   size_t row = 0;  // In the piece.
   std::string message;
@@ -150,6 +154,7 @@ class ColumnStager {
   bool read_number(std::string_view field, bool quoted, double& number);
   std::string_view clean(std::string_view field, bool quoted);
   void add_cell(std::string_view text, Cell cell);
+  Form better_form() const;
   void leave_dictionary(Form form);
   void add_text(std::string_view text);
 
@@ -158,6 +163,7 @@ class ColumnStager {
   Form first_form_;  // The form in which each piece starts. Entries are kWide until `finish`.
   Form form_;
   size_t rows_ = 0;
+  uint64_t earlier_rows_ = 0;
   std::vector<uint16_t> entries_;
   std::vector<double> numbers_;
   Dictionary dictionary_;

@@ -114,7 +114,7 @@ class DatasetBuilder {
     for (size_t column = 0; column < columns; ++column) {
       if (const auto& refusal = plans_[column].refusal) checks.refuse(column, *refusal);
       needs[column] = plans_[column].needs;
-      only_numbers_.push_back(profiles[column].words.empty());
+      only_numbers_.push_back(profiles[column].cells_of(CellKind::kNumber) == profiles[column].filled());
     }
     const std::vector<ColumnSample> samples = sample_columns(staging_, pieces_, profiles, needs, threads_, collective_);
     parallel_for(columns, threads_, [&](size_t column, int /*worker*/) {

@@ -42,6 +42,7 @@ uint32_t Dictionary::add(std::string_view field, std::string_view text, Cell cel
   texts_.push_back(text);
   cells_.push_back(cell);
   ++kinds_[static_cast<size_t>(cell.kind)];
+  all_whole_ = all_whole_ && (cell.kind != CellKind::kNumber || is_whole(cell.number));
   longest_field_ = std::max(longest_field_, field.size());
   if (longest_field_ <= 1) {
     byte_entries_.resize(256, kNoByte);
@@ -53,14 +54,20 @@ uint32_t Dictionary::add(std::string_view field, std::string_view text, Cell cel
   }
 
   bool all_at_home = place({key, entry});
-  const size_t slots_per_entry = size() <= 2 || size() > 2048 ? 2 : size() > 128 ? 4 : 8;
+  const size_t slots_per_entry = size() <= 2 || size() > 2048 ? 2 : size() > 32 ? 4 : 8;
   if (size() * slots_per_entry > slots_.size()) all_at_home = rebuild(std::bit_ceil(size() * slots_per_entry));
   // Each entry away from home costs a mispredicted branch. With few entries, some multiplier has none.
-  for (int attempt = 0; !all_at_home && size() <= 48 && attempt < 32; ++attempt) {
+  for (int attempt = 0; !all_at_home && size() <= 24 && attempt < 16; ++attempt) {
     multiplier_ = (multiplier_ * 0xD1342543DE82EF95 + 0x2545F4914F6CDD1D) | 1;
     all_at_home = rebuild(slots_.size());
   }
   return entry;
+}
+
+void Dictionary::close() {
+  slots_ = std::vector<Slot>();
+  byte_entries_ = std::vector<uint16_t>();
+  long_fields_ = TextRun();
 }
 
 bool Dictionary::is_full() const { return size() > UINT16_MAX || texts_.bytes.size() > size_t{64} << 20; }

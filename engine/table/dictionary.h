@@ -68,8 +68,12 @@ class Dictionary {
   uint32_t find(std::string_view field) const;
   uint32_t add(std::string_view field, std::string_view text, Cell cell);
 
+  // Frees what only `find` and `add` need.
+  void close();
+
   size_t size() const { return cells_.size(); }
   bool is_full() const;
+  bool all_whole() const { return all_whole_; }  // Of the numbers.
   size_t longest_field() const { return longest_field_; }
   size_t entries_of(CellKind kind) const { return kinds_[static_cast<size_t>(kind)]; }
   std::string_view text(size_t entry) const { return texts_[entry]; }
@@ -89,6 +93,7 @@ class Dictionary {
   std::vector<Cell> cells_;
   std::array<uint32_t, kCellKinds> kinds_{};
   size_t longest_field_ = 0;
+  bool all_whole_ = true;
 };
 
 }  // namespace sortal

@@ -31,11 +31,15 @@ std::string without_grouping(const std::string& text, NumberStyle style) {
 }  // namespace
 
 bool parse_plain_number(std::string_view text, char mark, double& number) {
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  if (text.empty()) return false;
+  // Signs come at random, so they are taken without a branch.
+  const bool negative = text[0] == '-';
+  text.remove_prefix(static_cast<size_t>(negative) + static_cast<size_t>(text[0] == '+'));
+  if (text.starts_with('-')) return false;
   const char* end = text.data() + text.size();
   const auto result = fast_float::from_chars_advanced(
       text.data(), end, number, fast_float::parse_options(fast_float::chars_format::general, mark));
-  number += 0.0;  // Minus zero becomes zero.
+  number = number * (1 - 2 * static_cast<int>(negative)) + 0.0;  // Minus zero becomes zero.
   return result.ec == std::errc() && result.ptr == end && std::fabs(number) <= kMaxNumber;
 }
 
@@ -47,6 +51,7 @@ std::optional<double> parse_number(std::string_view text, NumberStyle style) {
   // Normal form KC would make 10² into 102 and ① into 1, so only wide forms, spaces and the minus are let through.
   const auto is_convertible = [&](size_t at) {
     const std::string_view rest = text.substr(at);
+    if ((rest[0] & 0x80) == 0) return at == 0 || (rest[0] != '-' && rest[0] != ':' && rest[0] != '/');
     return (rest[0] & 0xC0) != 0xC0 || rest.starts_with("\xEF\xBC") || rest.starts_with("\u00A0") ||
            rest.starts_with("\u202F") || rest.starts_with("\u2009") || rest.starts_with("\u2212");
   };

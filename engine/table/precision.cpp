@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -66,8 +67,10 @@ double smallest_gap(std::span<const WeightedValue> distinct) {
 std::vector<WeightedValue> distinct_values(std::span<const double> values, std::span<const double> weights) {
   std::vector<WeightedValue> all(values.size());
   for (size_t i = 0; i < values.size(); ++i) all[i] = {values[i], weights.empty() ? 1 : weights[i]};
-  std::sort(all.begin(), all.end(), [](const WeightedValue& a, const WeightedValue& b) { return a.value < b.value; });
+  boost::sort::pdqsort_branchless(all.begin(), all.end(),
+                                  [](const WeightedValue& a, const WeightedValue& b) { return a.value < b.value; });
   std::vector<WeightedValue> distinct;
+  distinct.reserve(all.size());
   for (const WeightedValue& item : all) {
     if (distinct.empty() || distinct.back().value != item.value) distinct.push_back({item.value, 0});
     distinct.back().weight += item.weight;

@@ -111,7 +111,8 @@ void TableChecks::refuse_header_in_data() const {
     const bool recurs =
         profile.words.contains(name) || (!profile.has_many_numbers() && profile.number_texts.contains(name));
     if (recurs) recurring.push_back(column);
-    const bool values_repeat = 2 * (profile.words.size() + profile.numbers.size()) <= profile.filled();
+    const bool values_repeat =
+        !profile.has_many_numbers() && 2 * (profile.words.size() + profile.numbers.size()) <= profile.filled();
     telling += recurs || values_repeat || profile.cells_of(CellKind::kWord) == 0;
   }
   if (2 * recurring.size() <= telling) return;

@@ -78,6 +78,15 @@ TEST_CASE("a column may have more values than a byte holds") {
   CHECK(row_texts(data.table).at(1) == "w1 298");
 }
 
+TEST_CASE("columns that are held as text may be an ID or categories") {
+  std::string text = "who,code\n";
+  for (int row = 0; row < 75'000; ++row) text += fmt::format("u{},v{:04}\n", row, row % 3000);
+  const Dataset data = read_text(text);
+  CHECK(data.ids[74'999] == "u74999");
+  CHECK(data.columns[1].values.size() == 3000);
+  CHECK(row_texts(data.table).at(3001) == "w1 1");
+}
+
 TEST_CASE("a table with no usable column has an empty schema") {
   for (const char* text : {"a,b\nx,2.5\n", "a,b\nx,1\nx,1\nx,\n"}) {
     const Dataset data = read_text(text);

@@ -96,7 +96,9 @@ TEST_CASE("processes share many files") {
   const TextFile first(mixed_table(50, 7));
   const TextFile second(mixed_table(0, 8));
   const TextFile third(mixed_table(170, 9));
-  for (const int ranks : {2, 3, 5}) check_shares({first.path(), second.path(), third.path()}, {}, ranks);
+  ReadOptions options;
+  options.format.encoding = GENERATE("UTF-8", "latin1");  // Decoded files, like compressed ones, are read forwards.
+  for (const int ranks : {2, 3, 5}) check_shares({first.path(), second.path(), third.path()}, options, ranks);
 }
 
 TEST_CASE("a fault in one process is thrown in all, with its true line") {

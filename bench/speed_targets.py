@@ -110,7 +110,7 @@ def kernel_target(trial: Trial) -> Iterator[Verdict]:
     program = SORTAL.with_name("kernels_bench")
     if not program.exists():
         raise FileNotFoundError(f"{program} is not built")
-    usage = measure([program, "--benchmark_format=json", "--benchmark_filter=K:16/Q:4($|/)"], 1)
+    usage = measure([program, "--benchmark_format=json", "--benchmark_filter=best_classes/K:16/Q:4/rows:1000000/"], 1)
     rates = {row["name"]: row["items_per_second"] for row in json.loads(usage.stdout or "{}").get("benchmarks", [])}
     best = {
         target: max((rate for name, rate in rates.items() if target in name), default=0)

@@ -16,6 +16,7 @@ constexpr double kPriorStrength = 0.05;
 constexpr double kPriorShape = 1;
 constexpr double kPriorRate = 0.15;
 constexpr double kPoissonPriorShape = 1;
+constexpr double kBlurFading = 1.5;
 
 const NumericScale& scale_of(const Schema& schema, const RealFeature& feature) {
   return *schema.columns()[feature.column].scale;
@@ -40,16 +41,26 @@ NormalPosterior::NormalPosterior(const Schema& schema, const RealFeature& featur
                                               std::exp(-scale.log_centre - mean * scale.log_spread) / scale.log_spread
                                         : scale.range.precision / scale.spread;
   const double float_step = mean * 0x1p-22;
-  blur = (step * step + float_step * float_step) / 12;
-  rate = kPriorRate * narrowing + (std::max(sums[2] - sums[1] * mean, 0.0) + count * blur) / 2;
+  rounding = (step * step + float_step * float_step) / 12;
+  const double squares = std::max(sums[2] - sums[1] * mean, 0.0);
+  // Once a class is a few steps wide, its variance holds the rounding already, and adding it again would cost bits on
+  // every row. Fading at this rate keeps the length above the entropy of any distribution on the grid. The steps
+  // of logarithms are uneven, so there it never fades.
+  const double fading = count * rounding * kBlurFading;
+  blur = feature.logarithm || count == 0 ? rounding
+         : squares < 20 * fading         ? rounding * std::exp(-squares / fading)
+                                         : 0;
+  rate = kPriorRate * narrowing + (squares + count * blur) / 2;
 }
 
 double NormalPosterior::log_peak() const {
   // By Poisson's summation formula, density times step sums over a grid to at most 1 + 2q + 2q^4 + 2q^9 + ...
-  const double exponent = std::numbers::pi * std::numbers::pi * variance() / (6 * blur);
+  const double exponent = std::numbers::pi * std::numbers::pi * variance() / (6 * rounding);
   const double q = exponent < 20 ? std::exp(-exponent) : 0;
   const double most = 1 + 2 * q + 2 * q * q * q * q / (1 - q);
-  return -std::log(2 * std::numbers::pi * variance() * most * most) / 2;
+  const double peak = -std::log(2 * std::numbers::pi * variance()) / 2;
+  // The uneven grid of logarithms can exceed that bound, but not what the blur costs a row in the message.
+  return peak - std::max(q > 0 ? std::log(most) : 0, blur / (2 * variance()));
 }
 
 PoissonPosterior::PoissonPosterior(const Schema& schema, const RealFeature& feature, const double* sums) {

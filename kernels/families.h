@@ -19,7 +19,8 @@ struct NormalPosterior {
   double strength = 0;
   double shape = 0;
   double rate = 0;
-  double blur = 0;  // The variance of one value's rounding. It keeps tied values from collapsing a variance.
+  double rounding = 0;  // The variance of one value's rounding.
+  double blur = 0;      // The part of it that is added to each square, to keep tied values from collapsing a variance.
 };
 
 // The Poisson mean, in the column's own units, is Gamma(shape, rate).

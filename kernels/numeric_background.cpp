@@ -15,7 +15,9 @@ namespace {
 
 // Straight pieces of this width lose about one nat in all against a normal curve.
 double curve_width(double weight) { return std::min(0.4, std::sqrt(std::sqrt(40 / weight))); }
-constexpr double kHistogramFineness = 3;
+
+// A cut that misses a jump in the density loses in proportion to the rows.
+double histogram_width(double weight) { return std::min(curve_width(weight) / 3, 500 / weight); }
 
 // A shape that stops at an end of the values must say where, to within the gap between rows there.
 double end_nats(std::span<const Piece> pieces, double end) {
@@ -61,11 +63,10 @@ FittedDensity fit_shape(const NumericScale& scale, const NumericProfile& profile
   for (size_t cell = 0; cell < profile.cells(); ++cell) weight += profile.weight(cell);
 
   const NumericAxis axis(scale);
-  const double width = curve_width(weight);
-  const std::vector<Piece> pieces = cut_pieces(axis, profile, holes, width / kHistogramFineness);
+  const std::vector<Piece> pieces = cut_pieces(axis, profile, holes, histogram_width(weight));
   FittedDensity shape = fit_histogram(pieces);
   if (weight > 0) {
-    FittedDensity curve = fit_curve(axis, profile.extent(), join_pieces(pieces, width));
+    FittedDensity curve = fit_curve(axis, profile.extent(), join_pieces(pieces, curve_width(weight)));
     if (curve.nats < shape.nats) shape = std::move(curve);
     shape.nats += std::numbers::ln2 + end_nats(pieces, pieces.front().low) + end_nats(pieces, pieces.back().high);
   }

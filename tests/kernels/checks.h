@@ -1,0 +1,70 @@
+// What the kernels' tests share: a loop over SIMD targets, comparisons of arrays, and tables of awkward shapes.
+#pragma once
+
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <vector>
+
+#include "kernels/passes.h"
+#include "kernels/simd_target.h"
+#include "tests/support/random_tables.h"
+
+namespace sortal::testing {
+
+template <class Check>
+void on_every_target(Check check) {
+  struct Restore {
+    ~Restore() { use_simd_target(""); }
+  } const restore;
+  for (const std::string& target : simd_targets()) {
+    INFO("target " << target);
+    use_simd_target(target);
+    check();
+  }
+}
+
+// The largest difference, each taken relative to the truth where that is above 1. NaN must meet NaN.
+template <class Found, class Truth>
+double worst_error(const Found& found, const Truth& truth) {
+  if (found.size() != truth.size()) return INFINITY;
+  double worst = 0;
+  for (size_t i = 0; i < truth.size(); ++i) {
+    const double value = found[i];
+    const double expected = truth[i];
+    if (std::isnan(value) != std::isnan(expected)) return INFINITY;
+    worst = std::max(worst, std::abs(value - expected) / std::max(1.0, std::abs(expected)));
+  }
+  return worst;
+}
+
+inline const std::vector<Numbers> kEveryKindOfNumber = {Numbers::kNormal, Numbers::kPositive, Numbers::kCounts,
+                                                        Numbers::kMostlyZero};
+
+// A random table with its planted classes counted.
+struct Counted {
+  explicit Counted(const TableShape& shape, const std::vector<size_t>& block_rows = {})
+      : plain(random_table(shape)),
+        table(plain.pack(block_rows)),
+        background(background_of(table)),
+        statistics(count_rows(table, plain.labels, shape.classes, background.rounding)) {}
+
+  const Schema& schema() const { return table.schema(); }
+
+  // Each column takes its codes, and the background, in turn as `turn` rises.
+  Roles roles(size_t turn) const {
+    Roles roles;
+    for (const Column& column : schema().columns()) {
+      const size_t codes = column.codes.size();
+      const size_t choice = (turn + roles.size()) % (column.scale ? codes + 1 : 5);
+      roles.push_back(choice == codes ? kBackground : static_cast<int8_t>(column.scale ? choice : 0));
+    }
+    return roles;
+  }
+
+  PlainTable plain;
+  Table table;
+  Background background;
+  Statistics statistics;
+};
+
+}  // namespace sortal::testing

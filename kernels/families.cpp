@@ -12,9 +12,9 @@ namespace {
 
 // The priors are weak, and relative to the column's own centre and spread. A narrower class has a smaller rate
 // and, so that its mean may still lie anywhere, a smaller strength.
-constexpr double kPriorStrength = 0.05;
+constexpr double kPriorStrength = 0.002;
 constexpr double kPriorShape = 1;
-constexpr double kPriorRate = 0.15;
+constexpr double kPriorRate = 0.3;
 constexpr double kPoissonPriorShape = 1;
 constexpr double kBlurFading = 1.5;
 

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "engine/table/column_request.h"
-#include "engine/table/lexicon.h"
+#include "engine/table/number_text.h"
 
 namespace sortal {
 namespace {
@@ -19,74 +19,67 @@ void add_number(CsvLines& lines, std::string_view text, double value) {
   has_comma ? lines.exact(by_point.value_or(value)) : lines.text(text);
 }
 
-class ImputedLines {
- public:
-  ImputedLines(const Predictor& predictor, const ReadOptions& options, const InputHeader& header)
-      : predictor_(&predictor), lexicon_(options.missing, {}), modelled_(header.names.size()) {
-    const ColumnFinder finder(header.names);
-    for (size_t column = 0; column < predictor.columns().size(); ++column) {
-      if (const auto input = finder.find_name(predictor.columns()[column].info->name)) modelled_[*input] = column;
-    }
-  }
+// A cell that was not missing.
+void add_kept_cell(CsvLines& lines, const ModelledColumn& column, const Batch& batch, size_t row,
+                   std::string_view text) {
+  const auto value = [&] { return column.distribution->value(column.block_in(batch), row); };
+  if (column.info->type != ColumnType::kCategorical) return add_number(lines, text, value());
+  // A category such as 1,5 takes the model's spelling, as the filled cells of its column do.
+  const bool respelled = text.size() > 2 && text.find(',') != std::string_view::npos && !std::isnan(value());
+  respelled ? lines.value(*column.info, value()) : lines.text(text);
+}
 
-  // Returns how many cells it filled.
-  uint64_t format(const Batch& batch, std::span<const Fill> fills, CsvLines& lines) const {
-    uint64_t filled = 0;
-    std::vector<double> guesses(predictor_->columns().size());
-    for (size_t row = 0; row < batch.table.rows(); ++row) {
-      std::fill(guesses.begin(), guesses.end(), NAN);
-      for (; !fills.empty() && fills[0].row == row; fills = fills.subspan(1)) guesses[fills[0].column] = fills[0].value;
-      for (size_t input = 0; input < modelled_.size(); ++input) {
-        const std::string_view text = batch.cells[input][row];
-        if (const std::optional<size_t> column = modelled_[input]) {
-          filled += add_cell(lines, predictor_->columns()[*column], batch, row, text, guesses[*column]) ? 1 : 0;
-        } else {
-          lines.text(text);
-        }
+// For each input column: its place among the predictor's, if it has one.
+using ColumnPlaces = std::vector<std::optional<size_t>>;
+
+ColumnPlaces places_of(const Predictor& predictor, const std::vector<std::string>& names) {
+  const ColumnFinder finder(names);
+  ColumnPlaces places(names.size());
+  for (size_t column = 0; column < predictor.columns().size(); ++column) {
+    if (const auto input = finder.find_name(predictor.columns()[column].info->name)) places[*input] = column;
+  }
+  return places;
+}
+
+// Returns how many cells it filled.
+uint64_t add_rows(CsvLines& lines, const Predictor& predictor, const ColumnPlaces& places, const Batch& batch,
+                  std::span<const Fill> fills) {
+  uint64_t filled = 0;
+  std::vector<double> guesses(predictor.columns().size());
+  for (size_t row = 0; row < batch.table.rows(); ++row) {
+    std::fill(guesses.begin(), guesses.end(), NAN);
+    for (; !fills.empty() && fills[0].row == row; fills = fills.subspan(1)) guesses[fills[0].column] = fills[0].value;
+    for (size_t input = 0; input < places.size(); ++input) {
+      const std::optional<size_t> place = places[input];
+      if (!place) {
+        lines.text(batch.cells[input][row]);
+      } else if (std::isnan(guesses[*place])) {
+        add_kept_cell(lines, predictor.columns()[*place], batch, row, batch.cells[input][row]);
+      } else {
+        lines.value(*predictor.columns()[*place].info, guesses[*place]);
+        ++filled;
       }
-      lines.end_line();
     }
-    return filled;
+    lines.end_line();
   }
-
- private:
-  bool add_cell(CsvLines& lines, const ModelledColumn& column, const Batch& batch, size_t row, std::string_view text,
-                double guess) const {
-    const bool numeric = column.info->type != ColumnType::kCategorical;
-    // A value that the model has not seen has a guess too, but it is no blank.
-    const bool fill = !std::isnan(guess) && (numeric || lexicon_.read(text).kind == CellKind::kMissing);
-    if (fill) {
-      lines.value(*column.info, guess);
-    } else if (numeric) {
-      add_number(lines, text, column.distribution->value(column.block_in(batch), row));
-    } else if (std::isnan(guess) && text.size() > 2 && text.find(',') != std::string_view::npos) {
-      lines.value(*column.info, column.distribution->value(column.block_in(batch), row));
-    } else {
-      lines.text(text);
-    }
-    return fill;
-  }
-
-  const Predictor* predictor_;
-  Lexicon lexicon_;
-  std::vector<std::optional<size_t>> modelled_;  // For each input column: its place among the predictor's.
-};
+  return filled;
+}
 
 }  // namespace
 
 ImputeSummary write_imputed(const Predictor& predictor, const InputFiles& source, const ImputeOptions& options,
                             OutputFile& file) {
-  std::optional<ImputedLines> imputed;
+  ColumnPlaces places;
   std::atomic<uint64_t> filled = 0;
   const auto start = [&](const InputHeader& header) {
-    imputed.emplace(predictor, source.options, header);
+    places = places_of(predictor, header.names);
     CsvLines names;
     for (const std::string& name : header.names) names.text(name);
     names.end_line();
     return std::string(names.view());
   };
   const auto format = [&](const Batch& batch, CsvLines& lines) {
-    filled += imputed->format(batch, impute(predictor, batch, options), lines);
+    filled += add_rows(lines, predictor, places, batch, impute(predictor, batch, options));
   };
   BatchSummary rows = stream_lines(predictor.full_reader(), source, {start, format, true}, file);
   return {std::move(rows), filled};

@@ -1,5 +1,6 @@
 #include "engine/predict/imputation.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/predict/sampler.h"
@@ -21,6 +22,15 @@ std::vector<uint32_t> rows_with_blanks(const Predictor& predictor, const Batch& 
     if (blank[row] != 0) rows.push_back(row);
   }
   return rows;
+}
+
+void spare_unseen_values(const Predictor& predictor, const Batch& batch, std::vector<Fill>& fills) {
+  std::vector<std::pair<size_t, size_t>> unseen = batch.unseen;
+  std::sort(unseen.begin(), unseen.end());
+  std::erase_if(fills, [&](const Fill& fill) {
+    const size_t place = predictor.columns()[fill.column].info - predictor.model().columns.data();
+    return std::binary_search(unseen.begin(), unseen.end(), std::pair<size_t, size_t>(place, fill.row));
+  });
 }
 
 Label draw_member(Memberships members, Random& random) {
@@ -55,6 +65,7 @@ std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const I
       fill.value = options.seed ? values[fill.column] : columns[fill.column].distribution->best_guess(members);
     }
   });
+  spare_unseen_values(predictor, batch, fills);
   return fills;
 }
 

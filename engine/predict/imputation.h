@@ -21,8 +21,8 @@ struct Fill {
   double value = 0;
 };
 
-// By row, then by column. The batch comes from the predictor's full_reader(), which also reads a value that the model
-// has not seen as missing: the caller should keep such a cell as it was.
+// By row, then by column. The batch comes from the predictor's full_reader(). A value that the model has not seen
+// says nothing about its row, but it is no blank, and gets no fill.
 std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const ImputeOptions& options);
 
 }  // namespace sortal

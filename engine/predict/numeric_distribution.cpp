@@ -97,7 +97,8 @@ double NumericDistribution::surprise(const Block& block, size_t row, std::span<c
 }
 
 double NumericDistribution::up_to(size_t k, double value) const {
-  if (form_ != Form::kByBins) return (1 - spike_share(k)) * (shapes_.empty() ? background_.up_to(value) : shapes_[k].up_to(value));
+  if (form_ != Form::kByBins)
+    return (1 - spike_share(k)) * (shapes_.empty() ? background_.up_to(value) : shapes_[k].up_to(value));
   const double share = background_.up_to(value);
   const size_t bin = std::upper_bound(edges_.begin() + 1, edges_.end() - 1, share) - edges_.begin() - 1;
   const double within = (share - edges_[bin]) / std::max(edges_[bin + 1] - edges_[bin], kLeastShare);
@@ -113,7 +114,7 @@ double NumericDistribution::mean(Memberships members) const {
 
 // The least value of the grid, within the range seen, that has this share at or below it.
 double NumericDistribution::quantile(Memberships members, double share) const {
-  constexpr double kNegligible = 1e-9;
+  constexpr double kNegligible = 1e-6;
   const auto reached = [&](double value) {
     double sum = 0;
     for (const auto& [k, weight] : members) {
@@ -125,6 +126,16 @@ double NumericDistribution::quantile(Memberships members, double share) const {
   };
   double low = scale_->range.low;
   double high = scale_->range.high;
+  // A mixture's quantile lies among those of its parts, which leaves nothing to search when the class is certain.
+  if (form_ == Form::kByShape && !spike_) {
+    std::swap(low, high);
+    for (const auto& [k, weight] : members) {
+      if (weight < kNegligible) continue;
+      const double own = shapes_[k].quantile(share);
+      low = std::min(low, grid_.nearest_seen(own - grid_.step()));
+      high = std::max(high, grid_.nearest_seen(own + grid_.step()));
+    }
+  }
   if (reached(low)) return low;
   for (double middle = grid_.nearest(low / 2 + high / 2); low < middle && middle < high;
        middle = grid_.nearest(low / 2 + high / 2)) {

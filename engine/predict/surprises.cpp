@@ -14,6 +14,7 @@ std::vector<Surprise> find_surprises(const Predictor& predictor, const Block& bl
     if (std::isnan(value)) continue;
     const double nats =
         column.distribution->surprise(block, belief.row, belief.log_shares, belief.members) - column.usual_nats;
+    if (worst.size() == most && (most == 0 || nats <= worst.back().nats)) continue;
     auto place = worst.end();
     while (place != worst.begin() && place[-1].nats < nats) --place;
     worst.insert(place, {column.info, value, nats});

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from score import message_length, read_labels, read_table
 from sklearn.metrics import adjusted_rand_score
+
+from score import message_length, read_labels, read_table
 
 CORES = len(os.sched_getaffinity(0))
 

@@ -63,7 +63,7 @@ class FileSource final : public RowSource {
   };
 
   std::shared_ptr<OpenFile> open(size_t number) {
-    const auto file = number == 0 ? first_ : std::make_shared<OpenFile>(paths_[number], format_);
+    auto file = number == 0 ? first_ : std::make_shared<OpenFile>(paths_[number], format_);
     FileLayout& layout = file->layout;
     if (number > 0) {
       for (const std::string& note : layout.notes) notes_.push_back(fmt::format("{}: {}", paths_[number], note));

@@ -39,7 +39,8 @@ TEST_CASE("short numbers in lanes equal strtod") {
       const double expected = hwy::SupportedTargets() == HWY_SCALAR ? NAN : plain_short_number(texts[i]);
       if (numbers[i] != expected && !(std::isnan(numbers[i]) && std::isnan(expected))) wrong.push_back(texts[i]);
     }
-    CHECK(wrong == std::vector<std::string>());
+    CAPTURE(wrong);
+    CHECK(wrong.empty());
   });
 }
 

@@ -14,6 +14,17 @@ target_link_libraries(sortal PRIVATE sortal_engine Boost::program_options)
 target_compile_options(sortal PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS sortal)
 
+# A module holds the code that needs a large, optional library. engine/system/module.h loads it.
+function(sortal_add_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(sortal_${name}_module MODULE ${sources})
+  target_link_libraries(sortal_${name}_module PRIVATE fmt::fmt ${ARGN})
+  set_target_properties(sortal_${name}_module PROPERTIES OUTPUT_NAME sortal_${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(sortal sortal_${name}_module)
+  install(TARGETS sortal_${name}_module LIBRARY DESTINATION lib/sortal)
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(name ${folders})
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)

@@ -50,6 +50,10 @@ struct SearchHooks {
   // Called between rounds. A search resumed from any such state ends as an unbroken one would.
   std::function<void(const SearchState&)> checkpoint;
   const SearchState* resume = nullptr;
+  // Processes that each hold the whole table may search it as a team: on the same samples, with different random moves.
+  // Now and then all call `share_best`, which must leave them with one state. The first `known` restarts are common.
+  Collective* team = nullptr;
+  std::function<void(SearchState&, size_t known)> share_best;
 };
 
 enum class StopReason : uint8_t { kConverged, kEffort, kTimeLimit, kInterrupted };

@@ -72,7 +72,8 @@ class Driver {
         strategy_(strategy),
         start_(given_start(rows, options)),
         schedule_(rows, options, strategy.exact_up_to().has_value()),
-        meter_(options.time_limit, hooks.stop_requested) {}
+        earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
+        meter_(options.time_limit - earlier_seconds_, hooks.stop_requested) {}
 
   SearchResult run() {
     with_task_threads(options_.threads, [&] { search_samples(); });
@@ -153,10 +154,11 @@ class Driver {
 
   Round next_round(const Problem& problem) const {
     const SearchState::Position& at = state_.position;
+    const uint64_t member = hooks_.team == nullptr ? 0 : hooks_.team->rank();
     return {problem,
             sample_->shards(),
             options_.effort,
-            stream().branch(1 + at.round),
+            stream().branch(1 + at.round + (member << 32)),
             at.round,
             at.idle < at.round,
             at.sample == 0 && !start_,
@@ -179,33 +181,74 @@ class Driver {
     at.idle = progress ? 0 : at.idle + 1;
     if (progress) at.work_at_gain = meter_.work();
     if (meter_.impure_classes() > 0 || progress || best.classes() != classes) at.changed = 1;
-    if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) {
-      const double same = best.nats + (best.whole() ? 1e-6 : 0.1 + 20 * tolerance_for(best));
-      at.restarts = population.restarts.size();
-      at.restarts_at_best = std::count_if(population.restarts.begin(), population.restarts.end(),
-                                          [&](double nats) { return nats <= same; });
-    }
+    if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) count_restarts();
     if (best.nats < before) record(at.sample_rows, best.classes(), best.nats);
+  }
+
+  void count_restarts() {
+    const Classification& best = state_.population.best;
+    const std::vector<double>& restarts = state_.population.restarts;
+    const double same = best.nats + (best.whole() ? 1e-6 : 0.1 + 20 * tolerance_for(best));
+    state_.position.restarts = restarts.size();
+    state_.position.restarts_at_best =
+        std::count_if(restarts.begin(), restarts.end(), [&](double nats) { return nats <= same; });
+  }
+
+  Schedule::Verdict judge(const Problem& problem) {
+    state_.position.work = meter_.work();
+    const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
+    if (nothing_to_find) return Schedule::Verdict::kSearched;
+    return schedule_.judge(state_.position, strategy_.patience(next_round(problem), state_.population));
+  }
+
+  void share_best(size_t known_restarts) {
+    state_.position.work = meter_.work();
+    hooks_.share_best(state_, known_restarts);
+    meter_.add_work(state_.position.work - meter_.work());
+    if (!state_.population.restarts.empty()) count_restarts();
+  }
+
+  // Each member of the team searches alone for a while, and then crosses its result with the best of all.
+  void run_team_rounds(const Problem& problem) {
+    constexpr double kWorkAlone = 1e9;
+    SearchState::Position& at = state_.position;
+    Population& population = state_.population;
+    const size_t known_restarts = population.restarts.size();
+    const double until = meter_.work() + kWorkAlone;
+    do {
+      run_round(problem);
+    } while (!meter_.stopped() && meter_.work() < until && judge(problem) == Schedule::Verdict::kGoOn);
+
+    const Classification own = population.best;
+    share_best(known_restarts);
+    const double before = population.best.nats;
+    if (shorter(population.best, own) && !meter_.stopped() &&
+        population.offer(crossover(problem, population.best, own))) {
+      record(at.sample_rows, population.best.classes(), population.best.nats);
+      if (schedule_.is_progress(at, before - population.best.nats, population.best)) {
+        at.idle = 0;
+        at.changed = 1;
+        at.work_at_gain = meter_.work();
+      }
+    }
+    share_best(population.restarts.size());
   }
 
   // Searches the sample in hand. Returns false if the search was told to stop.
   bool search_sample() {
     const Problem problem = problem_on(sample_->shards());
     SearchState::Position& at = state_.position;
-    while (!agree_to_stop(meter_, rows_.processes())) {
+    while (!agree_to_stop(meter_, hooks_.team == nullptr ? rows_.processes() : *hooks_.team)) {
       at.work = meter_.work();
       at.seconds = earlier_seconds_ + meter_.seconds();
       if (hooks_.checkpoint) {
         state_.moves = meter_.moves();
         hooks_.checkpoint(state_);
       }
-      const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
-      const auto verdict = nothing_to_find
-                               ? Schedule::Verdict::kSearched
-                               : schedule_.judge(at, strategy_.patience(next_round(problem), state_.population));
+      const Schedule::Verdict verdict = judge(problem);
       converged_ = verdict == Schedule::Verdict::kSearched;
       if (verdict != Schedule::Verdict::kGoOn) return true;
-      run_round(problem);
+      hooks_.team == nullptr ? run_round(problem) : run_team_rounds(problem);
     }
     return false;
   }
@@ -213,7 +256,6 @@ class Driver {
   void search_samples() {
     if (hooks_.resume != nullptr) {
       state_ = *hooks_.resume;
-      earlier_seconds_ = state_.position.seconds;
       meter_.add_work(state_.position.work);
       for (const MoveTally& tally : state_.moves) meter_.tally(tally.move, tally.tries, tally.wins);
       draw_sample();
@@ -267,10 +309,10 @@ class Driver {
   const Strategy& strategy_;
   const std::optional<Statistics> start_;
   const Schedule schedule_;
+  const double earlier_seconds_;
   Meter meter_;
   SearchState state_;
   std::optional<Sample> sample_;
-  double earlier_seconds_ = 0;
   bool converged_ = false;
 };
 

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "engine/system/files.h"
@@ -21,6 +23,7 @@ constexpr std::string_view kEraseLine = "\r\033[K";
 
 struct Console {
   bool quiet = false;
+  bool json = false;
   bool terminal = ::isatty(STDERR_FILENO) != 0;
   bool progress_shown = false;
   Stopwatch running;
@@ -35,9 +38,18 @@ void erase_progress() {
   console.progress_shown = false;
 }
 
-void say(std::string_view prefix, std::string_view line) {
+std::string json_line(std::string_view event, std::string_view line, Figures figures) {
+  using Json = nlohmann::ordered_json;
+  std::string text = fmt::format(R"({{"event":"{}","elapsed":{:.3f})", event, console.running.seconds());
+  for (const auto& [name, value] : figures) {
+    if (std::isfinite(value)) text += fmt::format(R"(,"{}":{})", name, value);
+  }
+  return fmt::format("{},\"message\":{}}}\n", text, Json(line).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void say(std::string_view event, std::string_view prefix, std::string_view line, Figures figures = {}) {
   erase_progress();
-  to_standard_error(fmt::format("{}{}\n", prefix, line));
+  to_standard_error(console.json ? json_line(event, line, figures) : fmt::format("{}{}\n", prefix, line));
 }
 
 size_t terminal_width() {
@@ -52,15 +64,18 @@ void print_result(std::string_view text) {
   write_file("-", text);
 }
 
-void print_log(std::string_view line) {
-  if (!console.quiet) say("", line);
+void print_log(std::string_view line) { print_event("log", line); }
+
+void print_event(std::string_view event, std::string_view line, Figures figures) {
+  if (!console.quiet) say(event, "", line, figures);
 }
 
-void print_warning(std::string_view line) { say("sortal: warning: ", line); }
+void print_warning(std::string_view line) { say("warning", "sortal: warning: ", line); }
 
-void print_error(std::string_view line) { say("sortal: error: ", line); }
+void print_error(std::string_view line) { say("error", "sortal: error: ", line); }
 
-void print_progress(std::string_view line) {
+void print_progress(std::string_view line, Figures figures) {
+  if (console.json) return print_event("progress", line, figures);
   const double now = console.running.seconds();
   if (console.quiet || now < console.next_progress) return;
   if (console.terminal) {
@@ -69,11 +84,13 @@ void print_progress(std::string_view line) {
     console.progress_shown = true;
     console.next_progress = now + kRedrawSeconds;
   } else {
-    say("", line);
+    say("progress", "", line);
     console.next_progress = now + std::clamp(now / 10, kLeastLogSeconds, kMostLogSeconds);
   }
 }
 
 void set_quiet(bool quiet) { console.quiet = quiet; }
+
+void set_json_progress(bool json) { console.json = json; }
 
 }  // namespace sortal

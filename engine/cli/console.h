@@ -1,9 +1,13 @@
 // What the program says: results on standard output, progress and warnings on standard error.
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
+#include <utility>
 
 namespace sortal {
+
+using Figures = std::initializer_list<std::pair<const char*, double>>;
 
 // Throws SystemError if standard output cannot take the text.
 void print_result(std::string_view text);
@@ -15,8 +19,13 @@ void print_warning(std::string_view line);
 void print_error(std::string_view line);
 
 // On a terminal, redraws one line, which the next text of any other kind erases. Elsewhere, logs a line now and then.
-void print_progress(std::string_view line);
+void print_progress(std::string_view line, Figures figures = {});
+
+// As print_log(). A stream of JSON also gets the event's name and figures.
+void print_event(std::string_view event, std::string_view line, Figures figures = {});
 
 void set_quiet(bool quiet);
+// Makes every line on standard error a JSON object.
+void set_json_progress(bool json);
 
 }  // namespace sortal

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "engine/cli/console.h"
-#include "engine/cli/result_options.h"
+#include "engine/cli/job.h"
 #include "engine/cli/search_options.h"
 #include "engine/cli/table_options.h"
 #include "engine/fit/label_file.h"
@@ -15,29 +15,32 @@ void add_fit_options(po::options_description& options) {
   add_result_options(options);
   add_search_options(options);
   options.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
+  add_job_options(options);
   add_table_options(options);
 }
 
-ExitStatus run_fit(const Invocation& invocation) {
+ExitStatus fit_table(Job& job) {
+  const Invocation& invocation = job.invocation();
   SearchOptions options = search_options(invocation);
   ReadOptions reading = table_options(invocation.given);
   reading.threads = invocation.threads;
   const auto start = invocation.value<std::string>("start");
-  const auto folder = open_result_folder(invocation, start ? std::vector{*start} : std::vector<std::string>());
+  job.open_folder(start ? std::vector{*start} : std::vector<std::string>());
 
-  Collective processes;
   const Stopwatch watch;
-  const Dataset& data = keep_until_exit(read_dataset(invocation.operands, reading, processes));
+  Dataset& data = keep_until_exit(job.read(reading));
   if (start) options.start_labels = read_labels(*start, data, invocation.threads).labels;
   const RunRecord record{invocation.words, watch.seconds()};
   print_log(fmt::format("Read {} and {} in {:.2f} s", counted(data.total_rows, "row"),
                         counted(data.columns.size(), "column"), record.read_seconds));
 
-  FitResult& result = keep_until_exit(fit(data, std::move(options), processes, progress_hooks(data.total_rows)));
+  const SearchHooks hooks = job.hooks(data, options.start_labels);
+  FitResult& result = keep_until_exit(fit(data, std::move(options), job.processes(), hooks));
   result.model.missing = reading.missing;
-  deliver_results(folder.get(), data, result, record);
-  return ExitStatus::kDone;
+  return job.deliver(data, result, record);
 }
+
+ExitStatus run_fit(const Invocation& invocation) { return run_job(invocation, fit_table); }
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 
 #include "engine/cli/command.h"
 #include "engine/cli/console.h"
+#include "engine/cli/option_file.h"
 #include "engine/system/threads.h"
 #include "engine/system/version.h"
 #include "kernels/errors.h"
@@ -44,6 +45,8 @@ po::options_description options_of(const Command& command) {
   auto add = common.add_options();
   add("threads", po::value<int>()->value_name("N"), "threads to use (default: the cores that this job may use)");
   add("simd", po::value<std::string>()->value_name("TARGET"), "one of the instruction sets that --version lists");
+  add("options", po::value<std::string>()->value_name("FILE"), "take more options from lines such as 'seed = 3'");
+  add("progress", po::value<std::string>()->value_name("FORM"), "text (default), or json for one object a line");
   add("quiet,q", po::bool_switch(), "show no progress");
   add("help,h", "show this help");
   return options.add(common);
@@ -72,11 +75,12 @@ ExitStatus run_command(const Command& command, Invocation& invocation) {
   const po::options_description options = options_of(command);
   try {
     // An abbreviation would stop working on the day that an option is added.
-    const po::parsed_options parsed =
+    po::parsed_options parsed =
         po::command_line_parser(std::vector(invocation.words.begin() + 2, invocation.words.end()))
             .options(options)
             .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
             .run();
+    add_options_from_file(parsed);
     po::store(parsed, invocation.given);
     if (invocation.given.contains("help")) {
       std::ostringstream list;
@@ -94,6 +98,11 @@ ExitStatus run_command(const Command& command, Invocation& invocation) {
   } catch (const po::error& error) {
     throw UsageError(fmt::format("{}; see 'sortal {} --help'", error.what(), command.name));
   }
+  const std::string progress = invocation.value<std::string>("progress").value_or("text");
+  if (progress != "text" && progress != "json") {
+    throw UsageError(fmt::format("--progress takes text or json, not '{}'", progress));
+  }
+  set_json_progress(progress == "json");
   set_quiet(invocation.flag("quiet"));
   if (const auto target = invocation.value<std::string>("simd")) use_simd_target(*target);
   invocation.threads = settle_threads(invocation.value<int>("threads"));

@@ -15,7 +15,8 @@ namespace sortal {
 namespace {
 
 // These change how a run goes, and not what it finds.
-const std::set<std::string_view> kIncidentalOptions = {"output", "overwrite", "quiet", "simd", "threads"};
+const std::set<std::string_view> kIncidentalOptions = {"checkpoint-every", "mpi",   "options", "output", "overwrite",
+                                                       "progress",         "quiet", "simd",    "threads"};
 
 double peak_megabytes() {
   rusage usage = {};
@@ -31,17 +32,22 @@ void add_result_options(po::options_description& options) {
   add("overwrite", po::bool_switch(), "replace the results of a different run in that folder");
 }
 
-std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
-                                                 const std::vector<std::string>& other_inputs) {
-  const auto path = invocation.value<std::string>("output");
-  if (!path) return nullptr;
+std::string run_settings(const Invocation& invocation) {
   std::string settings = invocation.words[1];
   for (const auto& [name, value] : invocation.typed) {
-    if (!kIncidentalOptions.contains(name)) settings += fmt::format("\n{}={}", name, value);
+    if (!kIncidentalOptions.contains(name)) settings += fmt::format(" --{}{}{}", name, value.empty() ? "" : " ", value);
   }
+  return settings;
+}
+
+std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
+                                                 const std::vector<std::string>& other_inputs, bool resuming) {
+  const auto path = invocation.value<std::string>("output");
+  if (!path) return nullptr;
   std::vector<std::string> inputs = invocation.operands;
   inputs.insert(inputs.end(), other_inputs.begin(), other_inputs.end());
-  return std::make_unique<ResultFolder>(*path, run_fingerprint(inputs, settings), invocation.flag("overwrite"));
+  return std::make_unique<ResultFolder>(*path, run_fingerprint(inputs, run_settings(invocation)),
+                                        resuming || invocation.flag("overwrite"));
 }
 
 void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,

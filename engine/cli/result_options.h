@@ -12,9 +12,14 @@ namespace sortal {
 // --output and --overwrite.
 void add_result_options(po::options_description& options);
 
+// The command and those of its options that affect results.
+std::string run_settings(const Invocation& invocation);
+
 // Null without --output. The run is known by its operands, `other_inputs` and the options that affect results.
+// When `resuming`, the results in the folder are this run's own unfinished ones.
 std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
-                                                 const std::vector<std::string>& other_inputs = {});
+                                                 const std::vector<std::string>& other_inputs = {},
+                                                 bool resuming = false);
 
 // Writes the files, if there is a folder, and prints the summary.
 void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,

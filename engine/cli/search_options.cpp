@@ -95,7 +95,12 @@ SearchHooks progress_hooks(uint64_t total_rows) {
   hooks.progress = [total_rows](const TracePoint& best) {
     print_progress(fmt::format("Searching, {:.1f} s: {}, {} bits on {} {}", best.seconds,
                                counted(best.classes, "class", "classes"), grouped(to_bits(best.nats)),
-                               best.rows < total_rows ? "a sample of" : "all", counted(best.rows, "row")));
+                               best.rows < total_rows ? "a sample of" : "all", counted(best.rows, "row")),
+                   {{"seconds", best.seconds},
+                    {"work", best.work},
+                    {"rows", best.rows},
+                    {"k", best.classes},
+                    {"bits", to_bits(best.nats)}});
   };
   return hooks;
 }

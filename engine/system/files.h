@@ -16,6 +16,9 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  // Where the bytes are until commit(). Empty if they are written directly.
+  const std::filesystem::path& temporary() const { return temporary_; }
+
   void write(std::string_view bytes);
   // Syncs and closes, so that all of several files are known to be whole before any is committed.
   void close();
@@ -32,6 +35,9 @@ class OutputFile {
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Removes what the OutputFiles of a process that was killed have left in the folder.
+void remove_temporaries(const std::filesystem::path& folder, int process);
 
 // Throws InputError if the file cannot be read.
 std::string read_file(const std::filesystem::path& path);

@@ -52,3 +52,17 @@ struct ArrowArrayStream {
 
 #endif
 }
+
+namespace sortal {
+
+// One of those structures, released with its owner.
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct() {}
+  Owned(const Owned&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+}  // namespace sortal

@@ -17,15 +17,6 @@
 namespace sortal {
 namespace {
 
-template <class Struct>
-struct Owned : Struct {
-  Owned() : Struct() {}
-  Owned(const Owned&) = delete;
-  ~Owned() {
-    if (this->release != nullptr) this->release(this);
-  }
-};
-
 class ArrowSource final : public RowSource {
  public:
   explicit ArrowSource(ArrowArrayStream& stream) : stream_(stream) {
@@ -134,11 +125,7 @@ std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream) { return std::ma
 Dataset read_dataset(ArrowArrayStream& stream, const ReadOptions& options, Collective& collective) {
   std::unique_ptr<RowSource> source;
   together(collective, [&] { source = open_arrow(stream); });
-  if (const auto names = gather_values(collective, source->names());
-      std::adjacent_find(names.begin(), names.end(), std::not_equal_to()) != names.end()) {
-    throw InputError("the processes were given tables with different columns");
-  }
-  return read_dataset(*source, options, collective);
+  return read_own_share(*source, options, collective);
 }
 
 }  // namespace sortal

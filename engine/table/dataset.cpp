@@ -254,6 +254,16 @@ Dataset read_dataset(RowSource& source, const ReadOptions& options, Collective& 
   return DatasetBuilder(source, options, collective).build();
 }
 
+Dataset read_own_share(RowSource& source, const ReadOptions& options, Collective& collective) {
+  const auto names = gather_values(collective, source.names());
+  for (size_t rank = 1; rank < names.size(); ++rank) {
+    if (names[rank] == names[0]) continue;
+    throw InputError(fmt::format("process {} has the columns {}, and process 0 has {}. All need the same, in one order",
+                                 rank, shown_list(names[rank]), shown_list(names[0])));
+  }
+  return read_dataset(source, options, collective);
+}
+
 Dataset read_dataset(const std::vector<std::string>& paths, const ReadOptions& options, Collective& collective) {
   return read_dataset(*open_files(paths, options.format, collective), options, collective);
 }

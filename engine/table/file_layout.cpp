@@ -23,7 +23,7 @@ void refuse_other_formats(std::string_view head, const std::string& name) {
   const auto refuse = [&](const char* what) { throw InputError(fmt::format("{} is {}", name, what)); };
   if (head.starts_with("\xD0\xCF\x11\xE0")) refuse("a spreadsheet file. Save the sheet as CSV, and give that file");
   if (head.starts_with("PAR1\x15") || head.starts_with(std::string_view("ARROW1\0", 7))) {
-    refuse("a Parquet or Arrow file, not delimited text. Save it as CSV, or load it in Python");
+    refuse("Parquet or Arrow, which cannot be read from a pipe or an archive. Give the file itself");
   }
   for (const char* start : {"{\"", "[{", "[\n", "{\n"}) {
     if (head.starts_with(start)) refuse("JSON, not delimited text. Save it as CSV");

@@ -29,7 +29,10 @@ struct FilePosition {
 
 uint64_t measure_text(const std::string& path, const TextFormat& format) {
   const auto refuse = [&] {
-    throw UsageError(fmt::format("processes cannot share the rows of a pipe ({}). Give a file", path));
+    throw UsageError(
+        fmt::format("processes cannot share the rows of a pipe ({}). Give a file, or give each process its own pipe, "
+                    "with {{rank}} in the name",
+                    path));
   };
   if (path == "-") refuse();
   TextSource source(path, format.encoding);

@@ -8,6 +8,7 @@
 #include "engine/table/agreement.h"
 #include "engine/table/chunk_feed.h"
 #include "engine/table/chunk_parser.h"
+#include "engine/table/columnar_source.h"
 #include "engine/table/row_source.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
@@ -120,9 +121,13 @@ void check_paths(const std::vector<std::string>& paths) {
 
 std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,
                                       Collective& collective, size_t chunk_bytes) {
-  together(collective, [&] { check_paths(paths); });
-  std::vector<FilePart> parts = share_files(paths, format, collective);
   std::unique_ptr<RowSource> source;
+  together(collective, [&] {
+    check_paths(paths);
+    source = open_if_columnar(paths, collective.rank(), collective.size());
+  });
+  if (source) return source;
+  std::vector<FilePart> parts = share_files(paths, format, collective);
   together(collective, [&] { source = std::make_unique<FileSource>(paths, format, std::move(parts), chunk_bytes); });
   return source;
 }

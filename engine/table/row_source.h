@@ -45,5 +45,7 @@ std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream);
 
 struct Dataset;
 Dataset read_dataset(RowSource& source, const ReadOptions& options, Collective& collective);
+// The same, for sources that the processes opened apart, which must have the same columns.
+Dataset read_own_share(RowSource& source, const ReadOptions& options, Collective& collective);
 
 }  // namespace sortal

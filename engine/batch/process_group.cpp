@@ -1,0 +1,67 @@
+#include "engine/batch/process_group.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <exception>
+
+#include "engine/system/module.h"
+#include "engine/table/agreement.h"
+#include "kernels/errors.h"
+
+namespace sortal {
+
+std::unique_ptr<ProcessGroup> start_mpi() {
+  const auto start = reinterpret_cast<ProcessGroup* (*)()>(module_entry("mpi"));
+  if (start == nullptr) {
+    throw UsageError(
+        "this build has no MPI. Install Open MPI (on Debian, libopenmpi-dev), or create the conda environment of "
+        "environment.yml, and build again");
+  }
+  std::unique_ptr<ProcessGroup> group(start());
+  // Otherwise each process would do the whole job.
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* launched = std::getenv(name);
+    if (launched == nullptr) continue;
+    if (group->size() > 1 || std::strtol(launched, nullptr, 10) <= 1) break;
+    throw UsageError(
+        fmt::format("{} processes were started, but MPI did not connect them. Use 'srun --mpi=pmix', or the mpirun of "
+                    "the MPI that this program was built with",
+                    launched));
+  }
+  return group;
+}
+
+void run_together(ProcessGroup& group, const std::function<void()>& work) {
+  std::exception_ptr failure;
+  try {
+    work();
+    wait_for_all(group);
+    return;
+  } catch (const Abandoned&) {
+    // The error is another process's to tell.
+  } catch (...) {
+    failure = std::current_exception();
+    group.abandon();
+  }
+  together(group, [&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+void wait_for_all(Collective& processes) { processes.sum({}); }
+
+int share_of_processors(Collective& processes) {
+  cpu_set_t mask[8] = {};
+  utsname machine = {};
+  ::sched_getaffinity(0, sizeof(mask), mask);
+  ::uname(&machine);
+  const std::string place = machine.nodename + std::string(reinterpret_cast<const char*>(mask), sizeof(mask));
+  const std::vector<std::string> places = processes.all_gather(place);
+  return std::max<int>(CPU_COUNT_S(sizeof(mask), mask) / std::count(places.begin(), places.end(), place), 1);
+}
+
+}  // namespace sortal

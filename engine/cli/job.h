@@ -1,0 +1,61 @@
+// A fit as a batch job: it answers signals, resumes from checkpoints, and may be spread over MPI processes.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/batch/process_group.h"
+#include "engine/batch/run_lock.h"
+#include "engine/cli/checkpoints.h"
+#include "engine/cli/result_options.h"
+
+namespace sortal {
+
+// --mpi and --checkpoint-every.
+void add_job_options(po::options_description& options);
+
+// Every process makes these calls, in this order. The first process alone holds the folder, and speaks.
+class Job {
+ public:
+  // `group` is null without MPI.
+  Job(Invocation invocation, ProcessGroup* group);
+
+  // With this process's share of the threads.
+  const Invocation& invocation() const { return invocation_; }
+  // Those that share out the rows.
+  Collective& processes() { return shares_rows_ ? everyone_ : alone_; }
+
+  void open_folder(const std::vector<std::string>& other_inputs);
+  Dataset read(ReadOptions options);
+  // The data must stay where it is until deliver() returns.
+  SearchHooks hooks(const Dataset& data, std::vector<Label> start);
+  // May free the data's table.
+  ExitStatus deliver(Dataset& data, const FitResult& result, RunRecord record);
+
+ private:
+  bool is_first() const { return everyone_.rank() == 0; }
+  void claim_folder(const std::string& path, const std::vector<std::string>& other_inputs);
+  const std::string& data_digest(const Dataset& data, int threads);
+  void describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic searched) const;
+
+  Invocation invocation_;
+  ProcessGroup* group_;
+  Collective alone_;
+  Collective& everyone_;
+  bool shares_rows_;
+
+  std::unique_ptr<ResultFolder> folder_;
+  std::optional<RunLock> lock_;
+  bool already_finished_ = false;  // The folder holds the results of this same run, from an earlier time.
+  std::optional<Checkpoints> checkpoints_;
+  std::vector<Label> start_;
+  std::string data_digest_;
+  SearchState resumed_;
+  ProcessGroup::Traffic read_traffic_;
+};
+
+// Starts MPI if the command line asks for it. The first process alone reports an error or ends with a status above 0,
+// because a launcher kills all the others as soon as one does.
+ExitStatus run_job(const Invocation& invocation, ExitStatus (*work)(Job& job));
+
+}  // namespace sortal

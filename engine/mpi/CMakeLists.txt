@@ -1,0 +1,5 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  sortal_add_module(mpi MPI::MPI_CXX)
+endif()

@@ -18,6 +18,7 @@ std::vector<Command> commands() {
       SORTAL_COMMAND(update),
       SORTAL_COMMAND(score),
       SORTAL_COMMAND(odds),
+      SORTAL_COMMAND(combine),
 
       // Using a model.
       SORTAL_COMMAND(predict),

@@ -5,6 +5,7 @@
 #include "engine/analysis/grouping.h"
 #include "engine/cli/analysis_options.h"
 #include "engine/cli/console.h"
+#include "engine/cli/search_options.h"
 #include "engine/model/model_file.h"
 #include "engine/output/summary_json.h"
 #include "kernels/errors.h"

@@ -42,8 +42,13 @@ std::string class_list_html(const ReportSubject& subject) {
     return html_element("p", free ? "No division of the rows was found that shortens the message."
                                   : "All rows are in one class, as was asked.");
   }
+  constexpr size_t kMostClassesInView = 30;
   std::string html =
-      "<div class=\"scroll\"><table class=\"classes\">\n<tr><th class=\"name\">Class</th><th>Rows</th><th>Share</th>"
+      model.classes() > kMostClassesInView
+          ? report_note("The largest come first. Scroll the list for more.") + "<div class=\"scroll long\">"
+          : "<div class=\"scroll\">";
+  html +=
+      "<table class=\"classes\">\n<tr><th class=\"name\">Class</th><th>Rows</th><th>Share</th>"
       "<th></th><th class=\"name\">What marks it out (and the same figure for all rows)</th></tr>\n";
   double rest = model.mass();
   for (size_t place = 0; place < subject.tree.classes; ++place) {

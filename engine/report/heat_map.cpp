@@ -34,6 +34,7 @@ class HeatMap {
     std::string note =
         "Each line is the percentage of a class with one value, or its mean. Orange is above the whole table and "
         "blue is below. Similar classes stand together, and the columns that save most come first.";
+    if (order_.size() > 3 * kMostClassesWithFigures) note += " Scroll sideways for more classes.";
     if (columns < subject_.by_class) {
       note += fmt::format(" These are {} of the {} that depend on the class.", columns, grouped(subject_.by_class));
     }

@@ -14,16 +14,16 @@ std::string length_against_classes(const ReportSubject& subject) {
   LineChart chart;
   chart.title = "Length against the number of classes, along the tree";
   chart.x_label = "Classes";
-  chart.y_label = "Bits";
+  chart.y_label = "Bits a row";
   chart.whole_x = true;
   std::vector<ChartPoint>& points = chart.lines.emplace_back().points;
   for (const CutLength& cut : cut_lengths(subject.tree, model.shaping.background,
                                           subject.result.labelled.select(subject.by_mass), model.message.all_columns)) {
-    points.push_back({static_cast<double>(cut.classes), to_bits(cut.nats)});
+    points.push_back({static_cast<double>(cut.classes), to_bits(cut.nats) / model.mass()});
   }
   std::reverse(points.begin(), points.end());
   if (model.message.objective == Objective::kMixture) {
-    const double bits = to_bits(subject.result.mixture_nats);
+    const double bits = to_bits(subject.result.mixture_nats) / model.mass();
     chart.series_names = {"each row in one class", "the mixture that was found"};
     chart.lines.push_back({1, {{points.front().x, bits}, {static_cast<double>(model.classes()), bits}}});
   }

@@ -21,7 +21,7 @@ nav a { margin-right: 1rem; color: var(--quiet); display: inline-block; }
 summary { cursor: pointer; margin: .5rem 0; }
 .tiles { display: flex; flex-wrap: wrap; gap: .5rem 2.5rem; margin: 1rem 0; color: var(--quiet); }
 .tiles b { display: block; font-size: 1.4rem; color: var(--ink); }
-.scroll { max-height: 44rem; overflow: auto; }
+.long, details .scroll { max-height: 44rem; overflow: auto; }
 .scroll tr:first-child th { position: sticky; top: 0; background: var(--paper); z-index: 1; }
 .classes td { vertical-align: top; white-space: nowrap; }
 .classes td:last-child { white-space: normal; }
@@ -29,7 +29,6 @@ summary { cursor: pointer; margin: .5rem 0; }
 .size i { display: block; height: 100%; min-width: 1px; background: #0072b2; }
 .mark { display: inline-block; margin: 0 .3rem .2rem 0; padding: 0 .4rem; border-radius: 4px; background: #8882;
         font-size: 13px; }
-.map { max-height: none; }
 .map table { font-size: 12px; }
 .map th, .map td { border: 0; padding: 1px .5rem; text-align: center; white-space: nowrap; min-width: 1.4rem; }
 .map tr th:first-child { position: sticky; left: 0; z-index: 2; background: var(--paper); text-align: right;
@@ -45,7 +44,7 @@ summary { cursor: pointer; margin: .5rem 0; }
 .tree path { fill: none; stroke: #0072b2; stroke-width: 1.5; }
 .tree .leaf { fill: var(--ink); }
 .tree .cost { font-size: 10px; paint-order: stroke; stroke: var(--paper); stroke-width: 3; }
-@media print { .scroll { max-height: none; } * { print-color-adjust: exact; } }
+@media print { .long { max-height: none; } * { print-color-adjust: exact; } }
 )";
 
 std::string headline_tiles(const ReportSubject& subject) {

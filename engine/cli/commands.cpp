@@ -37,6 +37,8 @@ std::vector<Command> commands() {
       SORTAL_COMMAND(bench),
 
       // Deciding.
+      SORTAL_COMMAND(decide),
+      SORTAL_COMMAND(facts),
   };
   // clang-format on
 }

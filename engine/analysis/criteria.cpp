@@ -42,7 +42,9 @@ double common_log_likelihood(const Background& background, const Roles& roles) {
   double sum = 0;
   for (size_t column = 0; column < roles.size(); ++column) {
     const Column& layout = background.schema->columns()[column];
-    sum -= background.columns[column].code_nats[roles[column]];
+    if (!layout.scale) continue;
+    // A message also says which code the column takes, and that is no part of the likelihood.
+    sum -= background.columns[column].code_nats[roles[column]] - std::log(layout.codes.size());
     if (layout.codes[roles[column]].kind != CodeKind::kNormal) continue;
     const double cells = background.total.of(0)[background.schema->real()[layout.linear].slot];
     sum -= cells * std::log(layout.scale->range.precision);

@@ -95,6 +95,7 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
   Statistics before;
   int run = 0;
   double last_gain = 0;
+  double gained = 0;
   for (int steps = 0; steps < patience.most_steps && !problem.meter->stopped(); ++steps) {
     const double momentum = run / (run + 2.0);
     const Statistics& now = classification.statistics;
@@ -107,13 +108,14 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
       run = 0;
       continue;
     }
+    gained += gain;
     const bool same_classes = next.classes() == classification.classes();
     const bool same_roles = next.roles == classification.roles;
     before = std::exchange(classification, std::move(next)).statistics;
     if (classification.classes() == 1) return true;
     if (same_classes && same_roles && is_settled(classification, gain, patience.tolerance / 100)) return true;
     const bool slowing = run > 0 ? gain < last_gain : gain < patience.tolerance / 8;
-    if (same_classes && slowing && gain < patience.tolerance) return true;
+    if (same_classes && slowing && gain < std::max(patience.tolerance, patience.share * gained)) return true;
     if (same_classes && slowing && classification.nats - patience.target > kReach * gain) return false;
     run = same_classes ? run + 1 : 0;
     last_gain = gain;

@@ -13,6 +13,8 @@ struct Patience {
   int most_steps = 100;
   // Give up when this length looks out of reach.
   double target = std::numeric_limits<double>::infinity();
+  // Also stop when a step gains less than this share of what all the steps have gained.
+  double share = 0;
 };
 
 // Runs the E step under the given tables, on whatever rows the classification is of.

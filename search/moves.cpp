@@ -22,6 +22,12 @@ constexpr int kMostSettlingSteps = 60;
 
 double mass_of(const Classification& classification) { return classification.statistics.pooled().mass(0); }
 
+// Where steps of EM are dear, the next change of classes will undo their last small gains anyway.
+double unfinished_share(const Problem& problem, const Classification& classification) {
+  const size_t classes = static_cast<size_t>(problem.outside.classes) + classification.classes();
+  return classes > kFewClasses ? 0.05 : 0;
+}
+
 void settle_whole(const Problem& problem, Classification& classification) {
   constexpr int kMostSweeps = 30;
   const double tolerance = 4 * tolerance_for(classification);
@@ -41,7 +47,7 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
         std::max(trial.nats - baseline.nats -
                      (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats),
                  0.0);
-    refine_fractions(open, trial, {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance});
+    refine_fractions(open, trial, {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance, unfinished_share(problem, trial)});
   }
   problem.rescore(trial);
   settle(problem, trial, start.nats);
@@ -114,7 +120,7 @@ double tolerance_for(const Classification& classification) { return 0.02 + 1e-5 
 
 void settle(const Problem& problem, Classification& classification, double target) {
   if (!problem.fractions()) return settle_whole(problem, classification);
-  const Patience patience{tolerance_for(classification), kMostSettlingSteps, target};
+  const Patience patience{tolerance_for(classification), kMostSettlingSteps, target, unfinished_share(problem, classification)};
   if (classification.classes() > problem.most_classes &&
       merge_greedily(problem, classification, classification.roles)) {
     classification = expect_step(problem, classification.statistics, classification.roles);

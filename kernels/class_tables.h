@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "kernels/roles.h"
@@ -18,6 +19,16 @@ enum class Estimate : uint8_t {
 };
 
 inline size_t lanes_for(size_t classes) { return classes <= 4 ? 4 : classes <= 8 ? 8 : (classes + 15) / 16 * 16; }
+
+class Block;
+
+// A part of the scores that is not a sum over single cells.
+class ExtraScores {
+ public:
+  virtual ~ExtraScores() = default;
+  // Adds to the [row][lane] scores of the tile that begins at row `start` of the block. Any thread may call it.
+  virtual void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const = 0;
+};
 
 // Every array has one lane for each class, padded to `lanes`.
 struct ClassTables {
@@ -44,6 +55,7 @@ struct ClassTables {
   std::vector<uint32_t> features;  // The categorical features in use.
   std::vector<int32_t> entries;    // [slot][lane]; zero for a missing cell.
   std::vector<RealTerm> real;
+  std::shared_ptr<const ExtraScores> extra;  // May be null.
 
   // For kLeaveOneOut: what to add to `base` and `entries` in a row's own class.
   std::vector<float> own_base;

@@ -15,12 +15,14 @@ constexpr uint32_t kSmallestGroup = 32;
 constexpr double kCacheBytes = 640 * 1024;  // Most of a core's second-level cache.
 constexpr double kRowsPerEntry = 16;        // Building and folding an entry costs about as much as this many look-ups.
 
-uint32_t radix_of(const Table& table, uint32_t feature) {
+template <class Rows>
+uint32_t radix_of(const Rows& table, uint32_t feature) {
   return table.schema().categorical()[feature].values + (table.has_missing(feature) ? 1 : 0);
 }
 
 // Larger groups mean fewer look-ups, until building them takes longer or they fall out of the cache.
-uint32_t group_limit(const Table& table, std::span<const uint32_t> features, size_t rows, size_t entry_bytes) {
+template <class Rows>
+uint32_t group_limit(const Rows& table, std::span<const uint32_t> features, size_t rows, size_t entry_bytes) {
   double bits = 0;
   for (const uint32_t feature : features) bits += std::min<int>(std::bit_width(radix_of(table, feature) - 1), 8);
   uint32_t limit = kLargestGroup;
@@ -32,7 +34,8 @@ uint32_t group_limit(const Table& table, std::span<const uint32_t> features, siz
 }
 
 // Best fit, largest first. Features of one radix form a linked list.
-void add_groups(const Table& table, std::span<const uint32_t> features, uint32_t limit, Fusion& fusion) {
+template <class Rows>
+void add_groups(const Rows& table, std::span<const uint32_t> features, uint32_t limit, Fusion& fusion) {
   std::array<int32_t, kLargestGroup + 2> head{};
   head.fill(-1);
   std::vector<int32_t> next(features.size());
@@ -67,7 +70,8 @@ void add_groups(const Table& table, std::span<const uint32_t> features, uint32_t
 
 }  // namespace
 
-Fusion::Fusion(const Table& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes) {
+template <class Rows>
+Fusion::Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes) {
   std::vector<uint32_t> features(scored.begin(), scored.end());
   if (all) {
     std::vector<uint8_t> taken(table.schema().categorical().size());
@@ -83,5 +87,8 @@ Fusion::Fusion(const Table& table, std::span<const uint32_t> scored, bool all, s
   scored_entries = entries;
   add_groups(table, std::span(features).subspan(scored.size()), limit, *this);
 }
+
+template Fusion::Fusion(const Table&, std::span<const uint32_t>, bool, size_t, size_t);
+template Fusion::Fusion(const Block&, std::span<const uint32_t>, bool, size_t, size_t);
 
 }  // namespace sortal

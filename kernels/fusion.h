@@ -24,7 +24,9 @@ struct Fusion {
 
   // Groups the `scored` features first and then, if `all` is set, the others.
   // `rows` is how many rows one worker will pass over, and `entry_bytes` the size of its tables for each entry.
-  Fusion(const Table& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes);
+  // `Rows` is a Table or a Block.
+  template <class Rows>
+  Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes);
 
   std::vector<Member> members;
   std::vector<Group> groups;

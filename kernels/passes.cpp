@@ -13,6 +13,7 @@ namespace {
 
 using Worker = TileLoop::Worker;
 
+constexpr Label kFirstClass[kTileRows] = {};
 constexpr float kDrawingReach = 8;
 constexpr float kListedLead = 1e5F;
 
@@ -122,12 +123,25 @@ void draw_classes(Tile& tile, Random random) {
 
 Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
                       const Workers& workers) {
-  static constexpr Label kFirstClass[kTileRows] = {};
   TileLoop loop(table, classes, nullptr, &rounding, workers);
   loop.run([&](Worker& worker) {
     worker.sums->add_whole(worker.tile, labels.empty() ? kFirstClass : &labels[worker.first_row]);
   });
   return loop.statistics();
+}
+
+Statistics count_block(const Block& block, const Rounding& rounding) {
+  const Fusion fusion(block, {}, true, block.rows(), kChunk * sizeof(double));
+  Tile tile(fusion, kChunk);
+  TileSums sums(block.schema(), fusion, kChunk, rounding);
+  for (tile.block = &block; tile.start < block.rows(); tile.start += kTileRows) {
+    tile.rows = std::min(kTileRows, block.rows() - tile.start);
+    find_entries(tile);
+    sums.add_whole(tile, kFirstClass);
+  }
+  Statistics statistics(1, block.schema().slots());
+  sums.fold_into(statistics);
+  return statistics;
 }
 
 void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers) {

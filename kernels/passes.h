@@ -17,6 +17,9 @@ namespace sortal {
 Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
                       const Workers& workers = {});
 
+// The statistics of a block's rows as one class.
+Statistics count_block(const Block& block, const Rounding& rounding);
+
 // Each row's class of highest score; ties go to the lower number.
 void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers = {});
 

@@ -15,11 +15,6 @@ namespace {
 
 constexpr float kLeastShare = 0.01F;  // A row with less than this in a class is left out of its trials.
 
-struct Member {
-  uint32_t row;
-  float share;
-};
-
 struct Trial {
   std::vector<Label> group;  // The class in question comes first.
   std::vector<uint32_t> rows;
@@ -80,31 +75,19 @@ std::vector<Trial> plan_trials(const Problem& problem, const Classification& cla
 }
 
 // The rows of the trial's classes, each weighted by its share in them.
-Table gather_group(const Problem& problem, const std::vector<std::vector<Member>>& members, Trial& trial, bool whole) {
+Table gather_group(const Problem& problem, const std::vector<std::vector<Member>>& members, Trial& trial) {
   std::vector<Member> all;
-  for (const Label k : trial.group) {
-    const auto middle = all.insert(all.end(), members[k].begin(), members[k].end());
-    std::inplace_merge(all.begin(), middle, all.end(), [](const Member& a, const Member& b) { return a.row < b.row; });
-  }
-  std::vector<double> weights;
-  for (const Member& member : all) {
-    if (trial.rows.empty() || trial.rows.back() != member.row) {
-      trial.rows.push_back(member.row);
-      weights.push_back(0);
-    }
-    weights.back() += member.share * problem.block().weight(member.row);
-  }
-  problem.meter->add_work(problem.work.gather(trial.rows.size()));
-  Block block = problem.table->gather(trial.rows);
-  if (!whole) block.set_weights(std::move(weights));
+  for (const Label k : trial.group) all = joined_members(all, members[k]);
+  for (const Member& member : all) trial.rows.push_back(member.row);
+  problem.meter->add_work(problem.work.gather(all.size()));
   Table table(problem.table->shared_schema());
-  table.append(std::move(block));
+  table.append(gather_members(*problem.table, all));
   return table;
 }
 
 void run_trial(const Problem& problem, const Classification& classification, const Costs& costs,
                const std::vector<std::vector<Member>>& members, const Move& move, Trial& trial, Random random) {
-  const Table table = gather_group(problem, members, trial, classification.whole());
+  const Table table = gather_group(problem, members, trial);
   if (table.rows() < 2) return;
   Problem local = problem.serial();
   local.table = &table;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/dependencies/dependencies.h"
 #include "kernels/length.h"
 
 namespace sortal {
@@ -16,6 +17,9 @@ enum class Effort : uint8_t { kQuick, kNormal, kThorough };
 
 struct SearchOptions {
   Message message;
+  // These two are for search_with_dependencies().
+  DependencyKind dependencies = DependencyKind::kNone;  // Among categorical columns.
+  bool covariance = true;                               // Among real columns, where it shortens the message.
   Effort effort = Effort::kNormal;
   std::string strategy = "auto";
   uint64_t seed = 1;
@@ -75,6 +79,7 @@ struct SearchResult {
   double work = 0;
   std::vector<TracePoint> trace;
   std::vector<MoveTally> moves;
+  Dependencies dependencies = {};  // With any, there are no labels: each row is in its best class.
 };
 
 }  // namespace sortal

@@ -4,17 +4,10 @@
 
 namespace sortal {
 
-namespace {
-
-// More than any one class can be worth, and small enough to leave a length its decimals.
-double penalty(const Problem& problem, double classes) {
-  const double excess = std::max(
-      {static_cast<double>(problem.least_classes) - classes, classes - static_cast<double>(problem.most_classes), 0.0});
-  return excess * 64 * (problem.background->total.mass(0) + 1) *
-         static_cast<double>(problem.background->columns.size() + 1);
+double Problem::penalty(double classes) const {
+  const double excess = std::max({static_cast<double>(least_classes) - classes, classes - static_cast<double>(most_classes), 0.0});
+  return excess * 64 * (background->total.mass(0) + 1) * static_cast<double>(background->columns.size() + 1);
 }
-
-}  // namespace
 
 void Problem::rescore(Classification& classification) const {
   meter->add_work(work.tables(classification.classes()) / 2);
@@ -28,11 +21,11 @@ double Problem::nats(const Costs& costs, double entropy, Roles* roles) const {
     double sum = partition_nats(all.classes, all.mass, all.sizes, message.objective) - entropy;
     for (const uint32_t term : terms_in_use(schema(), *fixed_roles)) sum += all.terms[term];
     if (roles != nullptr) *roles = *fixed_roles;
-    return sum + penalty(*this, all.classes);
+    return sum + penalty(all.classes);
   }
   Scored scored = message_length(*background, all, message, entropy);
   if (roles != nullptr) *roles = std::move(scored.roles);
-  return scored.length.total() + penalty(*this, all.classes);
+  return scored.length.total() + penalty(all.classes);
 }
 
 Roles Problem::roles_for(const Statistics& classes) const {
@@ -43,7 +36,7 @@ Roles Problem::roles_for(const Statistics& classes) const {
 
 double Problem::class_count_nats(size_t classes, double mass) const {
   const double all = outside.classes + static_cast<double>(classes);
-  return partition_nats(all, outside.mass + mass, 0, message.objective) + penalty(*this, all);
+  return partition_nats(all, outside.mass + mass, 0, message.objective) + penalty(all);
 }
 
 size_t Problem::fewest() const {

@@ -7,6 +7,7 @@
 
 #include "kernels/length.h"
 #include "kernels/passes.h"
+#include "search/members.h"
 #include "search/meter.h"
 
 namespace sortal {
@@ -47,6 +48,8 @@ struct Problem {
   Roles roles_for(const Statistics& classes) const;
   // The parts of the length that depend on the number of this problem's classes alone, with the penalty.
   double class_count_nats(size_t classes, double mass) const;
+  // For too many or too few classes in the whole sample: more than any class can be worth.
+  double penalty(double classes) const;
   // The fewest classes that these rows may have.
   size_t fewest() const;
 

@@ -19,8 +19,6 @@ constexpr double kBudgetPerByte = 100;
 constexpr double kIdleWork = 2e7;     // What is spent on all rows, after the last gain, in looking for another.
 constexpr double kCheckWork = 1.5e7;  // What a larger sample may cost when nothing suggests that it is needed.
 
-double intensity_of(Effort effort) { return effort == Effort::kQuick ? 0.15 : effort == Effort::kNormal ? 1 : 8; }
-
 bool any_weights(const Shards& rows) {
   double weighted = rows.local().weighted() ? 1 : 0;
   rows.processes().sum({&weighted, 1});
@@ -28,6 +26,8 @@ bool any_weights(const Shards& rows) {
 }
 
 }  // namespace
+
+double intensity_of(Effort effort) { return effort == Effort::kQuick ? 0.15 : effort == Effort::kNormal ? 1 : 8; }
 
 Schedule::Schedule(const Shards& rows, const SearchOptions& options, bool exact)
     : model_(rows.schema()),

@@ -7,6 +7,9 @@
 
 namespace sortal {
 
+// The work that an effort allows, where normal effort is 1.
+double intensity_of(Effort effort);
+
 class Schedule {
  public:
   Schedule(const Shards& rows, const SearchOptions& options, bool exact);

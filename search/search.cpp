@@ -1,15 +1,12 @@
 #include "search/search.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <numeric>
 
-#include "kernels/errors.h"
+#include "search/dependencies/linked_stage.h"
 #include "search/finish.h"
 #include "search/fractions.h"
 #include "search/moves.h"
-#include "search/row_moves.h"
+#include "search/request.h"
 #include "search/schedule.h"
 #include "search/tasks.h"
 
@@ -19,48 +16,6 @@ namespace {
 
 // Up to this many rows, a partition may do best to part two equal rows, so they are not collapsed.
 constexpr size_t kRowsKeptApart = 16;
-
-uint64_t rows_with_weight(const Shards& rows) {
-  double count = 0;
-  for (const Block& block : rows.local().blocks()) {
-    count += static_cast<double>(block.rows() - std::count(block.weights().begin(), block.weights().end(), 0.0));
-  }
-  rows.processes().sum({&count, 1});
-  return static_cast<uint64_t>(count);
-}
-
-void check_options(const Shards& rows, const SearchOptions& options, const Strategy& strategy) {
-  const uint64_t count = rows_with_weight(rows);
-  if (count == 0) throw InputError("the table has no row with a weight above 0, so there is nothing to classify");
-  if (options.max_classes == 0 || std::max(options.classes, options.max_classes) > kMaxClasses) {
-    throw UsageError(fmt::format("the number of classes must be from 1 to {}", kMaxClasses));
-  }
-  if (options.classes > options.max_classes) {
-    throw UsageError(fmt::format("--classes {} is above --max-classes {}; give only one of them", options.classes,
-                                 options.max_classes));
-  }
-  if (options.classes > count) {
-    throw UsageError(
-        fmt::format("{} classes cannot be made from {} rows; ask for at most {}", options.classes, count, count));
-  }
-  if (const std::optional<size_t> limit = strategy.exact_up_to(); limit && rows.rows() > *limit) {
-    throw UsageError(fmt::format("the strategy '{}' takes at most {} rows, and the table has {}; choose another",
-                                 options.strategy, *limit, rows.rows()));
-  }
-}
-
-// The classes that the user gave, if any.
-std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& options) {
-  const std::vector<Label>& labels = options.start_labels;
-  const std::vector<size_t> counts = rows.processes().concatenate<size_t>(
-      {labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
-  const size_t classes = *std::max_element(counts.begin(), counts.end());
-  if (classes == 0) return options.start;
-  if (labels.size() != rows.local().rows() || classes > kMaxClasses) {
-    throw UsageError(fmt::format("the start needs one label for each row, and at most {} classes", kMaxClasses));
-  }
-  return rows.count(labels, classes);
-}
 
 class Driver {
  public:
@@ -73,35 +28,48 @@ class Driver {
         start_(given_start(rows, options)),
         schedule_(rows, options, strategy.exact_up_to().has_value()),
         earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
-        meter_(options.time_limit - earlier_seconds_, hooks.stop_requested) {}
+        meter_(options.time_limit - earlier_seconds_, hooks.stop_requested),
+        peers_(hooks.team == nullptr ? rows.processes() : *hooks.team),
+        linked_(task_rows_, peers_, options, [this](const Shards& sample) { return problem_on(sample); }) {}
 
   SearchResult run() {
     with_task_threads(options_.threads, [&] { search_samples(); });
-    const Problem whole = problem_on(rows_);
-    Finished finished = finish(whole, rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(),
-                               Random(options_.seed).branch(0));
-    Classification& best = finished.classification;
-    keep_classes(best, best.statistics.by_mass());
-    Scored scored =
-        message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
-    record(rows_.rows(), best.classes(), scored.length.total());
-
-    StopReason stop = meter_.stop_reason();
-    if (stop == StopReason::kConverged && !(converged_ && finished.converged)) stop = StopReason::kEffort;
-    const SearchState::Position& at = state_.position;
-    return {std::move(best.statistics),
-            std::move(scored.roles),
-            scored.length,
-            std::move(best.labels),
-            stop,
-            at.restarts,
-            at.restarts_at_best,
-            meter_.work(),
-            std::move(state_.trace),
-            meter_.moves()};
+    std::optional<LinkedResult> linked = linked_.finish(rows_, meter_);
+    SearchResult result;
+    if (!linked || !linked_.took_over()) result = finish_plain();
+    if (linked && (linked_.took_over() || linked->scored.length.total() < result.length.total())) {
+      result.statistics = std::move(linked->statistics);
+      result.roles = std::move(linked->scored.roles);
+      result.length = linked->scored.length;
+      result.dependencies = std::move(linked->dependencies);
+      result.labels = {};
+      converged_ = linked_.converged();
+    }
+    record(rows_.rows(), result.statistics.classes(), result.length.total());
+    result.stop = meter_.stop_reason() == StopReason::kConverged && !converged_ ? StopReason::kEffort : meter_.stop_reason();
+    result.restarts = state_.position.restarts;
+    result.restarts_at_best = state_.position.restarts_at_best;
+    result.work = meter_.work();
+    result.trace = std::move(state_.trace);
+    result.moves = meter_.moves();
+    return result;
   }
 
  private:
+  SearchResult finish_plain() {
+    Finished finished = finish(problem_on(rows_), rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(), Random(options_.seed).branch(0));
+    converged_ = converged_ && finished.converged;
+    Classification& best = finished.classification;
+    keep_classes(best, best.statistics.by_mass());
+    Scored scored = message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
+    SearchResult result;
+    result.statistics = std::move(best.statistics);
+    result.roles = std::move(scored.roles);
+    result.length = scored.length;
+    result.labels = std::move(best.labels);
+    return result;
+  }
+
   Problem problem_on(const Shards& rows) {
     Problem problem(rows.local(), rows.background(), options_.message, meter_);
     problem.workers = rows.workers();
@@ -238,7 +206,7 @@ class Driver {
   bool search_sample() {
     const Problem problem = problem_on(sample_->shards());
     SearchState::Position& at = state_.position;
-    while (!agree_to_stop(meter_, hooks_.team == nullptr ? rows_.processes() : *hooks_.team)) {
+    while (!agree_to_stop(meter_, peers_)) {
       at.work = meter_.work();
       at.seconds = earlier_seconds_ + meter_.seconds();
       if (hooks_.checkpoint) {
@@ -266,7 +234,7 @@ class Driver {
     Classification& best = state_.population.best;
     while (search_sample()) {
       const auto rows = schedule_.next_sample_rows(at, sample_->table().rows(), best.classes());
-      if (!rows) break;
+      if (!rows || linked_.takes_over(problem_on(sample_->shards()), best) ) break;
       begin_sample(*rows);
     }
     const Problem problem = problem_on(sample_->shards());
@@ -277,7 +245,8 @@ class Driver {
       refine_fractions(problem, best,
                        {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
     }
-    if (agree_to_stop(meter_, rows_.processes())) share_first_process_best(problem);
+    if (agree_to_stop(meter_, peers_)) return share_first_process_best(problem);
+    linked_.search(problem, at.sample_rows == rows_.rows(), best);
   }
 
   // A round that was cut short may have ended differently on each process.
@@ -311,6 +280,8 @@ class Driver {
   const Schedule schedule_;
   const double earlier_seconds_;
   Meter meter_;
+  Collective& peers_;  // Those that must agree on when to stop.
+  LinkedStage linked_;
   SearchState state_;
   std::optional<Sample> sample_;
   bool converged_ = false;
@@ -319,6 +290,13 @@ class Driver {
 }  // namespace
 
 SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
+  SearchOptions independent = options;
+  independent.dependencies = DependencyKind::kNone;
+  independent.covariance = false;
+  return search_with_dependencies(rows, independent, hooks);
+}
+
+SearchResult search_with_dependencies(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
   const Strategy& strategy = find_strategy(options.strategy);
   check_options(rows, options, strategy);
   return Driver(rows, options, hooks, strategy).run();

@@ -71,6 +71,12 @@ Shards Shards::with_workers(const Workers& workers) const {
   return shards;
 }
 
+std::vector<Label> Shards::gather_labels(std::span<const Label> labels, std::span<const uint64_t> rows) const {
+  std::vector<Label> own;
+  for (const uint32_t row : own_rows(rows)) own.push_back(labels[row]);
+  return processes_->concatenate(std::move(own));
+}
+
 Statistics Shards::count(std::span<const Label> labels, size_t classes) const {
   Statistics statistics = count_rows(*local_, labels, classes, background_.rounding, workers_);
   processes_->sum(statistics.values());

@@ -29,6 +29,8 @@ class Shards {
 
   // The rows with these global numbers, which must rise, as a table of one block.
   Table gather(std::span<const uint64_t> rows) const;
+  // The labels of such rows.
+  std::vector<Label> gather_labels(std::span<const Label> labels, std::span<const uint64_t> rows) const;
 
   Statistics count(std::span<const Label> labels, size_t classes) const;
   // Fills `results` for this process's rows, and returns the statistics of all labels.

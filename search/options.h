@@ -20,6 +20,7 @@ struct SearchOptions {
   // These two are for search_with_dependencies().
   DependencyKind dependencies = DependencyKind::kNone;  // Among categorical columns.
   bool covariance = true;                               // Among real columns, where it shortens the message.
+  size_t average = 1;  // For the engine: how many classifications to average predictions over.
   Effort effort = Effort::kNormal;
   std::string strategy = "auto";
   uint64_t seed = 1;

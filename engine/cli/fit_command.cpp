@@ -14,6 +14,8 @@ namespace {
 void add_fit_options(po::options_description& options) {
   add_result_options(options);
   add_search_options(options);
+  add_dependencies_option(options);
+  options.add_options()("average", po::value<int64_t>()->value_name("N"), "also write averaged.json, a model that predicts by the mean of N classifications");
   options.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
   add_job_options(options);
   add_table_options(options);
@@ -22,6 +24,7 @@ void add_fit_options(po::options_description& options) {
 ExitStatus fit_table(Job& job) {
   const Invocation& invocation = job.invocation();
   SearchOptions options = search_options(invocation);
+  options.average = count_option(invocation, "average", 1, 1000).value_or(1);
   ReadOptions reading = table_options(invocation.given);
   reading.threads = invocation.threads;
   const auto start = invocation.value<std::string>("start");
@@ -37,6 +40,7 @@ ExitStatus fit_table(Job& job) {
   const SearchHooks hooks = job.hooks(data, options.start_labels);
   FitResult& result = keep_until_exit(fit(data, std::move(options), job.processes(), hooks));
   result.model.missing = reading.missing;
+  if (result.averaged) result.averaged->missing = reading.missing;
   return job.deliver(data, result, record);
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 void add_score_options(po::options_description& options) {
   add_all_columns_option(options);
+  add_dependencies_option(options);
   add_table_options(options);
 }
 
@@ -21,6 +22,9 @@ std::vector<PartitionScore> score_operands(const Invocation& invocation, int par
   const auto first_labels = invocation.operands.end() - partitions;
   ReadOptions reading = table_options(invocation.given);
   reading.threads = invocation.threads;
+  SearchOptions options;
+  options.message.all_columns = invocation.flag("all-columns");
+  read_dependencies_option(invocation, options);
   Collective alone;
   const Dataset data = read_dataset({invocation.operands.begin(), first_labels}, reading, alone);
   const Shards rows(data.table, alone, invocation.threads);
@@ -28,7 +32,8 @@ std::vector<PartitionScore> score_operands(const Invocation& invocation, int par
   std::vector<PartitionScore> scores;
   for (auto path = first_labels; path != invocation.operands.end(); ++path) {
     const GivenLabels given = read_labels(*path, data, invocation.threads);
-    scores.push_back(score_labels(rows, given.labels, given.names.size(), invocation.flag("all-columns")));
+    scores.push_back(score_labels(rows, given.labels, given.names.size(), options.message.all_columns));
+    use_dependencies(scores.back(), rows, given.labels, given.names.size(), options);
   }
   return scores;
 }

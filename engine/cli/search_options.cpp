@@ -51,6 +51,15 @@ void add_all_columns_option(po::options_description& options) {
   options.add_options()("all-columns", po::bool_switch(), "code every column by class, with no background columns");
 }
 
+void add_dependencies_option(po::options_description& options) {
+  options.add_options()("dependencies", po::value<std::string>()->value_name("KIND"),
+                        "within a class: none; covariance (default), among real columns; or that and tree or maxent, among categorical columns");
+}
+
+void read_dependencies_option(const Invocation& invocation, SearchOptions& options) {
+  if (const auto name = invocation.value<std::string>("dependencies")) set_dependencies(options, *name);
+}
+
 void add_effort_options(po::options_description& options, const std::string& usual) {
   add_seed_option(options);
   const std::string help = "quick, normal or thorough (default: " + usual + ")";
@@ -76,6 +85,7 @@ SearchOptions search_options(const Invocation& invocation) {
   options.message.all_columns = invocation.flag("all-columns");
   if (const auto name = invocation.value<std::string>("objective")) options.message.objective = objective_named(*name);
   if (const auto name = invocation.value<std::string>("effort")) options.effort = effort_named(*name);
+  read_dependencies_option(invocation, options);
   options.strategy = invocation.value<std::string>("strategy").value_or(options.strategy);
   check_strategy(options.strategy);
   options.time_limit = invocation.value<double>("time-limit").value_or(options.time_limit);

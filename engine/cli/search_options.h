@@ -12,6 +12,8 @@ std::optional<size_t> count_option(const Invocation& invocation, const char* nam
 void add_seed_option(po::options_description& options);
 uint64_t seed_option(const Invocation& invocation);
 void add_all_columns_option(po::options_description& options);
+void add_dependencies_option(po::options_description& options);
+void read_dependencies_option(const Invocation& invocation, SearchOptions& options);
 // --seed and --effort.
 void add_effort_options(po::options_description& options, const std::string& usual);
 

@@ -16,6 +16,7 @@ namespace {
 void add_update_options(po::options_description& options) {
   add_result_options(options);
   add_search_options(options);
+  add_dependencies_option(options);
   add_table_options(options);
 }
 

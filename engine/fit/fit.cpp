@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/model/averaging.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/buffer.h"
 #include "kernels/simd_target.h"
@@ -18,6 +19,22 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
   return {columns.background(), std::move(statistics), std::move(roles)};
 }
 
+// The other classifications come from the next seeds, each with the same effort and time limit.
+void average_more_fits(const Dataset& data, const Shards& rows, const SearchHooks& hooks, FitResult& result) {
+  std::vector<Model> models = {result.model};
+  SearchOptions options = result.options;
+  SearchHooks plain;
+  plain.progress = hooks.progress;
+  plain.stop_requested = hooks.stop_requested;
+  while (models.size() < options.average && result.search.stop != StopReason::kInterrupted) {
+    ++options.seed;
+    SearchResult found = search_with_dependencies(rows, options, plain);
+    if (found.stop == StopReason::kInterrupted) result.search.stop = found.stop;
+    models.push_back(conclude_fit(data, rows, options, std::move(found)).model);
+  }
+  result.averaged = average_of(models);
+}
+
 }  // namespace
 
 FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
@@ -26,19 +43,21 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   Model& model = result.model;
   model.columns = data.columns;
   model.message = options.message;
-  model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {})};
+  model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {}), std::exchange(found.dependencies, {})};
 
   const bool partition = options.message.objective == Objective::kPartition;
   const bool keep_labels = (partition || tutored) && !found.labels.empty();
   result.labels = std::exchange(found.labels, {});
   result.labels.resize(rows.local().rows());
   result.probability.resize(rows.local().rows());
-  const ClassTables tables(rows.schema(), model.shaping.statistics, model.shaping.roles, Estimate::kPredictive);
+  const ClassTables tables = model.shaping.tables();
   Buffer<float> fits(rows.local().rows());
   const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()}, keep_labels};
   result.labelled = rows.label(tables, pass);
   result.notable = pick_notable_rows(data, rows, tables, pass);
   result.score = score_partition(rows.background(), result.labelled, options.message.all_columns);
+  if (!tutored) use_dependencies(result.score, rows, result.labels, model.classes(), options);
+  result.dependent_pairs = find_dependent_pairs(rows, model.shaping, result.labels);
   result.mixture_nats = partition ? result.score.mixture_nats : found.length.total();
   if (!data.described.schema().columns().empty()) model.described = describe_classes(data.described, rows, result);
 
@@ -53,8 +72,9 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks) {
   const Stopwatch watch;
   const Shards rows(data.table, processes, options.threads);
-  SearchResult found = search(rows, options, hooks);
+  SearchResult found = search_with_dependencies(rows, options, hooks);
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
+  if (result.options.average > 1) average_more_fits(data, rows, hooks, result);
   result.search_seconds = watch.seconds();
   return result;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/fit/dependent_pairs.h"
 #include "engine/fit/notable_rows.h"
 #include "engine/fit/score.h"
 #include "engine/model/model.h"
@@ -21,6 +22,8 @@ struct FitResult {
   PartitionScore score;            // Of the labels.
   double mixture_nats = 0;
   NotableRows notable;
+  std::vector<DependentPair> dependent_pairs;
+  std::optional<Model> averaged;  // If the options ask for more than one classification.
 
   SearchOptions options;  // Without the start.
   SearchResult search;    // Its statistics, roles and labels have moved into the members above.

@@ -1,6 +1,9 @@
 #include "engine/fit/score.h"
 
+#include <algorithm>
 #include <limits>
+
+#include "search/dependencies/linked_stage.h"
 
 namespace sortal {
 
@@ -18,6 +21,15 @@ PartitionScore score_partition(const Background& background, const Statistics& s
 
 PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, size_t classes, bool all_columns) {
   return score_partition(rows.background(), rows.count(labels, classes), all_columns);
+}
+
+void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes, const SearchOptions& options) {
+  const std::optional<Length> length = length_with_dependencies(rows, labels, classes, options);
+  if (!length || length->total() >= score.length.total()) return;
+  score.mixture_nats += length->total() - score.length.total();
+  score.length = *length;
+  const std::optional<Length> one_class = length_with_dependencies(rows, std::vector<Label>(labels.size()), 1, options);
+  if (one_class) score.one_class_nats = std::min(score.one_class_nats, one_class->total());
 }
 
 }  // namespace sortal

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kernels/length.h"
+#include "search/options.h"
 #include "search/shards.h"
 
 namespace sortal {
@@ -21,5 +22,8 @@ PartitionScore score_partition(const Background& background, const Statistics& s
 
 // One label for each of this process's rows. Every process must pass the same `classes`.
 PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, size_t classes, bool all_columns);
+
+// Shortens the score of these labels by the dependencies that the options allow, where stating them pays.
+void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes, const SearchOptions& options);
 
 }  // namespace sortal

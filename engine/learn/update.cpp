@@ -45,7 +45,7 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   const Table& table = data.table;
   const size_t earlier = rows_up_to(table, saved.mass());
   const ModelCoding coding(saved, data);
-  const ClassTables tables(set.schema(), set.statistics, set.roles, Estimate::kPredictive);
+  const ClassTables tables = set.tables();
   const double grid = Rounding::grid(saved.mass());
   const Rounding rounding{grid, std::vector<double>(set.schema().real().size(), grid)};
 
@@ -105,8 +105,8 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
   }
   if (model.class_names.back() == std::to_string(order.size())) model.class_names.clear();
 
-  model.shaping.statistics = model.shaping.statistics.select(order);
-  if (model.described) model.described->statistics = model.described->statistics.select(order);
+  model.shaping.reorder(order);
+  if (model.described) model.described->reorder(order);
   result.labelled = result.labelled.select(order);
   for (Label& label : result.labels) label = places[label];
   for (NotableRows::Row& row : result.notable.rows) row.label = places[row.label];

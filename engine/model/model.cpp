@@ -7,6 +7,20 @@
 
 namespace sortal {
 
+ClassTables ColumnSet::tables(std::optional<size_t> hidden) const {
+  return dependent_tables(schema(), statistics, roles, dependencies, hidden);
+}
+
+void ColumnSet::reorder(std::span<const Label> order) {
+  statistics = statistics.select(order);
+  const auto in_order = [&](auto& items) {
+    const auto before = items;
+    for (size_t k = 0; k < items.size(); ++k) items[k] = before[order[k]];
+  };
+  in_order(dependencies.gaussians);
+  in_order(dependencies.networks);
+}
+
 std::vector<double> ColumnSet::nats_saved() const {
   const Costs costs(schema(), statistics);
   std::vector<double> saved(roles.size());

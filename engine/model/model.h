@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/table/column_info.h"
+#include "kernels/dependencies/dependencies.h"
 #include "kernels/length.h"
 
 namespace sortal {
@@ -16,8 +17,13 @@ struct ColumnSet {
   Background background;  // With the schema. Its rounding belongs to a table, and is not saved.
   Statistics statistics;
   Roles roles;
+  Dependencies dependencies = {};
 
   const Schema& schema() const { return *background.schema; }
+  // The tables of equation 10, with the dependencies. A `hidden` column counts as missing.
+  ClassTables tables(std::optional<size_t> hidden = {}) const;
+  // Puts the classes in this order.
+  void reorder(std::span<const Label> order);
   // For each column: the nats by which its code by class is shorter than its background. They may be negative.
   std::vector<double> nats_saved() const;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "engine/model/dependencies_json.h"
 #include "engine/model/json_checksum.h"
 #include "engine/model/names.h"
 #include "engine/system/files.h"
@@ -140,6 +141,7 @@ Json set_json(const ColumnSet& set) {
   json[kMassSlot.name] = feature_json(set, kMassSlot);
   json["flat_flag_nats"] = set.background.flat_flag_nats;
   json["flag_nats"] = numbers_json(set.background.flag_nats);
+  if (!set.dependencies.empty()) json["dependencies"] = dependencies_json(set);
   return json;
 }
 
@@ -276,6 +278,7 @@ ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
     set.background.columns.push_back(read_background(*columns[number], layout));
     for (const FeatureSlots& feature : features_of(set.schema(), number)) read_feature(*columns[number], feature, set);
   }
+  if (json.contains("dependencies")) set.dependencies = read_dependencies(json["dependencies"], set);
   return set;
 }
 

@@ -18,6 +18,17 @@ const char* name_of(StopReason reason) {
   return kNames[static_cast<size_t>(reason)];
 }
 
+const char* dependencies_name(const SearchOptions& options) {
+  if (options.dependencies == DependencyKind::kNone) return options.covariance ? "covariance" : "none";
+  return options.dependencies == DependencyKind::kTree ? "tree" : "maxent";
+}
+
+void set_dependencies(SearchOptions& options, std::string_view name) {
+  options.covariance = name != "none";
+  options.dependencies = name == "tree" ? DependencyKind::kTree : name == "maxent" ? DependencyKind::kMaxent : DependencyKind::kNone;
+  if (name != dependencies_name(options)) throw UsageError(fmt::format("--dependencies takes none, covariance, tree or maxent, not '{}'", name));
+}
+
 Objective objective_named(std::string_view name) {
   for (const Objective objective : {Objective::kMixture, Objective::kPartition}) {
     if (name == name_of(objective)) return objective;

@@ -29,6 +29,11 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
                                         [&] { summary = summary_json(data, result); }, [&] { labels.close(); }};
   parallel_for(std::size(jobs), result.options.threads, [&](size_t job, int /*worker*/) { jobs[job](); });
   model.close();
+  if (result.averaged) {
+    OutputFile& averaged = folder.add("averaged.json");
+    averaged.write(model_to_json(*result.averaged));
+    averaged.close();
+  }
 
   if (record.extend_summary) record.extend_summary(summary);
   summary["seconds"] = {{"read", record.read_seconds}, {"search", result.search_seconds}, {"write", watch.seconds()}};

@@ -6,6 +6,7 @@
 
 #include "engine/model/marks.h"
 #include "engine/model/names.h"
+#include "engine/output/dependencies_text.h"
 #include "engine/system/version.h"
 
 namespace sortal {
@@ -71,6 +72,8 @@ Json options_json(const SearchOptions& options) {
   json["objective"] = name_of(options.message.objective);
   json["all_columns"] = options.message.all_columns;
   json["effort"] = name_of(options.effort);
+  json["dependencies"] = dependencies_name(options);
+  json["average"] = options.average;
   json["strategy"] = options.strategy;
   json["classes"] = options.classes == 0 ? Json() : Json(options.classes);
   json["max_classes"] = options.max_classes;
@@ -120,6 +123,7 @@ Json summary_json(const Dataset& data, const FitResult& result) {
   json["notes"] = data.notes;
   json["classes"] = classes_json(result);
   json["columns"] = columns_json(result.model);
+  json["dependencies"] = dependencies_summary(result);
   return json;
 }
 

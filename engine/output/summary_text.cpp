@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/output/dependencies_text.h"
 #include "engine/output/wording.h"
 
 namespace sortal {
@@ -199,7 +200,7 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   } else if (result.options.classes == 0 && result.options.max_classes > 1) {
     text += "No division of the rows was found that shortens the message.\n\n";
   }
-  return text + lengths_section(result) + "\n" + search_section(result);
+  return text + dependencies_text(result) + lengths_section(result) + "\n" + search_section(result);
 }
 
 }  // namespace sortal

@@ -22,6 +22,15 @@ CategoricalDistribution::CategoricalDistribution(const ColumnSet& set, size_t co
   }
 }
 
+void CategoricalDistribution::set_class(size_t k, std::span<const double> odds) {
+  // Probabilities are differences of these sums, so none may be lost in rounding.
+  constexpr double kLeastOdds = 1e-14;
+  const std::span<double> sums = std::span(cumulative_).subspan(k * class_stride_, odds.size() + 1);
+  for (size_t code = 0; code < odds.size(); ++code) sums[code + 1] = sums[code] + std::max(odds[code], kLeastOdds);
+  const double all = sums.back();
+  for (double& sum : sums) sum /= all;
+}
+
 double CategoricalDistribution::value(const Block& block, size_t row) const {
   const uint32_t cell = code(block, row);
   return cell == feature_.values ? NAN : static_cast<double>(cell);

@@ -14,6 +14,9 @@ class CategoricalDistribution final : public ColumnDistribution {
   // The probability of all the codes below this one.
   double below(size_t k, size_t code) const { return cumulative_[k * class_stride_ + code]; }
 
+  // Gives class k these probabilities, which need not sum to 1. The column must be coded by class.
+  void set_class(size_t k, std::span<const double> odds);
+
   double value(const Block& block, size_t row) const override;
   double surprise(const Block& block, size_t row, std::span<const double> log_shares,
                   Memberships members) const override;

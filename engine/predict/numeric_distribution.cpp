@@ -43,6 +43,11 @@ NumericDistribution::NumericDistribution(const ColumnSet& set, size_t column)
   }
 }
 
+void NumericDistribution::set_class(size_t k, double mean, double deviation) {
+  shapes_[k].set_normal(mean, deviation);
+  means_[k] = shapes_[k].normal_mean();
+}
+
 double NumericDistribution::spike_share(size_t k) const {
   if (!spike_) return 0;
   return form_ == Form::kByBins ? bins_.probability(k, scale_->bins() - 1) : spike_->probability(k, 1);

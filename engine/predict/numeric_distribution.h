@@ -18,6 +18,11 @@ class NumericDistribution final : public ColumnDistribution {
   // Adds to each row's log-probability the part of its cell's that is the same in every class.
   void add_common_parts(const Block& block, std::span<double> log_probabilities) const;
 
+  // These are for a column that is coded by class as normal or log-normal. The mean and deviation are standard ones.
+  void set_class(size_t k, double mean, double deviation);
+  const NumericShape& shape() const { return shapes_[0]; }
+  const NumberGrid& grid() const { return grid_; }
+
   double value(const Block& block, size_t row) const override;
   double surprise(const Block& block, size_t row, std::span<const double> log_shares,
                   Memberships members) const override;

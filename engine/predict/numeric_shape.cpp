@@ -66,11 +66,7 @@ double NumericShape::up_to(double value) const {
     const double at = std::floor(value) - first_count_;
     return at < 0 ? 0 : at >= static_cast<double>(cumulative_.size()) ? 1 : cumulative_[static_cast<size_t>(at)];
   }
-  const double standard =
-      kind_ == CodeKind::kNormal
-          ? scale_->standard(value)
-          : (std::log(std::max(value + scale_->log_shift, 0.0)) - scale_->log_centre) / scale_->log_spread;
-  return std::erfc((mean_ - standard) / (deviation_ * std::numbers::sqrt2)) / 2;
+  return std::erfc((mean_ - standard(value)) / (deviation_ * std::numbers::sqrt2)) / 2;
 }
 
 double NumericShape::quantile(double share) const {
@@ -78,9 +74,27 @@ double NumericShape::quantile(double share) const {
     return first_count_ +
            static_cast<double>(std::lower_bound(cumulative_.begin(), cumulative_.end(), share) - cumulative_.begin());
   }
-  const double standard = mean_ + deviation_ * normal_quantile(share);
+  return value_of(mean_ + deviation_ * normal_quantile(share));
+}
+
+double NumericShape::standard(double value) const {
+  if (kind_ == CodeKind::kNormal) return scale_->standard(value);
+  return (std::log(std::max(value + scale_->log_shift, 1e-300)) - scale_->log_centre) / scale_->log_spread;
+}
+
+double NumericShape::value_of(double standard) const {
   if (kind_ == CodeKind::kNormal) return scale_->value_of(standard);
   return std::exp(scale_->log_centre + scale_->log_spread * standard) - scale_->log_shift;
+}
+
+void NumericShape::set_normal(double mean, double deviation) {
+  mean_ = mean;
+  deviation_ = deviation;
+  class_constant_ = -std::log(deviation * std::sqrt(2 * std::numbers::pi));
+}
+
+double NumericShape::normal_mean() const {
+  return value_of(kind_ == CodeKind::kNormal ? mean_ : mean_ + scale_->log_spread * deviation_ * deviation_ / 2);
 }
 
 }  // namespace sortal

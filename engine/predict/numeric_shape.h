@@ -28,6 +28,12 @@ class NumericShape {
   double up_to(double value) const;
   double quantile(double share) const;
 
+  // The rest are for the normal and log-normal codes. Standard values are those of the code's own feature.
+  double standard(double value) const;
+  double value_of(double standard) const;
+  void set_normal(double mean, double deviation);
+  double normal_mean() const;
+
  private:
   void tabulate_counts();
 

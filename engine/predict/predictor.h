@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/predict/dependent_columns.h"
 #include "engine/predict/row_scorer.h"
 #include "engine/table/batch_reader.h"
 
@@ -32,6 +33,14 @@ class Predictor {
   // Throws UsageError if there is none of this name.
   const ModelledColumn& column(std::string_view name) const;
 
+  const DependentColumns& dependent() const { return dependent_; }
+  // Calls use(distribution) with that of the column in each class, given the row's other cells in `shaping`.
+  template <class Use>
+  auto given_row(const ModelledColumn& column, const Block& shaping, size_t row, Memberships members, Use use) const {
+    const auto own = column.shapes() ? dependent_.given(column.info->number, shaping, row, members) : nullptr;
+    return use(own ? *own : *column.distribution);
+  }
+
   // Reads the columns that shape the classes.
   const BatchReader& reader() const { return reader_; }
   // Reads the described ones too.
@@ -40,6 +49,7 @@ class Predictor {
  private:
   Model model_;
   RowScorer scorer_;
+  DependentColumns dependent_;
   BatchReader reader_;
   std::vector<ModelledColumn> columns_;
 };

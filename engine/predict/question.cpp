@@ -28,14 +28,18 @@ double typed_value(const ColumnInfo& column, const std::string& typed) {
 }  // namespace
 
 Question::Question(const Predictor& predictor, std::string_view column, Weighing weighing)
-    : column_(&predictor.column(column)),
+    : predictor_(&predictor), column_(&predictor.column(column)),
       scorer_(predictor.model().shaping, column_->shapes() ? std::optional(column_->info->number) : std::nullopt),
       weighing_(weighing) {}
 
 void Question::ask(const Table& table, const std::function<void(const RowBelief&, const Answer&)>& reply) const {
+  size_t block = 0;
   scorer_.visit_beliefs(table, [&](const RowBelief& belief) {
     const Membership best[] = {{belief.label, 1}};
-    reply(belief, column_->distribution->answer(weighing_ == Weighing::kSingleClass ? best : belief.members));
+    const Memberships members = weighing_ == Weighing::kSingleClass ? best : belief.members;
+    while (belief.row >= table.first_row(block + 1)) ++block;
+    reply(belief, predictor_->given_row(*column_, table.blocks()[block], belief.row - table.first_row(block), members,
+                                        [&](const ColumnDistribution& column) { return column.answer(members); }));
   });
 }
 

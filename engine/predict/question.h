@@ -26,6 +26,7 @@ class Question {
   void ask(const Table& table, const std::function<void(const RowBelief&, const Answer&)>& reply) const;
 
  private:
+  const Predictor* predictor_;
   const ModelledColumn* column_;
   RowScorer scorer_;
   Weighing weighing_;

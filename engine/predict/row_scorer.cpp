@@ -55,7 +55,7 @@ RowScorer::RowScorer(const ColumnSet& set, std::optional<size_t> hidden)
     : RowScorer(set, roles_without(set.roles, hidden), hidden) {}
 
 RowScorer::RowScorer(const ColumnSet& set, const Roles& roles, std::optional<size_t> hidden)
-    : classes_(set.schema(), set.statistics, roles, Estimate::kPredictive),
+    : classes_(set.tables(hidden)),
       empty_class_(set.schema(), Statistics(1, set.schema().slots()), roles, Estimate::kPredictive),
       background_(background_tables(set, hidden)),
       empty_class_log_weight_(-std::log(2 * set.statistics.pooled().mass(0) + static_cast<double>(classes_.classes))) {

@@ -10,6 +10,18 @@
 namespace sortal {
 
 void draw_row(const Predictor& predictor, size_t k, Random& random, std::span<double> values) {
+  const ColumnSet& shaping = predictor.model().shaping;
+  if (!shaping.dependencies.empty()) {
+    std::vector<double> own(shaping.roles.size());
+    const auto pair_up = [&](auto visit) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (predictor.columns()[i].shapes()) visit(values[i], own[predictor.columns()[i].info->number]);
+      }
+    };
+    pair_up([](double value, double& by_number) { by_number = value; });
+    predictor.dependent().draw(k, random, own);
+    pair_up([](double& value, double by_number) { value = by_number; });
+  }
   for (size_t column = 0; column < values.size(); ++column) {
     if (std::isnan(values[column])) values[column] = predictor.columns()[column].distribution->draw(k, random);
   }

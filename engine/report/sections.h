@@ -31,6 +31,7 @@ struct ReportSubject {
 std::string class_list_html(const ReportSubject& subject);
 std::string heat_map_html(const ReportSubject& subject);
 std::string column_list_html(const ReportSubject& subject);
+std::string dependency_list_html(const ReportSubject& subject);
 std::string tree_html(const ReportSubject& subject);
 std::string lengths_html(const ReportSubject& subject);
 std::string progress_html(const ReportSubject& subject);

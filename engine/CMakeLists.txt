@@ -12,6 +12,8 @@ add_executable(sortal)
 target_link_libraries(sortal PRIVATE sortal_engine Boost::program_options)
 # The commands hold no loop that matters, and compile much faster like this.
 target_compile_options(sortal PRIVATE $<$<CONFIG:Release>:-O1>)
+set(SORTAL_STRATEGIES "" CACHE STRING "Source files of further search strategies")
+target_sources(sortal PRIVATE ${SORTAL_STRATEGIES})
 install(TARGETS sortal)
 
 # A module holds the code that needs a large, optional library. engine/system/module.h loads it.

@@ -60,7 +60,8 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
       own.first_row = table_->first_row(block) + tile.start;
       find_entries(tile);
       if (tables_ != nullptr) score_tile(tile, *tables_, fused_.data());
-      if (tables_ != nullptr && tables_->extra) tables_->extra->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
+      if (tables_ != nullptr && tables_->extra)
+        tables_->extra->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
       step(own);
     }
   });

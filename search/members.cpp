@@ -6,7 +6,8 @@ namespace sortal {
 
 std::vector<Member> joined_members(std::span<const Member> first, std::span<const Member> second) {
   std::vector<Member> all(first.size() + second.size());
-  std::merge(first.begin(), first.end(), second.begin(), second.end(), all.begin(), [](const Member& a, const Member& b) { return a.row < b.row; });
+  std::merge(first.begin(), first.end(), second.begin(), second.end(), all.begin(),
+             [](const Member& a, const Member& b) { return a.row < b.row; });
   size_t count = 0;
   for (const Member& member : all) {
     if (count > 0 && all[count - 1].row == member.row) {

@@ -47,7 +47,9 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
         std::max(trial.nats - baseline.nats -
                      (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats),
                  0.0);
-    refine_fractions(open, trial, {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance, unfinished_share(problem, trial)});
+    refine_fractions(
+        open, trial,
+        {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance, unfinished_share(problem, trial)});
   }
   problem.rescore(trial);
   settle(problem, trial, start.nats);
@@ -120,7 +122,8 @@ double tolerance_for(const Classification& classification) { return 0.02 + 1e-5 
 
 void settle(const Problem& problem, Classification& classification, double target) {
   if (!problem.fractions()) return settle_whole(problem, classification);
-  const Patience patience{tolerance_for(classification), kMostSettlingSteps, target, unfinished_share(problem, classification)};
+  const Patience patience{tolerance_for(classification), kMostSettlingSteps, target,
+                          unfinished_share(problem, classification)};
   if (classification.classes() > problem.most_classes &&
       merge_greedily(problem, classification, classification.roles)) {
     classification = expect_step(problem, classification.statistics, classification.roles);

@@ -28,7 +28,7 @@ struct SearchOptions {
   size_t classes = 0;  // Exactly this many; 0 lets the search choose.
   size_t max_classes = kMaxClasses;
   double time_limit = std::numeric_limits<double>::infinity();  // Seconds.
-  // Replaces the effort's own budget. Work is counted in table look-ups, so it is the same on every machine.
+  // Replaces the effort's own budget. A unit of work is about a nanosecond of one core, but is counted, not timed.
   std::optional<double> work_limit;
   // With a limit on time or work: go on until it is reached, even when nothing improves.
   bool use_whole_budget = false;

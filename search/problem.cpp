@@ -5,7 +5,8 @@
 namespace sortal {
 
 double Problem::penalty(double classes) const {
-  const double excess = std::max({static_cast<double>(least_classes) - classes, classes - static_cast<double>(most_classes), 0.0});
+  const double excess =
+      std::max({static_cast<double>(least_classes) - classes, classes - static_cast<double>(most_classes), 0.0});
   return excess * 64 * (background->total.mass(0) + 1) * static_cast<double>(background->columns.size() + 1);
 }
 

@@ -46,7 +46,8 @@ class Driver {
       converged_ = linked_.converged();
     }
     record(rows_.rows(), result.statistics.classes(), result.length.total());
-    result.stop = meter_.stop_reason() == StopReason::kConverged && !converged_ ? StopReason::kEffort : meter_.stop_reason();
+    result.stop =
+        meter_.stop_reason() == StopReason::kConverged && !converged_ ? StopReason::kEffort : meter_.stop_reason();
     result.restarts = state_.position.restarts;
     result.restarts_at_best = state_.position.restarts_at_best;
     result.work = meter_.work();
@@ -57,11 +58,13 @@ class Driver {
 
  private:
   SearchResult finish_plain() {
-    Finished finished = finish(problem_on(rows_), rows_, *sample_, std::move(state_.population.best), schedule_.finishing_work(), Random(options_.seed).branch(0));
+    Finished finished = finish(problem_on(rows_), rows_, *sample_, std::move(state_.population.best),
+                               schedule_.finishing_work(), Random(options_.seed).branch(0));
     converged_ = converged_ && finished.converged;
     Classification& best = finished.classification;
     keep_classes(best, best.statistics.by_mass());
-    Scored scored = message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
+    Scored scored =
+        message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
     SearchResult result;
     result.statistics = std::move(best.statistics);
     result.roles = std::move(scored.roles);
@@ -234,7 +237,7 @@ class Driver {
     Classification& best = state_.population.best;
     while (search_sample()) {
       const auto rows = schedule_.next_sample_rows(at, sample_->table().rows(), best.classes());
-      if (!rows || linked_.takes_over(problem_on(sample_->shards()), best) ) break;
+      if (!rows || linked_.takes_over(problem_on(sample_->shards()), best)) break;
       begin_sample(*rows);
     }
     const Problem problem = problem_on(sample_->shards());

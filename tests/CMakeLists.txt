@@ -26,6 +26,8 @@ foreach(name ${folders})
   endif()
 endforeach()
 
+target_sources(test_search PRIVATE ${PROJECT_SOURCE_DIR}/examples/strategy/kick_and_mend.cpp)
+
 # libcsv is the independent truth for the tokeniser.
 find_library(CSV_LIBRARY csv REQUIRED)
 target_link_libraries(test_table PRIVATE ${CSV_LIBRARY} hwy::hwy)

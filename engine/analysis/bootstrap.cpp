@@ -150,6 +150,11 @@ BootstrapInterval percentile_interval(double estimate, std::span<const double> s
 void check_bootstrap(const Model& model, const BootstrapOptions& options, size_t traits) {
   if (model.tutored())
     throw UsageError("this model's classes were given as labels; the bootstrap is for those of a fit");
+  if (!model.shaping.dependencies.empty()) {
+    throw UsageError(
+        "the bootstrap takes columns as independent within a class, and this model's are not; fit again with "
+        "--dependencies none");
+  }
   if (!(options.level > 0 && options.level < 1)) {
     throw UsageError(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}", options.level));
   }

@@ -36,6 +36,7 @@ Model group_classes(const Model& model, std::span<const Label> groups) {
   Model joined = model;
   ColumnSet& set = joined.shaping;
   set.statistics = group_statistics(set.statistics, groups);
+  set.dependencies = {};
   set.roles = message_length(set.background, Costs(set.schema(), set.statistics), model.message).roles;
   if (joined.described) joined.described->statistics = group_statistics(joined.described->statistics, groups);
   joined.class_names.clear();

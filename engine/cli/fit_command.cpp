@@ -15,7 +15,8 @@ void add_fit_options(po::options_description& options) {
   add_result_options(options);
   add_search_options(options);
   add_dependencies_option(options);
-  options.add_options()("average", po::value<int64_t>()->value_name("N"), "also write averaged.json, a model that predicts by the mean of N classifications");
+  options.add_options()("average", po::value<int64_t>()->value_name("N"),
+                        "also write averaged.json, a model that predicts by the mean of N classifications");
   options.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
   add_job_options(options);
   add_table_options(options);

@@ -53,7 +53,8 @@ void add_all_columns_option(po::options_description& options) {
 
 void add_dependencies_option(po::options_description& options) {
   options.add_options()("dependencies", po::value<std::string>()->value_name("KIND"),
-                        "within a class: none; covariance (default), among real columns; or that and tree or maxent, among categorical columns");
+                        "within a class: none; covariance (default), among real columns; or that and tree or maxent, "
+                        "among categorical columns");
 }
 
 void read_dependencies_option(const Invocation& invocation, SearchOptions& options) {

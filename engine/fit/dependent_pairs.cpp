@@ -81,7 +81,9 @@ struct ChiSquare {
 std::set<std::pair<uint32_t, uint32_t>> modelled_pairs(const ColumnSet& set) {
   std::set<std::pair<uint32_t, uint32_t>> pairs;
   const auto add = [&](uint32_t a, uint32_t b) { pairs.emplace(std::max(a, b), std::min(a, b)); };
-  const auto bins_of = [&](uint32_t real) { return set.schema().columns()[set.schema().real()[real].column].categories; };
+  const auto bins_of = [&](uint32_t real) {
+    return set.schema().columns()[set.schema().real()[real].column].categories;
+  };
   for (const uint32_t a : set.dependencies.joint) {
     for (const uint32_t b : set.dependencies.joint) add(bins_of(a), bins_of(b));
   }
@@ -95,7 +97,8 @@ std::set<std::pair<uint32_t, uint32_t>> modelled_pairs(const ColumnSet& set) {
 
 }  // namespace
 
-std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const ColumnSet& set, std::span<const Label> labels) {
+std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const ColumnSet& set,
+                                                std::span<const Label> labels) {
   const std::vector<size_t> columns = columns_to_pair(set);
   if (columns.size() < 2) return {};
   std::vector<uint32_t> features(columns.size());
@@ -130,10 +133,15 @@ std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const Column
       // Wilson and Hilferty's cube root makes chi-square nearly normal.
       const double variance = 2 / (9 * square.freedom);
       const double z = (std::cbrt(square.sum / square.freedom) - 1 + variance) / std::sqrt(variance);
-      pairs.push_back({columns[j], columns[i], std::min(std::sqrt((square.sum - square.freedom) / (square.most - std::min(square.freedom, square.most / 2))), 1.0), z});
+      pairs.push_back({columns[j], columns[i],
+                       std::min(std::sqrt((square.sum - square.freedom) /
+                                          (square.most - std::min(square.freedom, square.most / 2))),
+                                1.0),
+                       z});
     }
   }
-  std::stable_sort(pairs.begin(), pairs.end(), [](const DependentPair& a, const DependentPair& b) { return a.z > b.z; });
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [](const DependentPair& a, const DependentPair& b) { return a.z > b.z; });
   pairs.resize(std::min(pairs.size(), kPairsListed));
   return pairs;
 }

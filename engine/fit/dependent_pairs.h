@@ -19,6 +19,7 @@ struct DependentPair {
 };
 
 // A few pairs, the surest first, judged on a sample of the rows. Numbers count by their bins.
-std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const ColumnSet& set, std::span<const Label> labels);
+std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const ColumnSet& set,
+                                                std::span<const Label> labels);
 
 }  // namespace sortal

@@ -43,7 +43,8 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   Model& model = result.model;
   model.columns = data.columns;
   model.message = options.message;
-  model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {}), std::exchange(found.dependencies, {})};
+  model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {}),
+                   std::exchange(found.dependencies, {})};
 
   const bool partition = options.message.objective == Objective::kPartition;
   const bool keep_labels = (partition || tutored) && !found.labels.empty();

@@ -23,7 +23,8 @@ PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, s
   return score_partition(rows.background(), rows.count(labels, classes), all_columns);
 }
 
-void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes, const SearchOptions& options) {
+void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes,
+                      const SearchOptions& options) {
   const std::optional<Length> length = length_with_dependencies(rows, labels, classes, options);
   if (!length || length->total() >= score.length.total()) return;
   score.mixture_nats += length->total() - score.length.total();

@@ -24,6 +24,7 @@ PartitionScore score_partition(const Background& background, const Statistics& s
 PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, size_t classes, bool all_columns);
 
 // Shortens the score of these labels by the dependencies that the options allow, where stating them pays.
-void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes, const SearchOptions& options);
+void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes,
+                      const SearchOptions& options);
 
 }  // namespace sortal

@@ -13,12 +13,15 @@ namespace {
 Gaussian gaussian_over(const ColumnSet& set, size_t k, std::span<const uint32_t> joint) {
   Gaussian gaussian = diagonal_gaussian(set.schema(), joint, set.statistics.of(k));
   const std::vector<uint32_t>& own = set.dependencies.joint;
-  const auto place = [&](size_t i) { return static_cast<size_t>(std::find(own.begin(), own.end(), joint[i]) - own.begin()); };
+  const auto place = [&](size_t i) {
+    return static_cast<size_t>(std::find(own.begin(), own.end(), joint[i]) - own.begin());
+  };
   for (size_t i = 0; i < joint.size(); ++i) {
     for (size_t j = 0; j < joint.size() && place(i) < own.size(); ++j) {
       const Gaussian& known = set.dependencies.gaussians[k];
       gaussian.mean[i] = known.mean[place(i)];
-      if (place(j) < own.size()) gaussian.covariance[i * joint.size() + j] = known.covariance[place(i) * own.size() + place(j)];
+      if (place(j) < own.size())
+        gaussian.covariance[i * joint.size() + j] = known.covariance[place(i) * own.size() + place(j)];
     }
   }
   return gaussian;
@@ -42,7 +45,8 @@ ColumnSet without_classes(const ColumnSet& set) {
 }
 
 void drop_empty_networks(std::vector<Network>& networks) {
-  if (std::all_of(networks.begin(), networks.end(), [](const Network& network) { return network.nodes.empty(); })) networks.clear();
+  if (std::all_of(networks.begin(), networks.end(), [](const Network& network) { return network.nodes.empty(); }))
+    networks.clear();
 }
 
 }  // namespace
@@ -57,7 +61,8 @@ Model average_of(std::span<const Model> models) {
     if (average.classes() + model.classes() > kMaxClasses) break;
     append_classes(model.shaping, average.shaping);
     if (average.described && model.described) append_classes(*model.described, *average.described);
-    for (size_t k = 0; k < model.classes(); ++k) average.class_names.push_back(fmt::format("{}.{}", number + 1, model.class_name(k)));
+    for (size_t k = 0; k < model.classes(); ++k)
+      average.class_names.push_back(fmt::format("{}.{}", number + 1, model.class_name(k)));
   }
   drop_empty_networks(average.shaping.dependencies.networks);
   if (average.described) drop_empty_networks(average.described->dependencies.networks);

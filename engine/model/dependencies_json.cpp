@@ -16,16 +16,21 @@ void require_dependency(bool holds) {
 
 size_t column_with(const Schema& schema, uint32_t categorical_feature) {
   const std::vector<Column>& columns = schema.columns();
-  return std::find_if(columns.begin(), columns.end(), [&](const Column& column) { return column.categories == categorical_feature; }) - columns.begin();
+  return std::find_if(columns.begin(), columns.end(),
+                      [&](const Column& column) { return column.categories == categorical_feature; }) -
+         columns.begin();
 }
 
 OrderedJson network_json(const Schema& schema, const Network& network) {
   OrderedJson json = {{"nodes", OrderedJson::array()}, {"constraints", OrderedJson::array()}};
   for (const Network::Node& node : network.nodes) {
-    json["nodes"].push_back({{"column", column_with(schema, node.feature)}, {"parents", node.parents}, {"probabilities", node.probabilities}});
+    json["nodes"].push_back({{"column", column_with(schema, node.feature)},
+                             {"parents", node.parents},
+                             {"probabilities", node.probabilities}});
   }
   for (const Network::Constraint& constraint : network.constraints) {
-    json["constraints"].push_back({{"node", constraint.node}, {"values", constraint.values}, {"share", constraint.share}});
+    json["constraints"].push_back(
+        {{"node", constraint.node}, {"values", constraint.values}, {"share", constraint.share}});
   }
   return json;
 }
@@ -47,11 +52,14 @@ Network read_network(const OrderedJson& json, const ColumnSet& set) {
   const std::vector<NodeCells> cells = lay_out(set.schema(), network);
   for (size_t node = 0; node < cells.size(); ++node) {
     const std::vector<double>& table = network.nodes[node].probabilities;
-    require_dependency(table.size() == cells[node].size && std::all_of(table.begin(), table.end(), [](double share) { return share > 0; }));
+    require_dependency(table.size() == cells[node].size &&
+                       std::all_of(table.begin(), table.end(), [](double share) { return share > 0; }));
   }
   for (const OrderedJson& item : json.at("constraints")) {
-    const Network::Constraint& constraint = network.constraints.emplace_back(Network::Constraint{item.at("node"), item.at("values"), item.at("share")});
-    require_dependency(constraint.node < cells.size() && constraint.values.size() == cells[constraint.node].members.size());
+    const Network::Constraint& constraint =
+        network.constraints.emplace_back(Network::Constraint{item.at("node"), item.at("values"), item.at("share")});
+    require_dependency(constraint.node < cells.size() &&
+                       constraint.values.size() == cells[constraint.node].members.size());
   }
   return network;
 }
@@ -60,9 +68,13 @@ Network read_network(const OrderedJson& json, const ColumnSet& set) {
 
 OrderedJson dependencies_json(const ColumnSet& set) {
   const Dependencies& dependencies = set.dependencies;
-  OrderedJson json = {{"joint", OrderedJson::array()}, {"shared_covariance", dependencies.shared_covariance}, {"gaussians", OrderedJson::array()}, {"networks", OrderedJson::array()}};
+  OrderedJson json = {{"joint", OrderedJson::array()},
+                      {"shared_covariance", dependencies.shared_covariance},
+                      {"gaussians", OrderedJson::array()},
+                      {"networks", OrderedJson::array()}};
   for (const uint32_t feature : dependencies.joint) json["joint"].push_back(set.schema().real()[feature].column);
-  for (const Gaussian& gaussian : dependencies.gaussians) json["gaussians"].push_back({{"mean", gaussian.mean}, {"covariance", gaussian.covariance}});
+  for (const Gaussian& gaussian : dependencies.gaussians)
+    json["gaussians"].push_back({{"mean", gaussian.mean}, {"covariance", gaussian.covariance}});
   for (const Network& network : dependencies.networks) json["networks"].push_back(network_json(set.schema(), network));
   return json;
 }

@@ -25,8 +25,11 @@ const char* dependencies_name(const SearchOptions& options) {
 
 void set_dependencies(SearchOptions& options, std::string_view name) {
   options.covariance = name != "none";
-  options.dependencies = name == "tree" ? DependencyKind::kTree : name == "maxent" ? DependencyKind::kMaxent : DependencyKind::kNone;
-  if (name != dependencies_name(options)) throw UsageError(fmt::format("--dependencies takes none, covariance, tree or maxent, not '{}'", name));
+  options.dependencies = name == "tree"     ? DependencyKind::kTree
+                         : name == "maxent" ? DependencyKind::kMaxent
+                                            : DependencyKind::kNone;
+  if (name != dependencies_name(options))
+    throw UsageError(fmt::format("--dependencies takes none, covariance, tree or maxent, not '{}'", name));
 }
 
 Objective objective_named(std::string_view name) {

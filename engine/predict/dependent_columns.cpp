@@ -7,26 +7,35 @@
 namespace sortal {
 
 DependentColumns::DependentColumns(const ColumnSet& set)
-    : set_(&set), column_of_(set.schema().categorical().size()), gaussians_(set.dependencies.gaussians.begin(), set.dependencies.gaussians.end()) {
+    : set_(&set),
+      column_of_(set.schema().categorical().size()),
+      gaussians_(set.dependencies.gaussians.begin(), set.dependencies.gaussians.end()) {
   const Schema& schema = set.schema();
-  for (size_t column = 0; column < schema.columns().size(); ++column) column_of_[schema.columns()[column].categories] = column;
+  for (size_t column = 0; column < schema.columns().size(); ++column)
+    column_of_[schema.columns()[column].categories] = column;
   for (const Network& network : set.dependencies.networks) {
     cells_.push_back(lay_out(schema, network));
-    for (const Network::Node& node : network.nodes) categorical_.try_emplace(column_of_[node.feature], set, column_of_[node.feature], node.feature);
+    for (const Network::Node& node : network.nodes)
+      categorical_.try_emplace(column_of_[node.feature], set, column_of_[node.feature], node.feature);
   }
-  for (const uint32_t feature : set.dependencies.joint) numeric_.try_emplace(schema.real()[feature].column, set, schema.real()[feature].column);
+  for (const uint32_t feature : set.dependencies.joint)
+    numeric_.try_emplace(schema.real()[feature].column, set, schema.real()[feature].column);
 }
 
-std::unique_ptr<const ColumnDistribution> DependentColumns::given(size_t column, const Block& block, size_t row, Memberships members) const {
+std::unique_ptr<const ColumnDistribution> DependentColumns::given(size_t column, const Block& block, size_t row,
+                                                                  Memberships members) const {
   if (categorical_.contains(column)) return category_given(column, block, row, members);
   return numeric_.contains(column) ? number_given(column, block, row) : nullptr;
 }
 
-std::unique_ptr<const ColumnDistribution> DependentColumns::category_given(size_t column, const Block& block, size_t row, Memberships members) const {
+std::unique_ptr<const ColumnDistribution> DependentColumns::category_given(size_t column, const Block& block,
+                                                                           size_t row, Memberships members) const {
   auto distribution = std::make_unique<CategoricalDistribution>(categorical_.at(column));
   for (const Membership& member : members) {
     const Network& network = set_->dependencies.networks[member.label];
-    const size_t node = std::find_if(network.nodes.begin(), network.nodes.end(), [&](const Network::Node& own) { return column_of_[own.feature] == column; }) - network.nodes.begin();
+    const size_t node = std::find_if(network.nodes.begin(), network.nodes.end(),
+                                     [&](const Network::Node& own) { return column_of_[own.feature] == column; }) -
+                        network.nodes.begin();
     if (node == network.nodes.size()) continue;
     NetworkSums sums(network, cells_[member.label]);
     sums.hold(block, row);
@@ -42,7 +51,8 @@ std::unique_ptr<const ColumnDistribution> DependentColumns::category_given(size_
   return distribution;
 }
 
-std::unique_ptr<const ColumnDistribution> DependentColumns::number_given(size_t column, const Block& block, size_t row) const {
+std::unique_ptr<const ColumnDistribution> DependentColumns::number_given(size_t column, const Block& block,
+                                                                         size_t row) const {
   auto distribution = std::make_unique<NumericDistribution>(numeric_.at(column));
   std::vector<double> known;
   size_t place = 0;
@@ -75,7 +85,8 @@ void DependentColumns::draw_categories(size_t k, Random& random, std::span<doubl
     if (!std::isnan(value)) sums.values()[node] = static_cast<int32_t>(value);
   }
   sums.complete(random);
-  for (size_t node = 0; node < network.nodes.size(); ++node) values[column_of_[network.nodes[node].feature]] = sums.values()[node];
+  for (size_t node = 0; node < network.nodes.size(); ++node)
+    values[column_of_[network.nodes[node].feature]] = sums.values()[node];
 }
 
 void DependentColumns::draw_numbers(size_t k, Random& random, std::span<double> values) const {
@@ -93,7 +104,8 @@ void DependentColumns::draw_numbers(size_t k, Random& random, std::span<double> 
   for (size_t i = 0; i < joint.size(); ++i) {
     const size_t column = schema.real()[joint[i]].column;
     const NumericDistribution& distribution = numeric_.at(column);
-    if (std::isnan(values[column])) values[column] = distribution.grid().nearest_seen(distribution.shape().value_of(row[i]));
+    if (std::isnan(values[column]))
+      values[column] = distribution.grid().nearest_seen(distribution.shape().value_of(row[i]));
   }
 }
 

@@ -18,13 +18,15 @@ class DependentColumns {
 
   // The column's distribution given the row's other cells, in the classes of `members` at least. It is null if the
   // column depends on no other, and so is the same for every row.
-  std::unique_ptr<const ColumnDistribution> given(size_t column, const Block& block, size_t row, Memberships members) const;
+  std::unique_ptr<const ColumnDistribution> given(size_t column, const Block& block, size_t row,
+                                                  Memberships members) const;
 
   // Draws from class k those of the dependent columns whose value is NaN, given the others.
   void draw(size_t k, Random& random, std::span<double> values) const;
 
  private:
-  std::unique_ptr<const ColumnDistribution> category_given(size_t column, const Block& block, size_t row, Memberships members) const;
+  std::unique_ptr<const ColumnDistribution> category_given(size_t column, const Block& block, size_t row,
+                                                           Memberships members) const;
   std::unique_ptr<const ColumnDistribution> number_given(size_t column, const Block& block, size_t row) const;
   void draw_categories(size_t k, Random& random, std::span<double> values) const;
   void draw_numbers(size_t k, Random& random, std::span<double> values) const;

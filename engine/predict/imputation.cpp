@@ -62,7 +62,10 @@ std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const I
       draw_row(predictor, k, random, values);
     }
     for (Fill& fill : std::span(fills).subspan(first)) {
-      fill.value = options.seed ? values[fill.column] : predictor.given_row(columns[fill.column], batch.table.blocks()[0], belief.row, members, [&](const ColumnDistribution& column) { return column.best_guess(members); });
+      fill.value = options.seed ? values[fill.column]
+                                : predictor.given_row(
+                                      columns[fill.column], batch.table.blocks()[0], belief.row, members,
+                                      [&](const ColumnDistribution& column) { return column.best_guess(members); });
     }
   });
   spare_unseen_values(predictor, batch, fills);

@@ -5,7 +5,10 @@
 namespace sortal {
 
 Predictor::Predictor(Model model)
-    : model_(std::move(model)), scorer_(model_.shaping), dependent_(model_.shaping), reader_(model_.columns, model_.shaping.background.schema) {
+    : model_(std::move(model)),
+      scorer_(model_.shaping),
+      dependent_(model_.shaping),
+      reader_(model_.columns, model_.shaping.background.schema) {
   const std::vector<double> saved = model_.shaping.nats_saved();
   for (const ColumnInfo& info : model_.columns) {
     const ColumnSet* set = model_.set_of(info);

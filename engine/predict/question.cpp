@@ -28,7 +28,8 @@ double typed_value(const ColumnInfo& column, const std::string& typed) {
 }  // namespace
 
 Question::Question(const Predictor& predictor, std::string_view column, Weighing weighing)
-    : predictor_(&predictor), column_(&predictor.column(column)),
+    : predictor_(&predictor),
+      column_(&predictor.column(column)),
       scorer_(predictor.model().shaping, column_->shapes() ? std::optional(column_->info->number) : std::nullopt),
       weighing_(weighing) {}
 

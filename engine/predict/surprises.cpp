@@ -12,9 +12,10 @@ std::vector<Surprise> find_surprises(const Predictor& predictor, const Block& bl
   for (const ModelledColumn& column : predictor.columns()) {
     const double value = column.shapes() ? column.distribution->value(block, belief.row) : NAN;
     if (std::isnan(value)) continue;
-    const double nats = predictor.given_row(column, block, belief.row, belief.members, [&](const ColumnDistribution& own) {
-      return own.surprise(block, belief.row, belief.log_shares, belief.members) - column.usual_nats;
-    });
+    const double nats =
+        predictor.given_row(column, block, belief.row, belief.members, [&](const ColumnDistribution& own) {
+          return own.surprise(block, belief.row, belief.log_shares, belief.members) - column.usual_nats;
+        });
     if (worst.size() == most && (most == 0 || nats <= worst.back().nats)) continue;
     auto place = worst.end();
     while (place != worst.begin() && place[-1].nats < nats) --place;

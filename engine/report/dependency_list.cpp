@@ -16,12 +16,16 @@ constexpr size_t kMostLinksListed = 100;
 std::string links_html(const Model& model) {
   std::vector<ModelledLink> links = modelled_links(model);
   if (links.empty()) return "";
-  const std::string heading = links.size() <= kMostLinksListed ? "Every link" : fmt::format("The first {} links; summary.json has all", kMostLinksListed);
+  const std::string heading = links.size() <= kMostLinksListed
+                                  ? "Every link"
+                                  : fmt::format("The first {} links; summary.json has all", kMostLinksListed);
   links.resize(std::min(links.size(), kMostLinksListed));
   std::vector<TextRow> lines;
   lines.reserve(links.size());
-  for (const ModelledLink& link : links) lines.push_back({printable(link.first->name, 60), printable(link.second->name, 60), grouped(link.classes.size())});
-  return "<details>" + html_element("summary", heading) + html_table({"Column", "With", "In classes"}, lines, 2) + "</details>\n";
+  for (const ModelledLink& link : links)
+    lines.push_back({printable(link.first->name, 60), printable(link.second->name, 60), grouped(link.classes.size())});
+  return "<details>" + html_element("summary", heading) + html_table({"Column", "With", "In classes"}, lines, 2) +
+         "</details>\n";
 }
 
 }  // namespace
@@ -35,14 +39,19 @@ std::string dependency_list_html(const ReportSubject& subject) {
   std::vector<TextRow> lines;
   lines.reserve(pairs.size());
   for (const DependentPair& pair : pairs) {
-    lines.push_back({printable(shaping_column(subject.model, pair.first).name, 60), printable(shaping_column(subject.model, pair.second).name, 60),
+    lines.push_back({printable(shaping_column(subject.model, pair.first).name, 60),
+                     printable(shaping_column(subject.model, pair.second).name, 60),
                      fmt::format("{:.2f}", pair.strength), pair.beyond_chance() ? "yes" : "no"});
   }
-  const char* advice = !pairs[0].beyond_chance() ? "None is beyond chance."
-                       : subject.result.options.dependencies == DependencyKind::kNone
-                           ? "Extra classes may stand in for such pairs; --dependencies tree can link categorical columns instead."
-                           : "Extra classes may stand in for such pairs.";
-  return html + report_note(fmt::format("The pairs that are still most dependent within classes, in a sample of the rows. Strength is Cramér's V, from 0 to 1. {}", advice)) +
+  const char* advice =
+      !pairs[0].beyond_chance() ? "None is beyond chance."
+      : subject.result.options.dependencies == DependencyKind::kNone
+          ? "Extra classes may stand in for such pairs; --dependencies tree can link categorical columns instead."
+          : "Extra classes may stand in for such pairs.";
+  return html +
+         report_note(fmt::format("The pairs that are still most dependent within classes, in a sample of the rows. "
+                                 "Strength is Cramér's V, from 0 to 1. {}",
+                                 advice)) +
          html_table({"Column", "With", "Strength", "Beyond chance"}, lines, 2);
 }
 

@@ -81,7 +81,8 @@ std::string report_html(const Dataset& data, const FitResult& result, const std:
   const ReportSubject subject(data, result);
   std::vector<ReportSection> sections = {{"Classes", class_list_html(subject)},
                                          {"Profiles", heat_map_html(subject)},
-                                         {"Columns", column_list_html(subject)}, {"Dependencies", dependency_list_html(subject)}};
+                                         {"Columns", column_list_html(subject)},
+                                         {"Dependencies", dependency_list_html(subject)}};
   sections.insert(sections.end(), more.begin(), more.end());
   sections.push_back({"Tree", tree_html(subject)});
   sections.push_back({"Message length", lengths_html(subject)});

@@ -49,7 +49,7 @@ def arcs_found(summary):
 @pytest.fixture
 def predict(sortal, tmp_path):
     def run(model, table):
-        sortal("predict", model, table, "-o", tmp_path / "predicted.csv", "--overwrite")
+        sortal("predict", model, table, "-o", tmp_path / "predicted.csv")
         return pd.read_csv(tmp_path / "predicted.csv")
 
     return run

@@ -1,8 +1,10 @@
 """Random influence diagrams that draw every no-forgetting arc, as pyAgrum objects."""
 
+import math
 import random
 from itertools import pairwise
 
+import numpy as np
 import pyagrum as gum
 
 
@@ -43,3 +45,23 @@ def generate(rng: random.Random) -> gum.InfluenceDiagram:
         table = diagram.utility(name)
         table.fillWith([rng.randint(-100, 100) for _ in range(table.domainSize())])
     return diagram
+
+
+def brute_force(diagram: gum.InfluenceDiagram) -> float:
+    """Roll back the table of all worlds."""
+    order: list[int] = []
+    for decision in sorted(n for n in diagram.nodes() if diagram.isDecisionNode(n)):
+        order += [n for n in [*diagram.parents(decision), decision] if n not in order]
+    order += [n for n in diagram.nodes() if n not in order and diagram.isChanceNode(n)]
+    shape = [diagram.variable(n).domainSize() for n in order]
+    grid = dict(zip((diagram.variable(n).name() for n in order), np.indices(shape, sparse=True), strict=True))
+
+    def spread(table: gum.Tensor) -> np.ndarray:
+        return table.toarray()[tuple(grid.get(name, 0) for name in reversed(table.names))]
+
+    value = sum(spread(diagram.utility(n)) for n in diagram.nodes() if diagram.isUtilityNode(n))
+    value = value * math.prod(spread(diagram.cpt(n)) for n in order if diagram.isChanceNode(n))
+    value = np.broadcast_to(value, shape)
+    for node in reversed(order):
+        value = value.max(axis=-1) if diagram.isDecisionNode(node) else value.sum(axis=-1)
+    return float(value)

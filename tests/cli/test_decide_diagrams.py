@@ -59,8 +59,11 @@ def test_graphviz_keeps_names_as_text(sortal, tmp_path):
 
 
 def test_random_diagrams_agree_with_pyagrum_both_ways(solved, peer, tmp_path):
-    from bench.decide_random import generate
+    import pyagrum as gum
 
+    from bench.decide_random import brute_force, generate
+
+    disputed = 0
     rng = random.Random(1)
     paths = [tmp_path / f"{number}.bifxml" for number in range(300)]
     for path in paths:
@@ -68,7 +71,13 @@ def test_random_diagrams_agree_with_pyagrum_both_ways(solved, peer, tmp_path):
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(lambda path: solved(path, "--bifxml", f"{path}.out.bifxml", "--max-situations", 0), paths)
         for path, answer in zip(paths, answers, strict=True):
-            assert [peer(path), peer(f"{path}.out.bifxml")] == approx([answer["expected_utility"]] * 2, abs=1e-6), path
+            ours, theirs = answer["expected_utility"], [peer(path), peer(f"{path}.out.bifxml")]
+            if theirs != approx([ours] * 2, abs=1e-6):
+                # pyAgrum 2.3.2 now and then misses the optimum, so a rollback of every world settles it.
+                exact = [brute_force(gum.loadID(name)) for name in (str(path), f"{path}.out.bifxml")]
+                assert exact == approx([ours] * 2, abs=1e-6) and max(theirs) < ours + 1e-6, path
+                disputed += 1
+    assert disputed <= 6
 
 
 @pytest.mark.parametrize(("theory", "example"), [("robot", "robot"), ("robot", "robot_glass"), ("network", "network")])

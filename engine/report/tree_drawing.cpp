@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kMostBranchesDrawn = 40;
 constexpr double kBranchSpacing = 20;
-constexpr double kLeafEdge = 270;
+constexpr double kLeafEdge = 320;
 constexpr double kTreeWidth = 1100;
 
 struct Joint {

@@ -58,7 +58,7 @@ void add_groups(const Rows& table, std::span<const uint32_t> features, uint32_t 
         continue;
       }
       const uint32_t feature = features[std::exchange(head[list], next[head[list]])];
-      fusion.members.push_back({table.schema().categorical()[feature], radix_of(table, feature), size});
+      fusion.members.push_back({table.schema().categorical()[feature], radix_of(table, feature), 0, size});
       size *= fusion.members.back().radix;
       list = size > 255 ? 0 : std::min(list, limit / size);
     }
@@ -66,6 +66,29 @@ void add_groups(const Rows& table, std::span<const uint32_t> features, uint32_t 
         {first, static_cast<uint32_t>(fusion.members.size()), static_cast<uint32_t>(fusion.entries)});
     fusion.entries += size;
   }
+}
+
+const Block* first_block(const Table& table) { return table.blocks().empty() ? nullptr : table.blocks().data(); }
+const Block* first_block(const Block& block) { return &block; }
+
+// Each feature's usual value, if the first tile suggests that looking up the other cells alone would be quicker.
+std::vector<uint8_t> usual_values(const Block* block, std::span<const uint32_t> features) {
+  constexpr size_t kLeastFeatures = 128;
+  constexpr size_t kCellsForEachUnusual = 12;
+  if (block == nullptr || block->rows() < kTileRows || features.size() < kLeastFeatures) return {};
+  std::vector<uint8_t> usual(features.size());
+  size_t allowed = features.size() * kTileRows / kCellsForEachUnusual;
+  for (size_t i = 0; i < features.size(); ++i) {
+    const CategoricalFeature& feature = block->schema().categorical()[features[i]];
+    if (feature.wide()) return {};
+    const uint8_t* codes = block->cells<uint8_t>(feature.offset);
+    usual[i] = codes[0] == codes[kTileRows / 2] ? codes[0] : codes[kTileRows - 1];
+    uint8_t unusual = 0;
+    for (size_t row = 0; row < kTileRows; ++row) unusual += codes[row] != usual[i] ? 1 : 0;
+    if (unusual > allowed) return {};
+    allowed -= unusual;
+  }
+  return usual;
 }
 
 }  // namespace
@@ -81,6 +104,19 @@ Fusion::Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, si
     }
   }
   members.reserve(features.size());
+  if (const std::vector<uint8_t> usual = usual_values(first_block(table), features); !usual.empty()) {
+    sparse = true;
+    scored_entries = entries = kBlankEntry + 1;
+    scored_groups = scored.size();
+    groups.reserve(features.size());
+    for (uint32_t i = 0; i < features.size(); ++i) {
+      members.push_back({table.schema().categorical()[features[i]], radix_of(table, features[i]), usual[i], 1});
+      groups.push_back({i, i + 1, static_cast<uint32_t>(entries)});
+      entries += members.back().radix;
+      if (i < scored_groups) scored_entries = entries;
+    }
+    return;
+  }
   const uint32_t limit = group_limit(table, features, rows, entry_bytes);
   add_groups(table, scored, limit, *this);
   scored_groups = groups.size();

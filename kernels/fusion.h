@@ -1,4 +1,6 @@
 // Groups of categorical features that act as one feature with more values, so that one look-up serves them all.
+// Where most cells hold their feature's usual value, each feature stays alone instead, and a row looks up only its
+// unusual cells, and one entry that stands for all the usual values.
 // Scores and sums are exact integers, so the grouping changes speed and nothing else.
 #pragma once
 
@@ -14,6 +16,7 @@ struct Fusion {
   struct Member {
     CategoricalFeature feature;
     uint32_t radix = 0;  // Its values, and one more if it has missing cells.
+    uint32_t usual = 0;  // If the fusion is sparse.
     uint32_t place = 0;  // What its code is multiplied by.
   };
   struct Group {
@@ -28,6 +31,11 @@ struct Fusion {
   template <class Rows>
   Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes);
 
+  // The first entries of a sparse fusion.
+  static constexpr uint32_t kUsualEntry = 0;
+  static constexpr uint32_t kBlankEntry = 1;  // Pads a row's list. It scores 0, and its sums are thrown away.
+
+  bool sparse = false;
   std::vector<Member> members;
   std::vector<Group> groups;
   size_t entries = 0;

@@ -84,7 +84,7 @@ std::vector<Item> merge_by_row(std::vector<RowList<Item>>& lists) {
 
 void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fused, const Label* labels, float slack) {
   constexpr size_t kRowsAtOnce = 4;
-  const size_t groups = tile.fusion->scored_groups;
+  const size_t groups = tile.scored_lookups;
   for (size_t start = 0; start < tile.rows; start += kRowsAtOnce) {
     const size_t rows = std::min(kRowsAtOnce, tile.rows - start);
     const int32_t* own[kRowsAtOnce];

@@ -11,21 +11,25 @@ namespace sortal {
 namespace {
 
 template <class Cell>
-void gather_cells(const Block& from, uint32_t offset, std::span<const uint32_t> rows, size_t first_row, Cell* to) {
+void gather_cells(const Block& from, uint32_t offset, std::span<const uint32_t> rows, size_t first_row,
+                  bool consecutive, Cell* to) {
   const Cell* cells = from.cells<Cell>(offset);
+  if (consecutive) return static_cast<void>(std::copy_n(cells + (rows[0] - first_row), rows.size(), to));
   for (size_t i = 0; i < rows.size(); ++i) to[i] = cells[rows[i] - first_row];
 }
 
 void gather_from(const Block& from, std::span<const uint32_t> rows, size_t first_row, Block& to, size_t at) {
+  const bool consecutive =
+      std::adjacent_find(rows.begin(), rows.end(), [](uint32_t a, uint32_t b) { return b != a + 1; }) == rows.end();
   for (const CategoricalFeature& feature : from.schema().categorical()) {
     if (feature.wide()) {
-      gather_cells(from, feature.offset, rows, first_row, to.cells<uint16_t>(feature.offset) + at);
+      gather_cells(from, feature.offset, rows, first_row, consecutive, to.cells<uint16_t>(feature.offset) + at);
     } else {
-      gather_cells(from, feature.offset, rows, first_row, to.cells<uint8_t>(feature.offset) + at);
+      gather_cells(from, feature.offset, rows, first_row, consecutive, to.cells<uint8_t>(feature.offset) + at);
     }
   }
   for (const RealFeature& feature : from.schema().real()) {
-    gather_cells(from, feature.offset, rows, first_row, to.cells<float>(feature.offset) + at);
+    gather_cells(from, feature.offset, rows, first_row, consecutive, to.cells<float>(feature.offset) + at);
   }
 }
 

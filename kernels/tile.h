@@ -25,7 +25,7 @@ struct Tile {
   Tile(const Fusion& plan, size_t lane_count)
       : fusion(&plan),
         lanes(lane_count),
-        offsets(plan.groups.size() * kOffsetStride),
+        offsets((plan.groups.size() + 1) * kOffsetStride),
         scores(lanes * kTileRows),
         chunks(lanes / kChunk * kTileRows),
         odds(lanes * kTileRows) {}
@@ -36,7 +36,9 @@ struct Tile {
   size_t start = 0;  // In the block; a multiple of kTileRows.
   size_t rows = 0;
 
-  Buffer<uint32_t> offsets;  // [group][row]: the row's entry in the group, times `lanes`.
+  size_t lookups = 0;  // For each row: one for each group, or fewer if the fusion is sparse.
+  size_t scored_lookups = 0;
+  Buffer<uint32_t> offsets;  // [look-up][row]: the entry, times `lanes`.
   Buffer<float> scores;      // [row][lane]
 
   std::array<Label, kTileRows> best{};

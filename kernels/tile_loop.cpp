@@ -44,9 +44,11 @@ TileLoop::Worker& TileLoop::worker(int number) {
 }
 
 void TileLoop::run(const std::function<void(Worker&)>& step) {
+  // Long pieces keep the fetching ahead useful, and many keep the workers even.
+  const size_t piece_rows = kPieceRows * std::clamp<size_t>(table_->rows() / (32 * kPieceRows * workers_.count), 1, 16);
   std::vector<std::pair<size_t, size_t>> pieces;  // Block, and first row in it.
   for (size_t block = 0; block < table_->blocks().size(); ++block) {
-    for (size_t start = 0; start < table_->blocks()[block].rows(); start += kPieceRows)
+    for (size_t start = 0; start < table_->blocks()[block].rows(); start += piece_rows)
       pieces.emplace_back(block, start);
   }
   workers_.loop(pieces.size(), workers_.count, [&](size_t piece, int number) {
@@ -54,7 +56,7 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
     Tile& tile = own.tile;
     const auto [block, start] = pieces[piece];
     tile.block = &table_->blocks()[block];
-    const size_t end = std::min(start + kPieceRows, tile.block->rows());
+    const size_t end = std::min(start + piece_rows, tile.block->rows());
     for (tile.start = start; tile.start < end; tile.start += kTileRows) {
       tile.rows = std::min(kTileRows, end - tile.start);
       own.first_row = table_->first_row(block) + tile.start;

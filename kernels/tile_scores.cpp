@@ -26,6 +26,7 @@ using Wide = hn::CappedTag<float, 16>;
 template <class D>
 void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
   const hn::RebindToSigned<D> d;
+  if (fusion.sparse) std::fill_n(fused, (Fusion::kBlankEntry + 1) * lanes, 0);
   for (size_t number = 0; number < fusion.scored_groups; ++number) {
     const Fusion::Group& group = fusion.groups[number];
     int32_t* table = fused + group.first_entry * lanes;
@@ -42,52 +43,20 @@ void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32
         }
       }
     }
+    // Sums may wrap round on the way, and still end right.
+    for (size_t lane = 0; fusion.sparse && lane < lanes; lane += hn::Lanes(d)) {
+      const Fusion::Member& member = fusion.members[group.first_member];
+      const auto usual = hn::Load(d, table + member.usual * lanes + lane);
+      int32_t* all_usual = fused + Fusion::kUsualEntry * lanes + lane;
+      hn::Store(hn::Load(d, all_usual) + usual, d, all_usual);
+      for (size_t i = lane; i < member.radix * lanes; i += lanes)
+        hn::Store(hn::Load(d, table + i) - usual, d, table + i);
+    }
   }
 }
 
 void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
   SORTAL_FOR_LANES(lanes, fuse_with)(fusion, lanes, entries, fused);
-}
-
-void find_entries_for(Tile& tile) {
-  const hn::CappedTag<uint16_t, kTileRows / 2> words;
-  const hn::Rebind<uint8_t, decltype(words)> bytes;
-  const hn::RebindToUnsigned<Wide> d;
-  const hn::Rebind<uint16_t, decltype(d)> halves;
-  constexpr size_t kLanes = hn::MaxLanes(words);
-  constexpr size_t kVectors = kTileRows / kLanes;
-  const std::byte* first = tile.block->cells<std::byte>(0);
-  const size_t stride = tile.block->cells<std::byte>(1) - first;
-  const size_t start = tile.start;
-  const auto lanes = static_cast<uint32_t>(tile.lanes);
-  const Fusion::Member* members = tile.fusion->members.data();
-  uint32_t* offsets = tile.offsets.data();
-  for (const Fusion::Group& group : tile.fusion->groups) {
-    const Fusion::Member* member = members + group.first_member;
-    HWY_ALIGN uint16_t fused[kTileRows];
-    const uint16_t* entries = fused;
-    if (member->feature.wide()) {  // It is alone in its group.
-      entries = reinterpret_cast<const uint16_t*>(first + member->feature.offset * stride) + start;
-    } else {
-      hn::Vec<decltype(words)> sums[kVectors];
-      for (auto& sum : sums) sum = hn::Zero(words);
-      for (const Fusion::Member* end = members + group.end_member; member < end; ++member) {
-        const uint8_t* codes = reinterpret_cast<const uint8_t*>(first + member->feature.offset * stride) + start;
-        hwy::Prefetch(codes + kTileRows);  // There are more streams here than the processor follows by itself.
-        const auto place = hn::Set(words, static_cast<uint16_t>(member->place));
-        for (size_t v = 0; v < kVectors; ++v)
-          sums[v] += hn::PromoteTo(words, hn::LoadU(bytes, codes + v * kLanes)) * place;
-      }
-      for (size_t v = 0; v < kVectors; ++v) hn::Store(sums[v], words, fused + v * kLanes);
-    }
-    const auto first_offset = hn::Set(d, group.first_entry * lanes);
-    HWY_UNROLL(4)
-    for (size_t row = 0; row < kTileRows; row += hn::Lanes(d)) {
-      hn::Store(hn::PromoteTo(d, hn::LoadU(halves, entries + row)) * hn::Set(d, lanes) + first_offset, d,
-                offsets + row);
-    }
-    offsets += kOffsetStride;
-  }
 }
 
 // Scores kVectors vectors of classes, from `lane` on, for kRows rows at a time.
@@ -97,7 +66,7 @@ HWY_NOINLINE void score_lanes(Tile& tile, const ClassTables& tables, const int32
   const hn::RebindToSigned<D> whole;
   constexpr size_t kLanes = hn::MaxLanes(d);
   const auto unit = hn::Set(d, static_cast<float>(tables.unit));
-  const size_t groups = tile.fusion->scored_groups;
+  const size_t groups = tile.scored_lookups;
   const size_t lanes = tile.lanes;
   const float* base = tables.base.data() + lane;
   fused += lane;
@@ -273,7 +242,6 @@ HWY_AFTER_NAMESPACE();
 namespace sortal {
 
 HWY_EXPORT(fuse_entries_for);
-HWY_EXPORT(find_entries_for);
 HWY_EXPORT(score_tile_for);
 HWY_EXPORT(pick_best_for);
 HWY_EXPORT(weigh_classes_for);
@@ -281,8 +249,6 @@ HWY_EXPORT(weigh_classes_for);
 void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
   HWY_DYNAMIC_DISPATCH(fuse_entries_for)(fusion, lanes, entries, fused);
 }
-
-void find_entries(Tile& tile) { HWY_DYNAMIC_DISPATCH(find_entries_for)(tile); }
 
 void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {
   HWY_DYNAMIC_DISPATCH(score_tile_for)(tile, tables, fused);

@@ -78,7 +78,7 @@ void add_whole_for(const TileSums::Layout& layout, const Tile& tile, const Label
     weights[row] = Rounding::to_grid(tile.block->weight(tile.start + row), sums.counts_grid);
   for (size_t row = 0; row < rows; ++row) sums.masses[labels[row]] += weights[row];
   for_each_entry(
-      tile.offsets.data(), sums.fusion->groups.size(), rows, [](size_t row) { return row; },
+      tile.offsets.data(), tile.lookups, rows, [](size_t row) { return row; },
       [&](size_t row) {
         return [entries = sums.entries + labels[row], weight = weights[row]](uint32_t offset) {
           entries[offset] += weight;
@@ -97,7 +97,7 @@ HWY_INLINE void add_shares(const TileSums::Layout& sums, const Tile& tile, const
     for (size_t chunk = 0; chunk < count; ++chunk)
       add_to(sums.masses + chunks[chunk].first_class + i, hn::Load(d, shares + chunk * kChunk + i));
     for_each_entry(
-        tile.offsets.data(), sums.fusion->groups.size(), count, [&](size_t chunk) { return chunks[chunk].row; },
+        tile.offsets.data(), tile.lookups, count, [&](size_t chunk) { return chunks[chunk].row; },
         [&](size_t chunk) HWY_ATTR {
           return [entries = sums.entries + chunks[chunk].first_class + i,
                   share = hn::Load(d, shares + chunk * kChunk + i)](uint32_t offset)
@@ -170,7 +170,22 @@ void fold_group(const TileSums::Layout& sums, const Fusion::Group& group, Statis
   }
 }
 
+// The usual value of a feature has what its other values leave.
+void fill_usual_values(const TileSums::Layout& sums) {
+  const Doubles d;
+  for (const Fusion::Group& group : sums.fusion->groups) {
+    const Fusion::Member& member = sums.fusion->members[group.first_member];
+    double* table = sums.entries + group.first_entry * sums.lanes;
+    for (size_t lane = 0; lane < sums.lanes; lane += hn::Lanes(d)) {
+      Vector rest = hn::Load(d, sums.masses + lane);
+      for (size_t code = 0; code < member.radix; ++code) rest -= hn::Load(d, table + code * sums.lanes + lane);
+      hn::Store(rest, d, table + member.usual * sums.lanes + lane);
+    }
+  }
+}
+
 void fold_for(const TileSums::Layout& sums, Statistics& statistics) {
+  if (sums.fusion->sparse) fill_usual_values(sums);
   for (const Fusion::Group& group : sums.fusion->groups) fold_group(sums, group, statistics);
   const std::vector<RealFeature>& features = sums.schema->real();
   for (size_t k = 0; k < statistics.classes(); ++k) {

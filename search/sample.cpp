@@ -16,15 +16,16 @@ void add_to_hashes(const Cell* cells, uint64_t factor, std::span<uint64_t> hashe
   for (size_t row = 0; row < hashes.size(); ++row) hashes[row] += cells[row] * factor;
 }
 
-// Two different rows get one hash with a chance near 2^-64.
-std::vector<uint64_t> hash_rows(const Block& block, const Workers& workers) {
+// Of the first so many categorical features, and the real ones. Two different rows get one hash with a chance near
+// 2^-64.
+std::vector<uint64_t> hash_rows(const Block& block, size_t features, const Workers& workers) {
   constexpr size_t kPieceRows = 1024;
   std::vector<uint64_t> hashes(block.rows());
   workers.loop((hashes.size() + kPieceRows - 1) / kPieceRows, workers.count, [&](size_t piece, int) {
     const size_t start = piece * kPieceRows;
     const std::span<uint64_t> part = std::span(hashes).subspan(start, std::min(kPieceRows, hashes.size() - start));
     Random factors(0);
-    for (const CategoricalFeature& feature : block.schema().categorical()) {
+    for (const CategoricalFeature& feature : std::span(block.schema().categorical()).first(features)) {
       if (feature.wide()) {
         add_to_hashes(block.cells<uint16_t>(feature.offset) + start, factors.bits(), part);
       } else {
@@ -58,8 +59,8 @@ std::vector<uint32_t> first_equal_rows(const Block& block, std::span<const uint6
 
 Table collapse(Table table, size_t fewest_rows, const Workers& workers, std::vector<uint32_t>& places) {
   const Block& block = table.blocks()[0];
-  const std::vector<uint64_t> hashes = hash_rows(block, workers);
-  std::vector<uint32_t> first = first_equal_rows(block, hashes);
+  std::vector<uint64_t> hashes;
+  std::vector<uint32_t> first;
   const auto rows_that_lead = [&] {
     std::vector<uint32_t> rows;
     for (uint32_t row = 0; row < first.size(); ++row) {
@@ -67,7 +68,15 @@ Table collapse(Table table, size_t fewest_rows, const Workers& workers, std::vec
     }
     return rows;
   };
-  std::vector<uint32_t> kept = rows_that_lead();
+  // In a wide table, a part of the columns usually tells all the rows apart.
+  std::vector<uint32_t> kept;
+  const size_t features = table.schema().categorical().size();
+  for (const size_t hashed : {std::min<size_t>(features, 400), features}) {
+    hashes = hash_rows(block, hashed, workers);
+    first = first_equal_rows(block, hashes);
+    kept = rows_that_lead();
+    if (hashed == features || kept.size() == first.size()) break;
+  }
   if (kept.size() < fewest_rows) {
     for (uint32_t row = 0; row < first.size(); ++row) first[row] = first[row] == Sample::kLeftOut ? first[row] : row;
     kept = rows_that_lead();

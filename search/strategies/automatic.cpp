@@ -36,6 +36,11 @@ size_t most_ways(const Round& round) {
   return ways;
 }
 
+// Otherwise a probe goes first, to see whether there is any need.
+bool is_cheap_to_widen(const Round& round) {
+  return round.problem.work.score(round.problem.rows(), most_ways(round)) < by_effort(round, 4e6, 4e6, 1e8);
+}
+
 void offer(const Round& round, Population& population, const char* move, Classification found) {
   round.problem.meter->tally(move, 1, population.offer(std::move(found)) ? 1 : 0);
 }
@@ -73,7 +78,7 @@ void widen(const Round& round, Population& population) {
 
 void probe_all(const Round& round, Population& population) {
   locally(round, population, {"probe", probe, 1, 1});
-  if (round.number % 16 < 3 && round.problem.meter->impure_classes() > population.best.classes() / 4)
+  if (round.number % 16 < 6 && round.problem.meter->impure_classes() > population.best.classes() / 4)
     widen(round, population);
 }
 
@@ -133,7 +138,7 @@ class Automatic : public Strategy {
     const bool was_limited = round.number == 0 && 10 * population.best.classes() > supported_classes(round.problem);
     const bool creeping = !round.all_rows && round.gained && round.number % 8 == 4;
     const double before = population.best.nats;
-    if (was_limited || creeping) widen(round, population);
+    if ((was_limited || creeping) && is_cheap_to_widen(round)) widen(round, population);
     if (population.best.nats < before) return;
     const std::vector<Step> steps = cycle(round, population.best);
     steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()](round, population);

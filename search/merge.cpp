@@ -64,31 +64,38 @@ class Agglomeration {
         statistics_(start.statistics),
         costs_(problem.schema(), guide, statistics_),
         alive_(all_classes(start.classes())),
-        cheapest_(start.classes()) {
+        cheapest_(start.classes()),
+        stale_(start.classes()) {
     problem.workers.loop(alive_.size(), problem.workers.count, [&](size_t k, int) { find_partner(k); });
   }
 
   size_t classes() const { return alive_.size(); }
   std::span<const double> of(Label k) const { return statistics_.of(k); }
 
-  Merge cheapest() const {
-    return cheapest_[*std::min_element(alive_.begin(), alive_.end(),
-                                       [&](Label a, Label b) { return cheapest_[a].nats < cheapest_[b].nats; })];
+  // A class whose partner has changed looks for a new one only when its turn comes. Many may have had the same.
+  Merge cheapest() {
+    for (;;) {
+      const Label k = *std::min_element(alive_.begin(), alive_.end(),
+                                        [&](Label a, Label b) { return cheapest_[a].nats < cheapest_[b].nats; });
+      if (stale_[k] == 0) return cheapest_[k];
+      find_partner(k);
+    }
   }
 
   void join(const Merge& merge) {
     statistics_.add(merge.a, statistics_.of(merge.b));
     costs_.refresh(merge.a);
     std::erase(alive_, merge.b);
-    if (alive_.size() == 1) return;
     for (const Label k : alive_) {
-      if (k == merge.a || cheapest_[k].b == merge.a || cheapest_[k].b == merge.b) find_partner(k);
+      if (cheapest_[k].b == merge.a || cheapest_[k].b == merge.b) stale_[k] = 1;
     }
+    find_partner(merge.a);
   }
 
  private:
   void find_partner(Label k) {
     problem_->meter->add_work(search_work(costs_, alive_.size(), std::min(kPartners, alive_.size())));
+    stale_[k] = 0;
     cheapest_[k].nats = std::numeric_limits<double>::infinity();
     for (const Label other : nearest(costs_, alive_, k, kPartners)) {
       const Merge merge = judge(costs_, statistics_, k, other, whole_);
@@ -102,6 +109,7 @@ class Agglomeration {
   MergeCosts costs_;
   std::vector<Label> alive_;
   std::vector<Merge> cheapest_;
+  std::vector<uint8_t> stale_;
 };
 
 void make_merges(const Problem& problem, Classification& classification, std::span<const Merge> merges) {

@@ -30,10 +30,18 @@ class Meter {
   StopReason stop_reason() const { return reason_; }
   void stop(StopReason reason) { reason_ = reason; }
 
-  // Counts the classes that no split could improve on this sample, although their columns depend on each other.
-  void note_impure_class() { ++impure_classes_; }
-  size_t impure_classes() const { return impure_classes_; }
-  void forget_impure_classes() { impure_classes_ = 0; }
+  // What probes saw, since the last call of forget_probes(), in classes that no split could mend on this sample:
+  // whether the columns of any depend on each other, and the mass of those that look like many small classes.
+  void note_impure_class(double crowded_mass) {
+    impure_ = true;
+    crowded_mass_ += static_cast<uint64_t>(crowded_mass);
+  }
+  bool saw_impure_class() const { return impure_; }
+  double crowded_mass() const { return static_cast<double>(crowded_mass_); }
+  void forget_probes() {
+    impure_ = false;
+    crowded_mass_ = 0;
+  }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -42,7 +50,8 @@ class Meter {
   std::function<bool()> stop_requested_;
   std::atomic<uint64_t> work_ = 0;
   std::atomic<StopReason> reason_ = StopReason::kConverged;
-  std::atomic<size_t> impure_classes_ = 0;
+  std::atomic<bool> impure_ = false;
+  std::atomic<uint64_t> crowded_mass_ = 0;
   std::mutex mutex_;
   std::vector<MoveTally> moves_;
 };

@@ -193,20 +193,19 @@ Classification probe(const Problem& problem, const Classification& start, Random
   problem.meter->add_work(kContrastPasses * problem.work.contrast(problem.rows()));
   const Contrast contrast =
       strongest_contrast(*problem.table, start.statistics.of(0), roles, problem.background->rounding, random.branch(0));
-  if (contrast.strength <= contrast.chance) {
-    if (contrast.diffuse) problem.meter->note_impure_class();
-    return start;
+  if (contrast.strength <= contrast.chance && !contrast.diffuse) return start;
+  Classification trial = start;
+  if (contrast.strength > kPlain + contrast.chance) trial = split(problem, start, random.branch(1));
+  if (contrast.strength > contrast.chance && !shorter(trial, start)) {
+    const Problem open = open_problem(problem, roles);
+    trial = problem.fractions() ? expect_step(open, contrast.halves, roles) : assign_rows(open, contrast.halves, roles);
+    if (trial.whole()) descend(open, trial, tolerance_for(start), 8);
+    trial = develop(problem, open, std::move(trial), start);
   }
-  if (contrast.strength > kPlain + contrast.chance) {
-    Classification trial = split(problem, start, random.branch(1));
-    if (shorter(trial, start)) return trial;
-  }
-  const Problem open = open_problem(problem, roles);
-  Classification trial =
-      problem.fractions() ? expect_step(open, contrast.halves, roles) : assign_rows(open, contrast.halves, roles);
-  if (trial.whole()) descend(open, trial, tolerance_for(start), 8);
-  trial = develop(problem, open, std::move(trial), start);
-  if (!shorter(trial, start)) problem.meter->note_impure_class();
+  // Peeling a small class off a crowd of them leaves a crowd.
+  const bool mended =
+      shorter(trial, start) && trial.statistics.mass(trial.statistics.by_mass()[0]) < 0.8 * mass_of(start);
+  if (!mended) problem.meter->note_impure_class(contrast.diffuse ? mass_of(start) : 0);
   return trial;
 }
 

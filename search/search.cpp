@@ -131,7 +131,7 @@ class Driver {
             options_.effort,
             stream().branch(1 + at.round + (member << 32)),
             at.round,
-            at.idle < at.round,
+            at.round - at.idle,
             at.sample == 0 && !start_,
             schedule_.is_last(at.sample_rows),
             at.sample_rows == rows_.rows()};
@@ -143,7 +143,7 @@ class Driver {
     const double before = population.best.nats;
     const size_t classes = population.best.classes();
     const size_t restarts = population.restarts.size();
-    meter_.forget_impure_classes();
+    meter_.forget_probes();
     strategy_.run(next_round(problem), population);
     const Classification& best = population.best;
 
@@ -151,7 +151,7 @@ class Driver {
     ++at.round;
     at.idle = progress ? 0 : at.idle + 1;
     if (progress) at.work_at_gain = meter_.work();
-    if (meter_.impure_classes() > 0 || progress || best.classes() != classes) at.changed = 1;
+    if (meter_.saw_impure_class() || progress || best.classes() != classes) at.changed = 1;
     if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) count_restarts();
     if (best.nats < before) record(at.sample_rows, best.classes(), best.nats);
   }

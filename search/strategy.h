@@ -18,7 +18,7 @@ struct Round {
   Effort effort;
   Random random;
   size_t number;      // On this sample, from 0.
-  bool gained;        // Whether any of those rounds made progress.
+  size_t last_gain;   // How many of those it took to make the latest progress; 0 if none has.
   bool first_sample;  // And no start was given.
   bool last_sample;
   bool all_rows;  // The sample is the whole table.

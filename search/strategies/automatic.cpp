@@ -45,7 +45,8 @@ void offer(const Round& round, Population& population, const char* move, Classif
   round.problem.meter->tally(move, 1, population.offer(std::move(found)) ? 1 : 0);
 }
 
-void locally(const Round& round, Population& population, const Move& move) {
+void locally(const Round& round, Population& population, Move move) {
+  if (!is_small(round)) move.least_trials = std::min<size_t>(move.least_trials, 2);
   try_in_neighbourhoods(round.problem, population.best, move, round.random);
 }
 
@@ -78,8 +79,8 @@ void widen(const Round& round, Population& population) {
 
 void probe_all(const Round& round, Population& population) {
   locally(round, population, {"probe", probe, 1, 1});
-  if (round.number % 16 < 6 && round.problem.meter->impure_classes() > population.best.classes() / 4)
-    widen(round, population);
+  const bool crowded = round.problem.meter->crowded_mass() > round.problem.background->total.mass(0) / 4;
+  if (crowded && round.number % 16 < 3) widen(round, population);
 }
 
 void split_all(const Round& round, Population& population) { locally(round, population, {"split", split, 1}); }
@@ -118,12 +119,12 @@ std::vector<Step> cycle(const Round& round, const Classification& best) {
   constexpr size_t kLongSearch = 5;
   const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
   const bool rugged =
-      round.last_sample && ((round.all_rows && (is_small(round) || best.whole())) || round.number >= kLongSearch);
+      round.last_sample && ((round.all_rows && (is_small(round) || best.whole())) || round.last_gain >= kLongSearch);
   // A probe cannot see two classes that differ in one real column alone.
   const bool unseen = round.first_sample || !round.problem.schema().real().empty();
 
   std::vector<Step> steps = {probe_all};
-  if (round.all_rows || (round.gained && !round.first_sample)) steps.push_back(seed_misfits);
+  if (round.all_rows || (round.last_gain > 0 && !round.first_sample)) steps.push_back(seed_misfits);
   if (rugged || (unseen && is_small(round))) steps.push_back(split_all);
   if (rugged || overlapping) steps.insert(steps.end(), {grow_some, dissolve_some});
   if (rugged) steps.insert(steps.end(), {regroup_all, grow_some, dissolve_some, reheat_and_cross});
@@ -136,7 +137,7 @@ class Automatic : public Strategy {
   void run(const Round& round, Population& population) const override {
     if (round.first_sample && round.number == 0) return restart(round, population);
     const bool was_limited = round.number == 0 && 10 * population.best.classes() > supported_classes(round.problem);
-    const bool creeping = !round.all_rows && round.gained && round.number % 8 == 4;
+    const bool creeping = !round.all_rows && round.last_gain >= 3 && round.number % 8 == 4;
     const double before = population.best.nats;
     if ((was_limited || creeping) && is_cheap_to_widen(round)) widen(round, population);
     if (population.best.nats < before) return;
@@ -148,7 +149,7 @@ class Automatic : public Strategy {
     // While the sample's size is what limits the classes, more rows help more than more search.
     if (!round.last_sample && round.number > 0 && 2 * population.best.classes() > supported_classes(round.problem))
       return 0;
-    return cycle(round, population.best).size() + (round.first_sample && !round.gained ? 1 : 0);
+    return cycle(round, population.best).size() + (round.first_sample && round.last_gain == 0 ? 1 : 0);
   }
 };
 

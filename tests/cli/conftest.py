@@ -85,6 +85,35 @@ def fit(sortal, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def mpirun(program):
+    """mpirun(processes, *args) starts `sortal fit` under Open MPI, on this machine alone, and returns the Popen."""
+    settings = {"pml": "ob1", "btl": "self,vader", "mpi_yield_when_idle": "1", "odls_base_sigkill_timeout": "0"}
+    env = os.environ | {f"OMPI_MCA_{name}": value for name, value in settings.items()}
+
+    def start(processes, *args):
+        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--timeout", "120"]
+        command = map(str, [*launcher, "-n", processes, program, "fit", *args])
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(list(command), env=env, text=True, **pipes)
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def mpi_fit(mpirun, tmp_path_factory):
+    """mpi_fit(processes, *args, status=0) is fit(*args) under Open MPI."""
+
+    def run(processes, *args, status=0):
+        folder = tmp_path_factory.mktemp("mpi") / "out"
+        job = mpirun(processes, *args, "-o", folder)
+        done = Fit(folder, *job.communicate())
+        assert job.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def plant(tmp_path_factory):
     """plant("survey", seed=0, rows=5000) returns a Planted; keywords replace fields of the bench.plant.Family."""
 

@@ -60,7 +60,8 @@ class Agglomeration {
  public:
   Agglomeration(const Problem& problem, const Classification& start, const Roles& guide)
       : problem_(&problem),
-        whole_(start.whole()),
+        // A process with no rows has no labels, and must still merge as the others do.
+        whole_(start.whole() || (!problem.fractions() && start.entropy == 0)),
         statistics_(start.statistics),
         costs_(problem.schema(), guide, statistics_),
         alive_(all_classes(start.classes())),

@@ -69,7 +69,8 @@ def test_each_process_may_have_its_own_pipe_and_no_rows(fit, mpi_fit, planted, t
     for rank, path in enumerate(split(planted.csv, tmp_path, [0, 0, 700, 2000])):
         os.mkfifo(pipe := tmp_path / f"pipe{rank}")
         threading.Thread(target=pipe.write_text, args=[path.read_text()], daemon=True).start()
-    assert_same(mpi_fit(3, tmp_path / "pipe{rank}", "--mpi", "rows"), fit(planted.csv))
+    options = ("--objective", "partition")
+    assert_same(mpi_fit(3, tmp_path / "pipe{rank}", *options, "--mpi", "rows"), fit(planted.csv, *options))
 
 
 def test_a_bad_row_on_one_process_ends_all_with_one_message(mpi_fit, planted, tmp_path):

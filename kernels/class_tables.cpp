@@ -84,7 +84,8 @@ Coefficients normal_score(const NormalPosterior& posterior, const double* sums, 
         (std::log(posterior.shape) - digamma(posterior.shape) + 1 / posterior.strength + posterior.blur / variance) / 2;
   } else if (estimate == Estimate::kLikelihood && sums[0] > 0) {
     mean = sums[1] / sums[0];
-    variance = std::max(sums[2] / sums[0] - mean * mean, 2 * posterior.blur);
+    // A class of one value has no variance of its own, and an unbounded likelihood.
+    variance = std::max({sums[2] / sums[0] - mean * mean, 2 * posterior.rounding, 1e-4 * variance});
   }
   const double slope = std::sqrt(0.5 / variance);
   if (estimate <= Estimate::kLeaveOneOut) return {slope, -mean * slope, posterior.log_peak()};

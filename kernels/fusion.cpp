@@ -124,6 +124,12 @@ Fusion::Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, si
   add_groups(table, std::span(features).subspan(scored.size()), limit, *this);
 }
 
+Fusion::Fusion(const Table& table, std::span<const uint32_t> features, uint32_t limit) {
+  add_groups(table, features, limit, *this);
+  scored_groups = groups.size();
+  scored_entries = entries;
+}
+
 template Fusion::Fusion(const Table&, std::span<const uint32_t>, bool, size_t, size_t);
 template Fusion::Fusion(const Block&, std::span<const uint32_t>, bool, size_t, size_t);
 

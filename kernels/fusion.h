@@ -31,6 +31,9 @@ struct Fusion {
   template <class Rows>
   Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, size_t rows, size_t entry_bytes);
 
+  // Groups the features with at most `limit` entries in each.
+  Fusion(const Table& table, std::span<const uint32_t> features, uint32_t limit);
+
   // The first entries of a sparse fusion.
   static constexpr uint32_t kUsualEntry = 0;
   static constexpr uint32_t kBlankEntry = 1;  // Pads a row's list. It scores 0, and its sums are thrown away.

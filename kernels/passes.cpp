@@ -50,7 +50,8 @@ struct alignas(64) Findings {
 
 void list_shares(const Worker& worker, float least_share, std::vector<Share>& shares) {
   const Tile& tile = worker.tile;
-  size_t count = shares.size();
+  const size_t start = shares.size();
+  size_t count = start;
   shares.resize(count + tile.chunk_count * kChunk);
   for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
     const auto [row, first_class] = tile.chunks[chunk];
@@ -62,6 +63,9 @@ void list_shares(const Worker& worker, float least_share, std::vector<Share>& sh
     }
   }
   shares.resize(count);
+  if (!tile.screened) return;
+  std::sort(shares.begin() + start, shares.end(),
+            [](const Share& a, const Share& b) { return std::pair(a.row, a.label) < std::pair(b.row, b.label); });
 }
 
 // One worker's list, in row order, on a cache line of its own.
@@ -145,8 +149,10 @@ Statistics count_block(const Block& block, const Rounding& rounding) {
 }
 
 void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers) {
-  TileLoop(table, tables.classes, &tables, nullptr, workers).run([&](Worker& worker) {
-    pick_best(worker.tile);
+  const std::optional<Screen> screen = Screen::of(table, tables, 0);
+  TileLoop(table, tables.classes, screen ? nullptr : &tables, nullptr, workers).run([&](Worker& worker) {
+    if (screen && !worker.rough) worker.rough.emplace(*screen);
+    screen&& worker.rough ? screen_best(*screen, *worker.rough, worker.tile) : pick_best(worker.tile);
     std::copy_n(worker.tile.best.begin(), worker.tile.rows, &labels[worker.first_row]);
   });
 }
@@ -163,6 +169,7 @@ void score_rows(const Table& table, const ClassTables& tables, std::span<float> 
 Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results,
                       const Rounding* rounding, const Workers& workers) {
   TileLoop loop(table, tables.classes, &tables, rounding, workers);
+  if (!results.keep_labels) loop.allow_screening(kFullReach);
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     const size_t first = worker.first_row;
@@ -187,10 +194,12 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
 std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share,
                                     const Workers& workers) {
   TileLoop loop(table, tables.classes, &tables, nullptr, workers);
+  const float reach = 5 - std::log(least_share);
+  loop.allow_screening(reach);
   std::vector<RowList<Share>> shares(loop.workers());
   loop.run([&](Worker& worker) {
     pick_best(worker.tile);
-    weigh_classes(worker.tile, 1, 2 - std::log(least_share));
+    weigh_classes(worker.tile, 1, reach);
     list_shares(worker, least_share, shares[worker.number].items);
   });
   return merge_by_row(shares);
@@ -202,6 +211,7 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
   const double entropy_grid = rounding.counts * 0x1p4;
   const double fit_grid = rounding.counts * 0x1p14;
   TileLoop loop(table, tables.classes, &tables, &rounding, workers);
+  loop.allow_screening(request.reach);
   std::vector<Findings> findings(loop.workers(), {0, 0, WorstRows(request.misfits)});
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;

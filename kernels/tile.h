@@ -44,13 +44,18 @@ struct Tile {
   std::array<Label, kTileRows> best{};
   std::array<float, kTileRows> top{};  // The best score.
 
+  bool screened = false;  // Then there are no `scores`, and `best`, `top` and the chunks are already known.
   size_t chunk_count = 0;
-  Buffer<Chunk> chunks;  // By row, then by class.
+  Buffer<Chunk> chunks;  // By row unless screened. A row's are by class.
   Buffer<float> odds;    // [chunk][class in it], against the row's best class.
   std::array<float, kTileRows> odds_sum{};
   std::array<float, kTileRows> log_odds_sum{};
   std::array<float, kTileRows> entropy{};
 };
+
+// A pass reads more streams than the processor follows by itself. The second-level cache can wait for more lines at
+// once than the first.
+inline void fetch_ahead(const uint8_t* codes) { __builtin_prefetch(codes + 2 * kTileRows, 0, 2); }
 
 // Turns [slot][lane] entries into the [entry][lane] table of the scored groups.
 void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused);

@@ -13,10 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sortal::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// There are more streams here than the processor follows by itself. The second-level cache can wait for more lines
-// at once than the first.
-HWY_INLINE void fetch_ahead(const uint8_t* codes) { __builtin_prefetch(codes + 2 * kTileRows, 0, 2); }
-
 void find_group_entries(Tile& tile) {
   const hn::CappedTag<uint16_t, kTileRows / 2> words;
   const hn::Rebind<uint8_t, decltype(words)> bytes;

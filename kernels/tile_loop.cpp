@@ -43,6 +43,25 @@ TileLoop::Worker& TileLoop::worker(int number) {
   return *crew_[number];
 }
 
+void TileLoop::allow_screening(float reach) {
+  constexpr size_t kLeastLanes = 64;
+  if (tables_->lanes >= kLeastLanes && !fusion_.sparse) screen_ = Screen::of(*table_, *tables_, reach);
+}
+
+void TileLoop::score(Worker& own) const {
+  constexpr int kTilesBetweenTries = 32;
+  Tile& tile = own.tile;
+  tile.screened = false;
+  if (screen_ && own.unscreened-- == 0) {
+    if (!own.rough) own.rough.emplace(*screen_);
+    tile.screened = screen_chunks(*screen_, *own.rough, fused_.data(), tile);
+    own.unscreened = tile.screened ? 0 : kTilesBetweenTries;
+    if (tile.screened) return;
+  }
+  score_tile(tile, *tables_, fused_.data());
+  if (tables_->extra) tables_->extra->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
+}
+
 void TileLoop::run(const std::function<void(Worker&)>& step) {
   // Long pieces keep the fetching ahead useful, and many keep the workers even.
   const size_t piece_rows = kPieceRows * std::clamp<size_t>(table_->rows() / (32 * kPieceRows * workers_.count), 1, 16);
@@ -61,9 +80,7 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
       tile.rows = std::min(kTileRows, end - tile.start);
       own.first_row = table_->first_row(block) + tile.start;
       find_entries(tile);
-      if (tables_ != nullptr) score_tile(tile, *tables_, fused_.data());
-      if (tables_ != nullptr && tables_->extra)
-        tables_->extra->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
+      if (tables_ != nullptr) score(own);
       step(own);
     }
   });

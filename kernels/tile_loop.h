@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/parallel.h"
-#include "kernels/tile.h"
+#include "kernels/screen.h"
 
 namespace sortal {
 
@@ -18,11 +18,16 @@ class TileLoop {
     std::optional<TileSums> sums;
     int number = 0;
     size_t first_row = 0;  // Of the tile, in the table.
+    std::optional<RoughCosts> rough = {};
+    int unscreened = 0;  // Tiles to go before the screen is tried again.
   };
 
   // With `tables`, tiles come scored. With `rounding`, each worker has sums.
   TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Rounding* rounding,
            const Workers& workers);
+
+  // Lets tiles come screened, where that is quicker: with no scores for classes beyond `reach` of the best.
+  void allow_screening(float reach);
 
   // Calls step(worker) for each tile. A worker's tiles come in rising order.
   void run(const std::function<void(Worker&)>& step);
@@ -33,6 +38,7 @@ class TileLoop {
 
  private:
   Worker& worker(int number);
+  void score(Worker& own) const;
 
   const Table* table_;
   size_t classes_;
@@ -41,6 +47,7 @@ class TileLoop {
   Workers workers_;
   Fusion fusion_;
   Buffer<int32_t> fused_;
+  std::optional<Screen> screen_;
   std::vector<std::unique_ptr<Worker>> crew_;
 };
 

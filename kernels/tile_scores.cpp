@@ -198,7 +198,7 @@ void pick_best_for(Tile& tile) { SORTAL_FOR_COUNT(tile.lanes, pick_best_as)(tile
 
 // A row's odds are added chunk by chunk, in the same order on every target.
 void weigh_classes_for(Tile& tile, float sharpness, float reach) {
-  SORTAL_FOR_COUNT(tile.lanes, keep_live_chunks_as)(tile, reach / sharpness);
+  if (!tile.screened) SORTAL_FOR_COUNT(tile.lanes, keep_live_chunks_as)(tile, reach / sharpness);
   constexpr size_t kBatch = 16;
   const Wide d;
   const size_t count = tile.chunk_count;
@@ -254,7 +254,9 @@ void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {
   HWY_DYNAMIC_DISPATCH(score_tile_for)(tile, tables, fused);
 }
 
-void pick_best(Tile& tile) { HWY_DYNAMIC_DISPATCH(pick_best_for)(tile); }
+void pick_best(Tile& tile) {
+  if (!tile.screened) HWY_DYNAMIC_DISPATCH(pick_best_for)(tile);
+}
 
 void weigh_classes(Tile& tile, float sharpness, float reach) {
   HWY_DYNAMIC_DISPATCH(weigh_classes_for)(tile, sharpness, reach);

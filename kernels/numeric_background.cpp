@@ -20,10 +20,10 @@ double curve_width(double weight) { return std::min(0.4, std::sqrt(std::sqrt(40 
 double histogram_width(double weight) { return std::min(curve_width(weight) / 3, 500 / weight); }
 
 // A shape that stops at an end of the values must say where, to within the gap between rows there.
-double end_nats(std::span<const Piece> pieces, double end) {
+double end_nats(std::span<const NumericPiece> pieces, double end) {
   constexpr double kReach = 0.5;
-  Piece near;
-  for (const Piece& piece : pieces) {
+  NumericPiece near;
+  for (const NumericPiece& piece : pieces) {
     if (std::min(std::abs(piece.low - end), std::abs(piece.high - end)) < kReach) near.extend(piece);
   }
   return std::log1p(std::min(near.weight, near.places));
@@ -63,7 +63,7 @@ FittedDensity fit_shape(const NumericScale& scale, const NumericProfile& profile
   for (size_t cell = 0; cell < profile.cells(); ++cell) weight += profile.weight(cell);
 
   const NumericAxis axis(scale);
-  const std::vector<Piece> pieces = cut_pieces(axis, profile, holes, histogram_width(weight));
+  const std::vector<NumericPiece> pieces = cut_pieces(axis, profile, holes, histogram_width(weight));
   FittedDensity shape = fit_histogram(pieces);
   if (weight > 0) {
     FittedDensity curve = fit_curve(axis, profile.extent(), join_pieces(pieces, curve_width(weight)));

@@ -117,11 +117,11 @@ double log_sinhc(double x) {
 
 class CurveFitter {
  public:
-  CurveFitter(const NumericAxis& axis, const Extent& extent, std::span<const Piece> pieces)
+  CurveFitter(const NumericAxis& axis, const Extent& extent, std::span<const NumericPiece> pieces)
       : axis_(axis), pieces_(pieces), terms_(axis.scale().has_log ? kCurveTerms : kLog) {
     problem_.terms.resize(terms_ * pieces.size());
     for (size_t i = 0; i < pieces.size(); ++i) {
-      const Piece& piece = pieces[i];
+      const NumericPiece& piece = pieces[i];
       double position = piece.low / 2 + piece.high / 2;
       if (piece.places + piece.holes < 1.5) {
         position = axis.position(axis.value_at(piece.low) + axis.scale().range.precision / 2);
@@ -247,7 +247,7 @@ class CurveFitter {
   bool counts_have_valley() const { return filling(problem_.counts) > 2 * kDeepestValley * weight_; }
 
   // The log of the mean of exp(slope * (position - middle)) over the places of a piece.
-  double log_mean_rise(const Piece& piece, double slope) const {
+  double log_mean_rise(const NumericPiece& piece, double slope) const {
     const double half = (piece.high - piece.low) / 2;
     const double stretch = axis_.stretch(piece.low, piece.high);
     // The integral, less the error of taking each place at its middle.
@@ -269,7 +269,7 @@ class CurveFitter {
     }
     density.edges.push_back(pieces_.front().low);
     for (size_t i = 0; i < size; ++i) {
-      const Piece& piece = pieces_[i];
+      const NumericPiece& piece = pieces_[i];
       const size_t before = i == 0 ? 0 : i - 1;
       const size_t after = std::min(i + 1, size - 1);
       const double steepest = kSteepestTilt / (piece.high - piece.low);
@@ -287,7 +287,7 @@ class CurveFitter {
   }
 
   NumericAxis axis_;
-  std::span<const Piece> pieces_;
+  std::span<const NumericPiece> pieces_;
   int terms_;
   std::vector<double> positions_;
   LogLinearProblem problem_;
@@ -298,7 +298,7 @@ class CurveFitter {
 
 }  // namespace
 
-FittedDensity fit_curve(const NumericAxis& axis, const Extent& extent, std::span<const Piece> pieces) {
+FittedDensity fit_curve(const NumericAxis& axis, const Extent& extent, std::span<const NumericPiece> pieces) {
   return CurveFitter(axis, extent, pieces).fit();
 }
 

@@ -11,6 +11,6 @@ namespace sortal {
 // The log of the density is a weighted sum of terms: those of a familiar family, and as many corrections as pay for
 // themselves. A curve with a valley is refused, since a valley is what shows classes in a single column.
 // The pieces must have some weight.
-FittedDensity fit_curve(const NumericAxis& axis, const Extent& extent, std::span<const Piece> pieces);
+FittedDensity fit_curve(const NumericAxis& axis, const Extent& extent, std::span<const NumericPiece> pieces);
 
 }  // namespace sortal

@@ -20,7 +20,7 @@ double flat_nats(double weight, double places) { return weight > 0 ? weight * st
 // Lengths here lack the term N ln N, which all histograms share.
 class Cutter {
  public:
-  explicit Cutter(std::span<const Piece> pieces)
+  explicit Cutter(std::span<const NumericPiece> pieces)
       : pieces_(pieces),
         finest_(pieces.size() + 1),
         weights_(2 * pieces.size()),
@@ -31,8 +31,8 @@ class Cutter {
   }
 
   // Appends the bins for the pieces from `first` up to `end`, and returns their length.
-  double add_bins(size_t first, size_t end, std::vector<Piece>& bins) {
-    Piece whole = pieces_[first];
+  double add_bins(size_t first, size_t end, std::vector<NumericPiece>& bins) {
+    NumericPiece whole = pieces_[first];
     for (size_t i = first + 1; i < end; ++i) whole.extend(pieces_[i]);
     const double uncut = flat_nats(whole.weight, whole.places);
     // Two bits of the tree, the place of the cut, and the share of one side.
@@ -56,8 +56,8 @@ class Cutter {
   size_t best_cut(size_t first, size_t end) {
     const size_t cuts = end - first - 1;
     // Both sides are summed from their own end: places differ by too many orders to be subtracted.
-    Piece left;
-    Piece right;
+    NumericPiece left;
+    NumericPiece right;
     for (size_t i = 0; i < cuts; ++i) {
       left.extend(pieces_[first + i]);
       right.extend(pieces_[end - 1 - i]);
@@ -71,23 +71,23 @@ class Cutter {
     return first + 1 + static_cast<size_t>(std::max_element(ratios_.data(), ratios_.data() + cuts) - ratios_.data());
   }
 
-  std::span<const Piece> pieces_;
+  std::span<const NumericPiece> pieces_;
   std::vector<double> finest_;  // The length up to each piece, were every piece a bin for nothing.
   std::vector<double> weights_, ratios_, floor_;
 };
 
 }  // namespace
 
-FittedDensity fit_histogram(std::span<const Piece> pieces) {
-  std::vector<Piece> bins;
+FittedDensity fit_histogram(std::span<const NumericPiece> pieces) {
+  std::vector<NumericPiece> bins;
   FittedDensity fitted;
   fitted.nats = kRarityNats + Cutter(pieces).add_bins(0, pieces.size(), bins);
   double total = 0;
-  for (const Piece& bin : bins) total += bin.weight;
+  for (const NumericPiece& bin : bins) total += bin.weight;
   fitted.nats -= flat_nats(total, 1);
   NumericDensity& density = fitted.density;
   density.edges.push_back(bins.front().low);
-  for (const Piece& bin : bins) {
+  for (const NumericPiece& bin : bins) {
     density.edges.push_back(bin.high);
     density.shares.push_back((bin.weight + 0.5) / (total + static_cast<double>(bins.size()) / 2));
     density.levels.push_back(std::log(density.shares.back()) - std::log(bin.places));

@@ -9,6 +9,6 @@
 namespace sortal {
 
 // Each bin is a run of pieces. The message states the tree of cuts, and how each cut divides its rows.
-FittedDensity fit_histogram(std::span<const Piece> pieces);
+FittedDensity fit_histogram(std::span<const NumericPiece> pieces);
 
 }  // namespace sortal

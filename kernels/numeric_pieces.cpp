@@ -47,26 +47,26 @@ std::optional<double> boundary_at(double value, double origin, double step) {
 }
 
 // A piece that holds only holes goes to its neighbour.
-void append_piece(std::vector<Piece>& pieces, const Piece& piece) {
+void append_piece(std::vector<NumericPiece>& pieces, const NumericPiece& piece) {
   if (!pieces.empty() && std::min(piece.places, pieces.back().places) < 0.5) return pieces.back().extend(piece);
   pieces.push_back(piece);
 }
 
 }  // namespace
 
-std::vector<Piece> cut_pieces(const NumericAxis& axis, const NumericProfile& profile, std::span<const double> holes,
-                              double width) {
+std::vector<NumericPiece> cut_pieces(const NumericAxis& axis, const NumericProfile& profile,
+                                     std::span<const double> holes, double width) {
   const double step = axis.scale().range.precision;
   const Extent& extent = profile.extent();
   const double last_value = extent.high + step / 2;
   double low_value = extent.low - step / 2;
   auto hole = std::upper_bound(holes.begin(), holes.end(), low_value);
-  Piece piece{.low = axis.position(low_value)};
+  NumericPiece piece{.low = axis.position(low_value)};
   const double end = std::max(axis.position(last_value), std::nextafter(piece.low, INFINITY));
   Spacing spacing(piece.low, end, width);
   spacing.begin_at(piece.low);
   double first_place = axis.position(extent.low);
-  std::vector<Piece> pieces;
+  std::vector<NumericPiece> pieces;
   const auto close = [&](double value, double position) {
     for (; hole != holes.end() && *hole < value; ++hole) piece.holes += 1;
     piece.high = position;
@@ -92,10 +92,10 @@ std::vector<Piece> cut_pieces(const NumericAxis& axis, const NumericProfile& pro
   return pieces;
 }
 
-std::vector<Piece> join_pieces(std::span<const Piece> pieces, double width) {
+std::vector<NumericPiece> join_pieces(std::span<const NumericPiece> pieces, double width) {
   Spacing spacing(pieces.front().low, pieces.back().high, width);
-  std::vector<Piece> joined;
-  for (const Piece& piece : pieces) {
+  std::vector<NumericPiece> joined;
+  for (const NumericPiece& piece : pieces) {
     if (!joined.empty() && !spacing.may_end(piece.low / 2 + piece.high / 2, joined.back().weight)) {
       joined.back().extend(piece);
     } else {

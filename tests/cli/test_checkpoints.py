@@ -12,6 +12,7 @@ import time
 import pytest
 
 RESUMABLE = 75
+SEARCH = ("--objective", "partition", "--effort", "quick")
 SAME_IN_A_RESUMED_RUN = ("k", "bits", "mixture_bits", "stop_reason", "restarts", "restarts_at_best")
 
 
@@ -53,13 +54,13 @@ def assert_same_results(folder, unbroken):
 
 @pytest.fixture(scope="module")
 def unbroken(fit, table):
-    return fit(table, "--objective", "partition")
+    return fit(table, *SEARCH)
 
 
 @pytest.fixture(scope="module")
 def first_stopped(start, table, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stopped")
-    run = start(table, "--objective", "partition", "-o", folder)
+    run = start(table, *SEARCH, "-o", folder)
     await_events(run, "progress", 3)
     assert stop(run) == RESUMABLE
     return folder
@@ -73,7 +74,7 @@ def stopped(first_stopped, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    [("--objective", "partition"), ("--objective", "mixture"), ("--strategy", "population", "--effort", "quick")],
+    [SEARCH, ("--dependencies", "tree", "--effort", "quick"), ("--strategy", "population", "--effort", "quick")],
 )
 def test_signals_at_random_moments_change_nothing(start, fit, sortal, table, tmp_path, options):
     whole = fit(table, *options)
@@ -111,7 +112,7 @@ def kill_while_writing(run, folder):
 
 
 def test_a_kill_in_the_middle_of_a_write_loses_nothing(start, sortal, table, unbroken, tmp_path):
-    arguments = (table, "--objective", "partition", "-o", tmp_path)
+    arguments = (table, *SEARCH, "-o", tmp_path)
     run = start(*arguments, "--checkpoint-every", 0)
     await_events(run, "checkpoint", 5)
     kill_while_writing(run, tmp_path)
@@ -124,14 +125,14 @@ def test_a_resumed_run_skips_the_work_that_was_done(sortal, table, stopped, fit)
     def work_at_gains(said):
         return [event["work"] for event in map(json.loads, said.splitlines()) if event["event"] == "progress"]
 
-    options = (table, "--objective", "partition", "--progress", "json")
+    options = (table, *SEARCH, "--progress", "json")
     whole = work_at_gains(fit(*options).stderr)
     resumed = work_at_gains(sortal("fit", *options, "-o", stopped).stderr)
     assert 0 < len(resumed) < len(whole) and resumed == whole[-len(resumed) :]
 
 
 def test_the_same_data_from_a_pipe_resumes(sortal, table, stopped, unbroken):
-    done = sortal("fit", "-", "--objective", "partition", "-o", stopped, input=table.read_text())
+    done = sortal("fit", "-", *SEARCH, "-o", stopped, input=table.read_text())
     assert "Resuming" in done.stderr
     assert_same_results(stopped, unbroken)
 
@@ -143,14 +144,14 @@ def test_the_same_data_from_a_pipe_resumes(sortal, table, stopped, unbroken):
 def test_a_damaged_checkpoint_is_named_and_not_used(sortal, table, stopped, unbroken, damage, word):
     checkpoint = stopped / "checkpoint.bin"
     checkpoint.write_bytes(damage(checkpoint.read_bytes()))
-    said = sortal("fit", table, "--objective", "partition", "-o", stopped).stderr
+    said = sortal("fit", table, *SEARCH, "-o", stopped).stderr
     assert f"{checkpoint} is {word}" in said and "Resuming" not in said
     assert_same_results(stopped, unbroken)
 
 
 def test_a_foreign_checkpoint_is_refused_and_kept(program, sortal, table, stopped, tmp_path):
     before = {path: path.read_bytes() for path in stopped.iterdir()}
-    options = ("--objective", "partition", "-o", stopped)
+    options = (*SEARCH, "-o", stopped)
     assert "other options" in sortal("fit", table, *options, "--seed", 2, status=2).stderr
 
     # Exchanging two rows changes no count.
@@ -171,7 +172,7 @@ def test_a_foreign_checkpoint_is_refused_and_kept(program, sortal, table, stoppe
 
 
 def test_a_second_run_cannot_enter_a_folder_in_use(start, sortal, table, unbroken, tmp_path):
-    arguments = (table, "--objective", "partition", "-o", tmp_path)
+    arguments = (table, *SEARCH, "-o", tmp_path)
     run = start(*arguments, "--checkpoint-every", 0)
     await_events(run, "checkpoint")
     run.send_signal(signal.SIGSTOP)
@@ -188,7 +189,7 @@ def test_the_lock_that_crosses_machines_is_heeded(sortal, table, tmp_path):
 
 def test_a_stopped_repeat_keeps_the_finished_results(start, table, unbroken, tmp_path):
     folder = shutil.copytree(unbroken.folder, tmp_path / "out")
-    run = start(table, "--objective", "partition", "-o", folder)
+    run = start(table, *SEARCH, "-o", folder)
     await_events(run, "progress")
     assert stop(run) == RESUMABLE
     (folder / "checkpoint.bin").unlink()

@@ -28,7 +28,7 @@ def table(plant, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def hard(plant):
-    return (plant("survey", rows=3000, classes=8, categorical=14).csv, "--objective", "partition")
+    return (plant("survey", rows=3000, classes=8, categorical=14).csv, "--objective", "partition", "--effort", "quick")
 
 
 def assert_same(done, plain):
@@ -39,7 +39,11 @@ def assert_same(done, plain):
 
 @pytest.mark.parametrize(
     ("options", "counts"),
-    [(("--ignore", "weight"), (1, 2, 3)), (("--weights", "weight", "--objective", "partition"), (3,))],
+    [
+        (("--ignore", "weight"), (1, 2, 3)),
+        (("--weights", "weight", "--objective", "partition"), (3,)),
+        (("--ignore", "weight", "--dependencies", "tree", "--classes", 3, "--average", 2), (2,)),
+    ],
 )
 def test_the_number_of_processes_changes_nothing(fit, mpi_fit, table, options, counts):
     arguments = (table, "--id", "id", "--describe", "c1", "--effort", "quick", *options)

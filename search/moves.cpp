@@ -265,6 +265,7 @@ Classification crossover(const Problem& problem, const Classification& first, co
 
   // The largest parts become classes, and the rows of the rest stay with their class of the first parent.
   std::vector<std::pair<size_t, std::pair<Label, Label>>> parts;
+  parts.reserve(sizes.size());
   for (const auto& [part, size] : sizes) parts.emplace_back(size, part);
   std::sort(parts.rbegin(), parts.rend());
   parts.resize(std::min({parts.size(), 3 * (first.classes() + second.classes()), kMaxClasses}));

@@ -160,6 +160,7 @@ class Session::State {
       require_decisions(given, given.diagram.decision_count(), "Some of these facts come after it.");
     }
     const Diagram acting = ActingDiagram(given.diagram, belief_, plan_after(history_.reports.size())).diagram;
+    given.evidence.resize(acting.nodes.size(), kUnset);  // Looking ahead adds a node for the later stages.
     require_possible(acting, given.evidence);
     const std::vector<double> values = option_values(acting, *next, given.evidence);
     const Node& decision = acting.nodes[*next];

@@ -1,0 +1,28 @@
+// Plans for the rows of a table under a class model.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/decide/classes/measurement_planner.h"
+#include "engine/predict/predictor.h"
+
+namespace sortal::decide {
+
+// It holds working space, so each thread needs its own copy. The predictor and the problem must outlive it.
+class RowPlanner {
+ public:
+  RowPlanner(const Predictor& predictor, const ClassProblem& problem, size_t depth, size_t max_steps);
+
+  // Visits each row in turn. The table has one block.
+  void plan(const Table& table, const std::function<void(const RowBelief&, const RowPlan&)>& visit);
+
+ private:
+  const Predictor& predictor_;
+  MeasurementPlanner planner_;
+  std::vector<CategoricalFeature> features_;  // For each measurement. A numeric column's bins show a missing cell too.
+  std::vector<uint8_t> open_;
+  std::vector<ClassWeight> weights_;
+};
+
+}  // namespace sortal::decide

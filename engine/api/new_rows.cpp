@@ -1,0 +1,107 @@
+// What a ClassModel says of new rows, gathered into arrays.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/api/reading.h"
+#include "engine/predict/imputation.h"
+#include "engine/predict/sampler.h"
+#include "kernels/parallel.h"
+
+namespace sortal {
+namespace {
+
+uint32_t place_of(const Model& model, const ColumnInfo& column) { return &column - model.columns.data(); }
+
+std::vector<double> memberships_of(const Predictor& predictor, const Table& table) {
+  const size_t classes = predictor.model().classes();
+  std::vector<double> shares(table.rows() * classes);
+  predictor.scorer().visit_beliefs(table, [&](const RowBelief& belief) {
+    for (const auto& [k, share] : belief.members) shares[belief.row * classes + k] = share;
+  });
+  return shares;
+}
+
+std::vector<std::string> headings_of(const ColumnInfo& column) {
+  if (column.type == ColumnType::kCategorical) return column.values;
+  std::vector<std::string> headings = {"mean"};
+  for (const double share : kAnswerQuantiles) headings.push_back(quantile_name(share));
+  return headings;
+}
+
+FilledCells filled_cells(const Predictor& predictor, const Batch& batch, const ImputeOptions& options) {
+  FilledCells cells;
+  for (const Fill& fill : impute(predictor, batch, options)) {
+    const uint32_t column = place_of(predictor.model(), *predictor.columns()[fill.column].info);
+    cells.rows.push_back(batch.first_row + fill.row);
+    cells.columns.push_back(column);
+    cells.values.push_back(fill.value);
+  }
+  return cells;
+}
+
+}  // namespace
+
+RowEstimates ClassModel::predict(const Input& input, bool memberships, const Control& control) const {
+  BatchResults<RowEstimates> results(
+      predictor_->model(), predictor_->reader(), input, control, [&](const Batch& batch) {
+        Predictions found = predictor_->scorer().predict(batch.table);
+        return RowEstimates{std::move(found.labels),
+                            std::move(found.probability),
+                            std::move(found.log_likelihood),
+                            std::move(found.new_class_probability),
+                            memberships ? memberships_of(*predictor_, batch.table) : std::vector<double>(),
+                            {}};
+      });
+  return {results.joined(&RowEstimates::labels),         results.joined(&RowEstimates::probability),
+          results.joined(&RowEstimates::log_likelihood), results.joined(&RowEstimates::new_class_probability),
+          results.joined(&RowEstimates::memberships),    std::move(results.notes)};
+}
+
+ColumnAnswers ClassModel::ask(const Input& input, const std::string& column, const Control& control) const {
+  const Question question(*predictor_, column, Weighing::kAllClasses);
+  BatchResults<ColumnAnswers> results(
+      predictor_->model(), predictor_->reader(), input, control, [&](const Batch& batch) {
+        ColumnAnswers part;
+        question.ask(batch.table, [&](const RowBelief& /*belief*/, const Answer& answer) {
+          if (answer.probabilities.empty()) part.answers.push_back(answer.mean);
+          part.answers.insert(part.answers.end(), answer.probabilities.begin(), answer.probabilities.end());
+          part.answers.insert(part.answers.end(), answer.quantiles.begin(), answer.quantiles.end());
+        });
+        return part;
+      });
+  return {place_of(predictor_->model(), question.column()), headings_of(question.column()),
+          results.joined(&ColumnAnswers::answers), std::move(results.notes)};
+}
+
+FilledCells ClassModel::impute(const Input& input, std::optional<uint64_t> seed, const Control& control) const {
+  const ImputeOptions options{Weighing::kAllClasses, seed};
+  BatchResults<FilledCells> results(predictor_->model(), predictor_->full_reader(), input, control,
+                                    [&](const Batch& batch) { return filled_cells(*predictor_, batch, options); });
+  return {results.joined(&FilledCells::rows), results.joined(&FilledCells::columns),
+          results.joined(&FilledCells::values), std::move(results.notes)};
+}
+
+DrawnRows ClassModel::sample(size_t rows, uint64_t seed, std::optional<size_t> only_class,
+                             const Control& control) const {
+  constexpr size_t kRowsInTask = 1024;
+  const size_t columns = predictor_->columns().size();
+  if (only_class && *only_class >= classes()) {
+    throw UsageError(fmt::format("there is no class {}; they go from 0 to {}", *only_class, classes() - 1));
+  }
+  if (rows > (size_t{1} << 40) / (columns + 1)) throw UsageError(fmt::format("{} rows will not fit in memory", rows));
+  const Sampler sampler(*predictor_, seed,
+                        only_class ? std::optional(predictor_->model().class_name(*only_class)) : std::nullopt);
+  DrawnRows drawn{std::vector<uint16_t>(rows), std::vector<double>(rows * columns)};
+  parallel_for((rows + kRowsInTask - 1) / kRowsInTask, threads_of(control), [&](size_t task, int worker) {
+    if (worker == 0 && control.stop && control.stop()) throw ReadStopped();
+    std::vector<double> values(columns);
+    for (size_t row = task * kRowsInTask; row < std::min(rows, (task + 1) * kRowsInTask); ++row) {
+      drawn.labels[row] = sampler.draw(row, values);
+      for (size_t column = 0; column < columns; ++column) drawn.values[column * rows + row] = values[column];
+    }
+  });
+  return drawn;
+}
+
+}  // namespace sortal

@@ -1,6 +1,7 @@
 """The speed targets. Sortal runs at its default settings and is not told K."""
 
 import json
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -124,6 +125,18 @@ def kernel_target(trial: Trial) -> Iterator[Verdict]:
             yield Verdict(f"{target} / scalar", f"{speedup:.0f}", f">= {factor}", speedup >= factor)
 
 
+def python_target(trial: Trial) -> Iterator[Verdict]:
+    table = trial.planted("tall")
+    whole = trial.fit(table).usage.seconds
+    options = ["--seed", trial.seed + 1, "--repeats", trial.args.repeats]
+    usage = measure([sys.executable, "-m", "bench.python_times", table.csv, *options], trial.args.threads)
+    times = json.loads(usage.stdout)
+    for form, seconds in times["fit"].items():
+        yield within(f"{form} / whole", seconds, whole, 1)
+    for form, seconds in times["one_row"].items():
+        yield Verdict(f"one row of {form}", f"{seconds * 1e3:.2f} ms", "< 1 ms", seconds < 1e-3)
+
+
 def serial_fraction(speedup: float, threads: int) -> float:
     """The share of one thread's time that Amdahl's law would call serial (Karp and Flatt)."""
     return min(max((threads / speedup - 1) / (threads - 1), 0), 1)
@@ -156,5 +169,6 @@ SPEED_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
     **{name: partial(real_target, name, None) for name in ("zoo", "votes", "carcinoma")},
     **{name: partial(real_target, name, limit) for name, limit in (("connect4", 10), ("adult", 5), ("kddcup99", 15))},
     "kernel": kernel_target,
+    "python": python_target,
     **{f"{name}-threads": partial(threads_target, name) for name in ("tall", "many")},
 }

@@ -57,6 +57,11 @@ configure() {
   (cd "$root" && cmake --log-level=WARNING --preset "$@" </dev/null >/dev/null)
 }
 
+# Adds the Python package, for the virtual environment. Its module links the same objects as the program.
+configure_with_python() {
+  configure "$@" -DSORTAL_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
+}
+
 # build FOLDER TARGET...: prints nothing when there is nothing to do.
 build() {
   local folder=$root/$1

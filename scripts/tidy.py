@@ -34,6 +34,7 @@ def translation_units(build: Path, files: list[Path]) -> list[Path]:
         for unity in compiled
         if unity.parent.name == "Unity"
     }
+    members = {unity: own for unity, own in members.items() if own & sources}  # Not those of nanobind itself.
     members |= {source: {source} for source in sources.difference(*members.values())}
     return sorted(members, key=lambda unit: -sum(member.stat().st_size for member in members[unit]))
 

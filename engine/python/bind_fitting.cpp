@@ -1,0 +1,62 @@
+// The functions that read a whole table.
+#include "engine/python/binding.h"
+
+namespace sortal::python {
+namespace {
+
+nb::tuple fitted_tuple(Fitted fitted) {
+  return nb::make_tuple(fitted.model, to_numpy(std::move(fitted.labels)), to_numpy(std::move(fitted.probability)),
+                        fitted.summary_json, fitted.summary_text, fitted.report_html, fitted.averaged);
+}
+
+nb::tuple cluster_rows(const Input& input, const FitOptions& options, int threads, nb::handle progress) {
+  return fitted_tuple(
+      EngineCall(threads, progress).run([&](const Control& control) { return cluster(input, options, control); }));
+}
+
+nb::tuple learn_rows(const Input& input, const Supervision& given, const FitOptions& options, int threads,
+                     nb::handle progress) {
+  return fitted_tuple(
+      EngineCall(threads, progress).run([&](const Control& control) { return learn(input, given, options, control); }));
+}
+
+nb::tuple update_rows(const ClassModel& model, const Input& input, const FitOptions& options, int threads,
+                      nb::handle progress) {
+  return fitted_tuple(EngineCall(threads, progress).run([&](const Control& control) {
+    return update(model, input, options, control);
+  }));
+}
+
+double score_rows(const Input& input, const nb::ndarray<const uint16_t, nb::ndim<1>, nb::c_contig>& labels,
+                  const FitOptions& options, int threads) {
+  return EngineCall(threads).run([&](const Control& control) {
+    return partition_bits(input, {labels.data(), labels.size()}, options, control);
+  });
+}
+
+}  // namespace
+
+void bind_fitting(nb::module_& module) {
+  using nb::arg;
+  nb::class_<FitOptions>(module, "FitOptions")
+      .def(nb::init<>())
+      .def_rw("seed", &FitOptions::seed)
+      .def_rw("objective", &FitOptions::objective)
+      .def_rw("effort", &FitOptions::effort)
+      .def_rw("strategy", &FitOptions::strategy)
+      .def_rw("dependencies", &FitOptions::dependencies)
+      .def_rw("average", &FitOptions::average)
+      .def_rw("classes", &FitOptions::classes)
+      .def_rw("max_classes", &FitOptions::max_classes)
+      .def_rw("time_limit", &FitOptions::time_limit)
+      .def_rw("all_columns", &FitOptions::all_columns)
+      .def_rw("report", &FitOptions::report);
+  nb::class_<Supervision>(module, "Supervision").def(nb::init<std::string, bool, std::vector<std::string>>());
+  module.def("cluster", &cluster_rows, arg("input"), arg("options"), arg("threads"), arg("progress").none());
+  module.def("learn", &learn_rows, arg("input"), arg("given"), arg("options"), arg("threads"), arg("progress").none());
+  module.def("update", &update_rows, arg("model"), arg("input"), arg("options"), arg("threads"),
+             arg("progress").none());
+  module.def("partition_bits", &score_rows);
+}
+
+}  // namespace sortal::python

@@ -1,0 +1,109 @@
+// Columns and files, with the options to read them.
+#include "engine/python/binding.h"
+#include "engine/table/arrow_abi.h"
+#include "engine/table/number_text.h"
+
+namespace sortal::python {
+namespace {
+
+using Vector = nb::ndarray<nb::ro, nb::ndim<1>, nb::device::cpu>;
+
+template <class Struct>
+Struct& in_capsule(nb::handle capsule, const char* name) {
+  void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
+  if (pointer == nullptr) throw nb::python_error();
+  return *static_cast<Struct*>(pointer);
+}
+
+std::string_view utf8_of(nb::handle text) {
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  if (bytes == nullptr) throw nb::python_error();
+  return {bytes, static_cast<size_t>(size)};
+}
+
+// The text that a CSV file would hold for an object. The result may point into `scratch`.
+std::string_view text_of(nb::handle cell, const nb::tuple& blanks, std::string& scratch) {
+  PyObject* object = cell.ptr();
+  if (PyUnicode_Check(object)) return utf8_of(cell);
+  if (PyBool_Check(object)) return object == Py_True ? "true" : "false";
+  if (PyBytes_Check(object)) return {PyBytes_AsString(object), static_cast<size_t>(PyBytes_Size(object))};
+  if (PyFloat_Check(object)) {
+    const double number = PyFloat_AsDouble(object);
+    return scratch = std::isnan(number) ? "" : number_name(number);
+  }
+  for (const nb::handle blank : blanks) {
+    if (cell.is(blank)) return {};
+  }
+  return scratch = utf8_of(nb::str(cell));
+}
+
+void add_objects(Columns& table, std::string name, const nb::list& cells, const nb::tuple& blanks) {
+  std::string scratch;
+  table.add(std::move(name), cells.size(), [&](size_t row) { return text_of(cells[row], blanks, scratch); });
+}
+
+void add_array(Columns& table, std::string name, std::string format, const Vector& items,
+               const std::optional<Vector>& valid, const std::optional<nb::list>& categories) {
+  Columns::Array array{std::move(format), items.data(), items.size(), items.itemsize(),
+                       items.stride(0) * static_cast<ptrdiff_t>(items.itemsize())};
+  if (valid) array.valid = static_cast<const uint8_t*>(valid->data());
+  if (categories) {
+    const nb::tuple no_blanks;
+    std::string scratch;
+    std::vector<std::string>& names = array.categories.emplace();
+    for (const nb::handle category : *categories) names.emplace_back(text_of(category, no_blanks, scratch));
+  }
+  array.owner = std::make_shared<std::pair<Vector, std::optional<Vector>>>(items, valid);
+  table.add(std::move(name), std::move(array));
+}
+
+void bind_columns(nb::module_& module) {
+  nb::class_<Columns>(module, "Columns")
+      .def(nb::init<>())
+      .def_static("from_stream",
+                  [](nb::handle stream) { return Columns(in_capsule<ArrowArrayStream>(stream, "arrow_array_stream")); })
+      .def("add_objects", &add_objects)
+      .def("add_array", &add_array, nb::arg("name"), nb::arg("format"), nb::arg("items"), nb::arg("valid") = nb::none(),
+           nb::arg("categories") = nb::none())
+      .def("add_arrow",
+           [](Columns& table, std::string name, nb::handle type, nb::handle array) {
+             table.add(std::move(name), in_capsule<ArrowSchema>(type, "arrow_schema"),
+                       in_capsule<ArrowArray>(array, "arrow_array"));
+           })
+      .def_prop_rw("names", &Columns::names, &Columns::rename);
+}
+
+void bind_read_options(nb::module_& module) {
+  nb::class_<TextFormat>(module, "TextFormat")
+      .def_rw("encoding", &TextFormat::encoding)
+      .def_rw("header", &TextFormat::header)
+      .def_rw("separator", &TextFormat::separator)
+      .def_rw("decimal_mark", &TextFormat::decimal_mark);
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def_rw("format", &ReadOptions::format)
+      .def_rw("missing", &ReadOptions::missing)
+      .def_rw("missing_as_value", &ReadOptions::missing_as_value)
+      .def_rw("all_categorical", &ReadOptions::all_categorical)
+      .def_rw("categorical", &ReadOptions::categorical)
+      .def_rw("real", &ReadOptions::real)
+      .def_rw("count", &ReadOptions::count)
+      .def_rw("ignore", &ReadOptions::ignore)
+      .def_rw("describe", &ReadOptions::describe)
+      .def_rw("id", &ReadOptions::id)
+      .def_rw("weights", &ReadOptions::weights)
+      .def_rw("precision", &ReadOptions::precision);
+}
+
+}  // namespace
+
+void bind_input(nb::module_& module) {
+  bind_columns(module);
+  bind_read_options(module);
+  nb::class_<Input>(module, "Input")
+      .def(nb::init<Columns>())
+      .def_static("from_files", [](std::vector<std::string> paths) { return Input(std::move(paths)); })
+      .def_rw("reading", &Input::reading);
+}
+
+}  // namespace sortal::python

@@ -1,0 +1,133 @@
+"""Finding classes."""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClusterMixin, clone
+
+from sortal import _core
+from sortal._estimator import Estimator
+from sortal._messages import python_errors
+from sortal._parameters import threads_of
+from sortal._progress import progress_hook
+
+MOST_CLASSES = 16384
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Clusterer(ClusterMixin, Estimator):
+    """Finds the classes in a table, and how many there are.
+
+    A table is a pandas or polars frame, an Arrow table, a NumPy array or the path of a delimited file. Text,
+    categories and missing cells need no preparation. Columns are given by name, or by position from 0.
+
+    Parameters
+    ----------
+    n_classes : Find exactly this many classes. By default the search chooses.
+    max_classes : Find at most this many.
+    objective : "mixture", where rows may be shared between classes, or "partition".
+    strategy : The search strategy, as in `sortal fit --strategy`.
+    dependencies : Within a class: "none"; "covariance", among real columns; or that and "tree" or "maxent", among
+        categorical columns.
+    average : Above 1, `averaged_` predicts by the mean of this many classifications.
+    effort : "quick", "normal" or "thorough".
+    time_limit : End the search after this many seconds.
+    all_columns : Code every column by class, with no background columns.
+    categorical, real, count : Columns of these types. The rest are found from their cells. `categorical` may be "all".
+    ignore : Columns to leave out.
+    describe : Columns to describe for each class, without letting them shape the classes.
+    id_column : The column that names each row.
+    precision : For numeric columns, the step to which they were measured.
+    missing : What means missing besides a blank, None and NaN, in place of "NA", "N/A", "NaN" and "?".
+    missing_as_value : Treat missing as one more value of each categorical column.
+    random_state : One seed gives one result, the same as the command line's.
+    n_jobs : Threads; by default all that the process may use. The result does not depend on it.
+    verbose : True prints progress. A function is called with each `Progress`.
+
+    Attributes
+    ----------
+    labels_, probabilities_ : Each row's class, numbered from 0 by size, and its probability.
+    n_classes_, weights_ : The number of classes, and each one's share of the table.
+    class_names_ : What the report and the command line call the classes: "1", "2", ...
+    message_lengths_ : In bits: the parts and the total for `labels_`, and "mixture", "one_class" and "paper".
+    summary_ : The content of the command line's summary.json.
+    averaged_ : With `average`, a Clusterer that holds the classes of all the classifications. Otherwise None.
+    """
+
+    n_classes: int | None = field(default=None, kw_only=False)
+    max_classes: int | None = None
+    objective: Literal["mixture", "partition"] = "mixture"
+    strategy: str = "auto"
+    dependencies: Literal["none", "covariance", "tree", "maxent"] = "covariance"
+    average: int = 1
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":
+        """Find the classes. `sample_weight` is a number for each row, or the name of a column. `y` is not used."""
+        options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
+        with python_errors():
+            fitted = _core.cluster(self._training_table(X, sample_weight).input, options, threads, hook)
+        self._record(fitted)
+        return self._note_average(fitted[-1])
+
+    def update(self, X: Any, sample_weight: Any = None) -> "Clusterer":
+        """Fit the earlier rows and new ones, all in X, from the present classes. These keep their `class_names_`."""
+        model = self._fitted()
+        options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
+        with python_errors():
+            fitted = _core.update(model, self._training_table(X, sample_weight).input, options, threads, hook)
+        self._record(fitted)
+        return self._note_average(fitted[-1])
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The mean log-likelihood of the rows, in nats. Higher is better."""
+        return float(np.average(self.score_samples(X), weights=sample_weight))
+
+    def merged(self, n_classes: int) -> "Clusterer":
+        """A model with fewer classes: this one after the first merges of `linkage`."""
+        model = self._fitted()
+        if not 1 <= n_classes <= self.n_classes_:
+            raise _core.UsageError(f"`n_classes` is a number from 1 to {self.n_classes_}, not {n_classes}")
+        return self._with_model(model.merged(n_classes))
+
+    def dependent_pairs(self) -> pd.DataFrame:
+        """Pairs of columns that depend on each other within classes, by `kind`.
+
+        The model holds those that are "correlated" or "linked", in the `classes` listed. It does not explain those that
+        are "remaining", which have a `strength` and a `z` against chance.
+        """
+        self.report()
+        found = self.summary_["dependencies"]
+        places = {name: place for place, name in enumerate(self.class_names_)}
+        pairs = [("correlated", *pair, list(places.values())) for pair in combinations(found["correlated"], 2)]
+        pairs += [("linked", *link["columns"], [places[str(k)] for k in link["classes"]]) for link in found["links"]]
+        rows = [(*pair, np.nan, np.nan) for pair in pairs]
+        rows += [("remaining", *pair["columns"], [], pair["strength"], pair["z"]) for pair in found["remaining"]]
+        frame = pd.DataFrame(rows, columns=["kind", "first", "second", "classes", "strength", "z"])
+        return frame.assign(first=frame["first"].map(self._label_of), second=frame["second"].map(self._label_of))
+
+    def message_length(self, X: Any, labels: Any, sample_weight: Any = None) -> float:
+        """The bits that any partition of the rows takes, whoever made it. It needs no fit."""
+        codes, classes = pd.factorize(np.asarray(labels))
+        if np.any(codes < 0) or len(classes) > MOST_CLASSES:
+            raise _core.InputError(f"every row needs a label, and at most {MOST_CLASSES:,} may differ")
+        with python_errors():
+            rows = self._training_table(X, sample_weight).input
+            return _core.partition_bits(rows, codes.astype(np.uint16), self._search_options(), threads_of(self.n_jobs))
+
+    def _search_options(self) -> _core.FitOptions:
+        own = {
+            name: getattr(self, name) for name in ("max_classes", "objective", "strategy", "dependencies", "average")
+        }
+        return self._fit_options(classes=self.n_classes, **own)
+
+    def _with_model(self, model: _core.Model) -> "Clusterer":
+        result: Clusterer = clone(self)
+        result._adopt(model)
+        return result
+
+    def _note_average(self, averaged: _core.Model | None) -> "Clusterer":
+        self.averaged_ = None if averaged is None else self._with_model(averaged)
+        return self

@@ -1,0 +1,186 @@
+"""Whatever a user gives as a table, made ready for the engine's reader."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
+
+from sortal import _core
+from sortal._columns import add_column, add_ndarray
+from sortal._messages import assign
+
+Path: TypeAlias = str | os.PathLike[str]
+Column: TypeAlias = str | int  # A name, or a position from 0.
+MOST_CATEGORIES = 65535
+
+
+@dataclass(frozen=True)
+class CsvFile:
+    """One or more delimited files, and how they are written. What is left as None is found from the first lines."""
+
+    path: Path | Sequence[Path]
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str = "UTF-8"
+    header: bool | None = None
+
+
+@dataclass
+class Table:
+    """Files, or columns in memory."""
+
+    input: _core.Input
+    columns: _core.Columns | None = None
+    named: bool = True  # Otherwise its columns are 1, 2, ..., like those of a file without a header.
+    rows: int | None = None
+    index: pd.Index | None = None
+    categorical: list[int] = field(default_factory=list)  # The columns whose dtype says that they hold names.
+
+    @cached_property
+    def references(self) -> list[str]:
+        """For each column in memory, the text by which the reader finds it: its name, or else its position from 1."""
+        names = [name.strip() for name in self.columns.names] if self.columns else []
+        uses = Counter(names)
+        return [name if name and uses[name] == 1 else str(place) for place, name in enumerate(names, 1)]
+
+    def refer_to(self, column: Column) -> str:
+        if isinstance(column, str):
+            return column
+        if not isinstance(column, Integral) or isinstance(column, bool):
+            raise _core.UsageError(f"a column is given by its name or its position, not by {column!r}")
+        if self.columns is None:
+            return str(column + 1)
+        if not -len(self.references) <= column < len(self.references):
+            raise _core.UsageError(f"there is no column at position {column}; the table has {len(self.references)}")
+        return self.references[column]
+
+    def append(self, name: str, values: Any, parameter: str) -> str:
+        """Add a column under a name that no other has, and return that name."""
+        if self.columns is None:
+            raise _core.UsageError(f"with a file, `{parameter}` is the name of one of its columns")
+        if self.rows not in (None, len(values)):
+            raise _core.InputError(f"`{parameter}` has {len(values)} rows, and the table has {self.rows}")
+        taken = {reference.casefold() for reference in self.references}
+        while name.casefold() in taken:
+            name += "_"
+        add_column(self.columns, name, values)
+        return name
+
+
+def numbered(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
+
+
+def listed(given: Any) -> list[Any]:
+    """Lets one item stand for a list of one."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def existing_paths(given: Path | Sequence[Path] | None) -> list[str]:
+    """Raises FileNotFoundError as Python's own functions do."""
+    paths = [os.fspath(path) for path in listed(given)]
+    for path in paths:
+        os.stat(path)
+    return paths
+
+
+def as_table(X: Any) -> Table:
+    if isinstance(X, pd.DataFrame):
+        return from_frame(X)
+    if isinstance(X, str | os.PathLike | CsvFile):
+        return from_files(X if isinstance(X, CsvFile) else CsvFile(X))
+    if is_one_record(X):
+        return from_record(X)
+    if is_arrow(X):
+        columns = _core.Columns.from_stream(X.__arrow_c_stream__())
+        return Table(_core.Input(columns), columns, rows=X.shape[0] if hasattr(X, "shape") else None)
+    if has_field_names(X):
+        return from_frame(pd.DataFrame(X))
+    return from_matrix(X)
+
+
+def is_arrow(X: Any) -> bool:
+    return hasattr(X, "__arrow_c_stream__") and not isinstance(X, pd.Series | pd.DataFrame)
+
+
+def is_dict(X: Any) -> bool:
+    """SciPy has a sparse matrix that is a dict."""
+    return isinstance(X, Mapping) and not hasattr(X, "shape")
+
+
+def is_one_record(X: Any) -> bool:
+    return is_dict(X) and not any(map(pd.api.types.is_list_like, X.values()))
+
+
+def has_field_names(X: Any) -> bool:
+    """A dict of columns, a list of dicts, or a structured array."""
+    if isinstance(X, np.ndarray):
+        return X.dtype.names is not None
+    return is_dict(X) or (isinstance(X, list) and len(X) > 0 and isinstance(X[0], Mapping))
+
+
+def from_files(files: CsvFile) -> Table:
+    if files.decimal not in (None, ".", ","):
+        raise _core.UsageError(f"`decimal` is '.' or ',', not {files.decimal!r}")
+    if files.separator is not None and (len(files.separator.encode()) != 1 or files.separator in '"\r\n'):
+        raise _core.UsageError(f"`separator` is one character, such as ';' or '\\t', not {files.separator!r}")
+    source = _core.Input.from_files(existing_paths(files.path))
+    assign(
+        source.reading.format,
+        {
+            "separator": files.separator,
+            "decimal_mark": files.decimal,
+            "encoding": files.encoding,
+            "header": files.header,
+        },
+    )
+    return Table(source)
+
+
+def from_record(record: Mapping[Any, Any]) -> Table:
+    columns = _core.Columns()
+    for name, cell in record.items():
+        add_ndarray(columns, str(name), np.array([cell]))
+    return Table(_core.Input(columns), columns, rows=1)
+
+
+def from_frame(frame: pd.DataFrame) -> Table:
+    rows, width = frame.shape
+    labels = frame.columns.tolist()
+    named = labels != list(range(width))
+    columns = _core.Columns()
+    table = Table(_core.Input(columns), columns, named, rows, frame.index)
+    # Making a Series of each column, as the public `items` does, would take most of the time to predict one row.
+    arrays = getattr(frame, "_iter_column_arrays", lambda: (series.array for _, series in frame.items()))()
+    # Categories that mostly differ are IDs or free text, which the reader knows how to set aside.
+    most_categories = min(max(50, rows // 2), rows - 1, MOST_CATEGORIES)
+    for place, (name, values) in enumerate(zip(map(str, labels) if named else numbered(width), arrays, strict=True)):
+        add_column(columns, name, values)
+        if rows > 1 and isinstance(values, pd.Categorical) and len(values.dtype.categories) <= most_categories:
+            table.categorical.append(place)
+    return table
+
+
+def as_matrix(X: Any) -> np.ndarray:
+    if isinstance(X, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(X), np.array(np.nan if X.dtype.kind == "f" else None), X.data)
+    if type(X) is np.ndarray and X.ndim == 2 and X.size > 0:
+        return X
+    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+
+
+def from_matrix(X: Any) -> Table:
+    matrix = as_matrix(X)
+    columns = _core.Columns()
+    for name, values in zip(numbered(matrix.shape[1]), matrix.T, strict=True):
+        add_ndarray(columns, name, values)
+    return Table(_core.Input(columns), columns, named=False, rows=len(matrix))

@@ -94,6 +94,47 @@ def test_measuring_a_number(plans, parts):
     assert plans(parts, ROWS, UTILITIES, "column,cost\nx,1\n").gain_x[0] == approx(gain - 1, abs=0.1)
 
 
+@pytest.fixture(scope="module")
+def linked_parts(fit, tmp_path_factory):
+    """As `parts`, but within a class y has correlation .8 with x, and b copies a nine times in ten."""
+    path = tmp_path_factory.mktemp("linked") / "parts.csv"
+    rng = np.random.default_rng(0)
+    tables = []
+    for kind, rows, p, mean in [("good", 14000, 0.2, 0), ("bad", 6000, 0.8, 2)]:
+        a = rng.random(rows) < p
+        b = a ^ (rng.random(rows) < 0.1)
+        x, y = rng.multivariate_normal([mean, 0], [[1, 0.8], [0.8, 1]], rows).round(3).T
+        flags = {"a": np.where(a, "yes", "no"), "b": np.where(b, "yes", "no")}
+        tables.append(pd.DataFrame({**flags, "x": x, "y": y, **{f"sign{i}": kind for i in range(2)}}))
+    pd.concat(tables).to_csv(path, index=False)
+    return fit(path, "--classes", 2, "--dependencies", "tree").folder
+
+
+def gain_from_normal(good, means, deviation):
+    """Of seeing a number whose mean is lower if good, when P(good) is `good`. Keeping gains 20 or loses 50."""
+    stakes = np.array([20 * good, -50 * (1 - good)])
+    cut = np.mean(means) + deviation**2 * np.log(-stakes[0] / stakes[1]) / (means[1] - means[0])
+    return stakes @ norm.cdf(cut, means, deviation) - max(stakes.sum(), 0)
+
+
+def test_a_measurement_depends_on_the_known_cells(plans, linked_parts):
+    found = plans(linked_parts, "a,b,x,y\n?,?,?,?\n?,?,?,1\nyes,?,?,?\n", UTILITIES, "column,cost\nb,0\nx,0\n")
+    assert found.gain_x[0] == approx(gain_from_normal(0.7, [0, 2], 1), abs=0.2)
+    # Alone, y says nothing of the class, but it makes x sharper.
+    assert found.gain_x[1] == approx(gain_from_normal(0.7, [0.8, 2.8], 0.6), abs=0.2)
+    # Alone, b is telling. Once a is known it is noise.
+    assert [found.gain_b[0], found.gain_b[2]] == approx([0.7 * 0.74 * 20 - 0.3 * 0.26 * 50, 0], abs=0.2)
+
+
+def test_deep_plans_need_measurements_that_are_independent_of_each_other(plans, linked_parts):
+    rows = "a,b,x,y\n?,?,?,?\n"
+    for first, second in ("xy", "ab"):
+        costs = f"column,cost\n{first},1\n{second},1\n"
+        assert f"{first}, {second} are not" in plans(linked_parts, rows, UTILITIES, costs, "--depth", 2, status=2)
+    one, two = (plans(linked_parts, rows, UTILITIES, "column,cost\nb,0\nx,0\n", "--depth", depth) for depth in (1, 2))
+    assert two.plan_utility[0] > one.plan_utility[0] + 0.1
+
+
 @pytest.mark.parametrize(
     ("utilities", "costs", "words"),
     [

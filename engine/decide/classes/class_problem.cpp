@@ -2,16 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/decide/classes/result_tables.h"
 #include "engine/decide/classes/small_table.h"
 #include "engine/decide/source.h"
-#include "engine/predict/categorical_distribution.h"
-#include "engine/predict/numeric_shape.h"
 
 namespace sortal::decide {
 namespace {
-
-// A number is planned for as one of about this many ranges, which can only understate what it tells.
-constexpr size_t kNumberRanges = 96;
 
 void add_utilities(const Model& model, const std::string& path, ClassProblem& problem) {
   const SmallTable table =
@@ -34,45 +30,6 @@ void add_utilities(const Model& model, const std::string& path, ClassProblem& pr
   }
 }
 
-void tabulate_codes(const ColumnSet& set, size_t column, Measurement& measurement) {
-  const uint32_t feature = set.schema().columns()[column].categories;
-  const CategoricalDistribution distribution(set, column, feature);
-  measurement.values = set.schema().categorical()[feature].values;
-  for (size_t k = 0; k < set.statistics.classes(); ++k) {
-    for (size_t code = 0; code < measurement.values; ++code)
-      measurement.probabilities.push_back(distribution.probability(k, code));
-  }
-}
-
-// Cuts at each class's quantiles, so that every class is resolved wherever it lies.
-void tabulate_ranges(const ColumnSet& set, size_t column, CodeKind kind, Measurement& measurement) {
-  const Column& layout = set.schema().columns()[column];
-  const size_t classes = set.statistics.classes();
-  const size_t parts = std::max<size_t>(kNumberRanges / classes, 2);
-  std::vector<NumericShape> shapes;
-  std::vector<double> cuts;
-  for (size_t k = 0; k < classes; ++k) {
-    const NumericShape& shape = shapes.emplace_back(set.schema(), layout, kind, set.statistics.of(k));
-    const double last = 0.1 / static_cast<double>(parts);
-    cuts.insert(cuts.end(), {shape.quantile(last), shape.quantile(1 - last)});
-    for (size_t part = 1; part < parts; ++part)
-      cuts.push_back(shape.quantile(static_cast<double>(part) / static_cast<double>(parts)));
-  }
-  std::sort(cuts.begin(), cuts.end());
-  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
-  measurement.values = cuts.size() + 2;  // The last is the spike.
-  for (size_t k = 0; k < classes; ++k) {
-    const double spike =
-        layout.flag == Column::kNone ? 0 : CategoricalDistribution(set, column, layout.flag).probability(k, 1);
-    double below = 0;
-    for (const double cut : cuts) {
-      const double up_to = shapes[k].up_to(cut);
-      measurement.probabilities.push_back((1 - spike) * (up_to - std::exchange(below, up_to)));
-    }
-    measurement.probabilities.insert(measurement.probabilities.end(), {(1 - spike) * (1 - below), spike});
-  }
-}
-
 Measurement measurement_of(const Model& model, const ColumnInfo& column, double cost) {
   const ColumnSet& set = model.shaping;
   Measurement measurement{column.name, cost, 1, {}};
@@ -80,11 +37,15 @@ Measurement measurement_of(const Model& model, const ColumnInfo& column, double 
     measurement.probabilities.assign(model.classes(), 1);
     return measurement;
   }
-  const CodeKind kind = set.schema().columns()[column.number].codes[set.roles[column.number]].kind;
+  std::vector<Membership> all(model.classes());
+  for (size_t k = 0; k < all.size(); ++k) all[k].label = static_cast<Label>(k);
+  const Column& layout = set.schema().columns()[column.number];
+  const CodeKind kind = layout.codes[set.roles[column.number]].kind;
   if (kind == CodeKind::kCategorical || kind == CodeKind::kBins) {
-    tabulate_codes(set, column.number, measurement);
+    measurement.values = set.schema().categorical()[layout.categories].values;
+    tabulate_codes({set, column.number, layout.categories}, all.size(), all, measurement);
   } else {
-    tabulate_ranges(set, column.number, kind, measurement);
+    NumberByClass(set, column.number).tabulate(all, measurement);
   }
   return measurement;
 }

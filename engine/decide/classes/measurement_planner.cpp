@@ -46,7 +46,7 @@ MeasurementPlanner::Standing MeasurementPlanner::assess(std::span<const ClassWei
   return standing;
 }
 
-const RowPlan& MeasurementPlanner::plan(std::span<const ClassWeight> belief, std::span<const uint8_t> open) {
+const RowPlan& MeasurementPlanner::plan(std::span<const ClassWeight> belief, std::span<const Measurement* const> open) {
   const Standing standing = assess(belief);
   plan_.action = standing.action;
   plan_.action_utility = standing.now;
@@ -56,11 +56,11 @@ const RowPlan& MeasurementPlanner::plan(std::span<const ClassWeight> belief, std
   double best_gain = 0;
   for (size_t i = 0; i < open.size() && depth_ > 0; ++i) {
     if (!open[i]) continue;
-    const Measurement& measurement = problem_.measurements[i];
-    open_[i] = 0;
+    const Measurement& measurement = *open[i];
+    open_[i] = nullptr;
     const bool settled = standing.if_told - standing.now <= kTie;
     plan_.gains[i] = (settled ? 0 : value_after(measurement, belief, depth_) - standing.now) - measurement.cost;
-    open_[i] = 1;
+    open_[i] = open[i];
     if (plan_.gains[i] <= best_gain + kTie) continue;
     best_gain = plan_.gains[i];
     plan_.measure = static_cast<int>(i);
@@ -73,11 +73,13 @@ double MeasurementPlanner::best_value(std::span<const ClassWeight> belief, size_
   const Standing standing = assess(belief);
   double best = standing.now;
   for (size_t i = 0; i < open_.size(); ++i) {
-    const double cost = problem_.measurements[i].cost * standing.mass;
-    if (!open_[i] || standing.if_told - cost <= best) continue;
-    open_[i] = 0;
-    best = std::max(best, value_after(problem_.measurements[i], belief, depth) - cost);
-    open_[i] = 1;
+    const Measurement* measurement = open_[i];
+    if (!measurement) continue;
+    const double cost = measurement->cost * standing.mass;
+    if (standing.if_told - cost <= best) continue;
+    open_[i] = nullptr;
+    best = std::max(best, value_after(*measurement, belief, depth) - cost);
+    open_[i] = measurement;
   }
   return best;
 }

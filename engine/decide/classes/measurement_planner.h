@@ -45,8 +45,9 @@ class MeasurementPlanner {
   // Throws a LimitError if a row could take more than `max_steps` sets of results.
   MeasurementPlanner(const ClassProblem& problem, size_t depth, size_t max_steps);
 
-  // The weights sum to 1; classes of weight 0 may be left out. `open` marks the measurements that can still be taken.
-  const RowPlan& plan(std::span<const ClassWeight> belief, std::span<const uint8_t> open);
+  // The weights sum to 1; classes of weight 0 may be left out. `open` has an entry for each of the problem's
+  // measurements: what it would show in this row, or null if it cannot be taken.
+  const RowPlan& plan(std::span<const ClassWeight> belief, std::span<const Measurement* const> open);
 
  private:
   // Weights are not normalised below the top, so values are expected utilities times the probability of getting there.
@@ -65,7 +66,7 @@ class MeasurementPlanner {
   const ClassProblem& problem_;
   size_t depth_;
   std::vector<double> best_utilities_;  // For each class.
-  std::vector<uint8_t> open_;
+  std::vector<const Measurement*> open_;
   std::vector<std::vector<ClassWeight>> beliefs_;  // For each depth.
   std::vector<double> action_values_;
   std::vector<double> sums_;

@@ -4,8 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/decide/classes/measurement_planner.h"
-#include "engine/predict/predictor.h"
+#include "engine/decide/classes/open_measurements.h"
 
 namespace sortal::decide {
 
@@ -19,9 +18,8 @@ class RowPlanner {
 
  private:
   const Predictor& predictor_;
+  OpenMeasurements open_;
   MeasurementPlanner planner_;
-  std::vector<CategoricalFeature> features_;  // For each measurement. A numeric column's bins show a missing cell too.
-  std::vector<uint8_t> open_;
   std::vector<ClassWeight> weights_;
 };
 

@@ -12,7 +12,7 @@ uint32_t& DirectionIndex::slot_for(const int64_t* key) {
   for (size_t i = 0; i < width_; ++i) hash = Random::scramble(hash + 1 + static_cast<uint64_t>(key[i]));
   for (;; ++hash) {
     uint32_t& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot == kEmpty || std::equal(key, key + width_, &keys_[slot * width_])) return slot;
+    if (slot == kEmpty || std::mismatch(key, key + width_, &keys_[slot * width_]).first == key + width_) return slot;
   }
 }
 

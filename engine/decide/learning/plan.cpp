@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/decide/learning/block_rollback.h"
 #include "engine/decide/learning/direction_index.h"
 #include "kernels/parallel.h"
 
@@ -13,34 +14,7 @@ namespace {
 // A world this far below the likeliest is dropped. Belief is a martingale, so the chance that it would have come
 // back is e^-37, less than the resolution of a double.
 constexpr double kNegligibleLog = -37;
-constexpr size_t kBeliefBlock = 128;
 constexpr size_t kBeliefsForEachTask = 256 * kBeliefBlock;  // Threads meet after each stage, so small ones use none.
-
-// Rolls the tree back for a block of beliefs at once. `features` holds a row of kBeliefBlock numbers for each world
-// and then for each signal; `out` has room for a row for each level of the tree.
-void roll_back_block(const StageTree& tree, int index, const double* features, double* out) {
-  const StageTree::Branch& branch = tree.branches[index];
-  if (branch.node == kUnset) {
-    const double* later = features + (tree.worlds + branch.signal) * kBeliefBlock;
-    const double scale = branch.scale;
-    for (size_t i = 0; i < kBeliefBlock; ++i) out[i] = scale * later[i];
-    for (const double utility : branch.utility) {
-      for (size_t i = 0; utility != 0 && i < kBeliefBlock; ++i) out[i] += utility * features[i];
-      features += kBeliefBlock;
-    }
-    return;
-  }
-  roll_back_block(tree, branch.children[0], features, out);
-  double* other = out + kBeliefBlock;
-  for (size_t child = 1; child < branch.children.size(); ++child) {
-    roll_back_block(tree, branch.children[child], features, other);
-    if (branch.decision) {
-      for (size_t i = 0; i < kBeliefBlock; ++i) out[i] = out[i] > other[i] ? out[i] : other[i];
-    } else {
-      for (size_t i = 0; i < kBeliefBlock; ++i) out[i] += other[i];
-    }
-  }
-}
 
 }  // namespace
 
@@ -50,6 +24,7 @@ Plan::Plan(const StageTree& tree, const Belief& belief, const PlanOptions& optio
   explore(belief);
   values_.resize(options.keep_all ? options.stages + 1 : 2);
   values_[0].assign(beliefs(), 0);
+  const BlockRollback rollback(tree);
   std::vector<std::vector<double>> scratch(options.threads);
   for (size_t left = 1; left <= options.stages; ++left) {
     const size_t count = reached_[std::min(options.stages - left, reached_.size() - 1)];
@@ -60,7 +35,7 @@ Plan::Plan(const StageTree& tree, const Belief& belief, const PlanOptions& optio
       const size_t end = std::min(count, (task + 1) * kBeliefsForEachTask);
       for (size_t first = task * kBeliefsForEachTask; first < end; first += kBeliefBlock) {
         const size_t size = std::min(kBeliefBlock, end - first);
-        options.look_ahead ? step_ahead(first, size, later, now.data(), scratch[worker])
+        options.look_ahead ? step_ahead(rollback, first, size, later, now.data(), scratch[worker])
                            : step_alone(first, size, later, now.data());
       }
     };
@@ -158,11 +133,11 @@ void Plan::step_alone(size_t first, size_t count, const double* later, double* v
   }
 }
 
-void Plan::step_ahead(size_t first, size_t count, const double* later, double* values,
+void Plan::step_ahead(const BlockRollback& rollback, size_t first, size_t count, const double* later, double* values,
                       std::vector<double>& scratch) const {
   const size_t worlds = tree_.worlds;
   const size_t signals = tree_.signals;
-  scratch.resize((worlds + signals + tree_.timeline.size() + 1) * kBeliefBlock);
+  scratch.resize((worlds + signals + 2 * tree_.timeline.size() + 1) * kBeliefBlock);
   double* row = scratch.data();
   for (size_t world = 0; world < worlds; ++world, row += kBeliefBlock) {
     for (size_t i = 0; i < count; ++i) row[i] = probabilities_[(first + i) * worlds + world];
@@ -171,7 +146,7 @@ void Plan::step_ahead(size_t first, size_t count, const double* later, double* v
     for (size_t i = 0, at = first * signals + signal; i < count; ++i, at += signals)
       row[i] = weights_[at] * later[next_[at]];
   }
-  roll_back_block(tree_, 0, scratch.data(), row);
+  rollback.run(scratch.data(), row);
   std::copy_n(row, count, values + first);
 }
 

@@ -8,6 +8,7 @@
 
 namespace sortal::decide {
 
+class BlockRollback;
 class DirectionIndex;
 
 struct PlanOptions {
@@ -38,7 +39,8 @@ class Plan {
   uint32_t successor(const double* logs, size_t signal, DirectionIndex& index);
   void check_size(size_t depth, size_t new_beliefs);
   void step_alone(size_t first, size_t count, const double* later, double* values) const;
-  void step_ahead(size_t first, size_t count, const double* later, double* values, std::vector<double>& scratch) const;
+  void step_ahead(const BlockRollback& rollback, size_t first, size_t count, const double* later, double* values,
+                  std::vector<double>& scratch) const;
 
   const StageTree& tree_;
   PlanOptions options_;

@@ -18,7 +18,7 @@ class ThresholdFinder {
     std::vector<Probe> probes(grid.size());
     parallel_for(grid.size(), options_.look_ahead ? options_.threads : 1,
                  [&](size_t i, int) { probes[i] = probe(grid[i], 1); });
-    for (size_t i = 0; i + 1 < probes.size(); ++i) narrow(probes[i], probes[i + 1], 0);
+    for (size_t i = 0; i + 1 < probes.size(); ++i) narrow(probes[i], probes[i + 1], nullptr, 0);
     return std::move(found_);
   }
 
@@ -47,9 +47,20 @@ class ThresholdFinder {
     return std::max(here.best.total() - borrowed.total(), 0.0);
   }
 
+  // Where the two policies tie, by inverse quadratic interpolation through a third probe. Looking ahead, their values
+  // are curves, and a chord alone would close in from one side only.
+  double curved_crossing(const Probe& low, const Probe& high, const Probe& third) const {
+    const auto lead = [&](const Probe& here) { return regret(here, high) - regret(here, low); };
+    const double a = lead(low);
+    const double b = lead(high);
+    const double c = lead(third);
+    return low.at * b * c / ((a - b) * (a - c)) + high.at * a * c / ((b - a) * (b - c)) +
+           third.at * a * b / ((c - a) * (c - b));
+  }
+
   // Probes where the two policies' values cross, which for one stage are straight lines. If that is slow to close
   // in, as on a run of ties, it halves the interval instead.
-  void narrow(const Probe& low, const Probe& high, int attempts) {
+  void narrow(const Probe& low, const Probe& high, const Probe* third, int attempts) {
     constexpr int kCrossingAttempts = 6;
     if (low.best.same_policy(tree_, high.best)) return;
     const double resolution = options_.look_ahead ? 4e-5 : 1e-7;
@@ -58,12 +69,14 @@ class ThresholdFinder {
     const double middle = (low.at + high.at) / 2;
     const double crossing = left + right > 0 ? low.at + (high.at - low.at) * left / (left + right) : middle;
     if (high.at - low.at <= 2.5 * resolution) return record(crossing, low.best, high.best);
+    const double curved = third && options_.look_ahead ? curved_crossing(low, high, *third) : crossing;
+    const double guess = low.at < curved && curved < high.at ? curved : crossing;
     const double at =
-        attempts < kCrossingAttempts ? std::clamp(crossing, low.at + resolution, high.at - resolution) : middle;
+        attempts < kCrossingAttempts ? std::clamp(guess, low.at + resolution, high.at - resolution) : middle;
     const Probe inner = probe(at, options_.threads);
     const bool is_new = !inner.best.same_policy(tree_, low.best) && !inner.best.same_policy(tree_, high.best);
-    narrow(low, inner, is_new ? 0 : attempts + 1);
-    narrow(inner, high, is_new ? 0 : attempts + 1);
+    narrow(low, inner, &high, is_new ? 0 : attempts + 1);
+    narrow(inner, high, &low, is_new ? 0 : attempts + 1);
   }
 
   void record(double belief, const Rollback& below, const Rollback& above) {

@@ -88,6 +88,11 @@ def test_what_to_measure_next(plans, parts):
     assert (two.measure[0], two.plan_utility[0]) == ("b", approx(-0.62, abs=0.01))
 
 
+def test_costs_are_found_by_their_headings(plans, parts):
+    reordered = plans(parts, ROWS, UTILITIES, "cost,remarks,column\n2,slow,a\n1,,b\n")
+    assert reordered.equals(plans(parts, ROWS, UTILITIES, COSTS))
+
+
 def test_measuring_a_number(plans, parts):
     cut = 1 + np.log(0.7 * 20 / (0.3 * 50)) / 2  # Keep below it.
     gain = 0.7 * 20 * norm.cdf(cut) - 0.3 * 50 * norm.cdf(cut - 2)

@@ -52,7 +52,7 @@ Measurement measurement_of(const Model& model, const ColumnInfo& column, double 
 
 void add_measurements(const Model& model, const std::string& path, ClassProblem& problem) {
   constexpr const char* kLayout = "the header column,cost and a row for each column that can be measured";
-  const SmallTable table = read_small_table(path, kLayout);
+  const SmallTable table = read_small_table(path, kLayout, {"column", "cost"});
   if (table.columns.size() != 1 || table.columns[0].find_first_not_of("0123456789.,+-") == std::string::npos) {
     fail({path}, "this is not a table of costs. Give {}.", kLayout);
   }

@@ -1,6 +1,8 @@
 #include "engine/decide/classes/small_table.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <set>
 
 #include "engine/decide/source.h"
@@ -8,8 +10,23 @@
 #include "engine/table/file_layout.h"
 
 namespace sortal::decide {
+namespace {
 
-SmallTable read_small_table(const std::string& path, const char* layout) {
+std::vector<size_t> columns_to_read(const std::vector<std::string>& names, const std::vector<std::string>& usual) {
+  std::vector<size_t> places;
+  for (const std::string& name : usual) {
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found != names.end()) places.push_back(found - names.begin());
+  }
+  if (!usual.empty() && places.size() == usual.size()) return places;
+  places.resize(names.size());
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+}  // namespace
+
+SmallTable read_small_table(const std::string& path, const char* layout, const std::vector<std::string>& usual) {
   if (!std::filesystem::is_regular_file(path)) fail({path}, "this is not a file. Give a CSV file with {}.", layout);
   ReadOptions options;
   options.format.header = true;
@@ -29,19 +46,21 @@ SmallTable read_small_table(const std::string& path, const char* layout) {
   schema->add_categorical(key.values.size());
   SmallTable table;
   std::set<std::string> seen;
+  std::vector<size_t> places;
   BatchHandler handler;
   handler.keep_cells = true;
   handler.header = [&](const InputHeader& header) {
-    table.columns.assign(header.names.begin() + 1, header.names.end());
+    places = columns_to_read(header.names, usual);
+    for (size_t column = 1; column < places.size(); ++column) table.columns.push_back(header.names[places[column]]);
   };
   handler.finish = [&](Batch& batch, std::string& /*processed*/) {
     for (size_t row = 0; row < batch.cells[0].size(); ++row) {
-      const std::string& name = table.names.emplace_back(batch.cells[0][row]);
+      const std::string& name = table.names.emplace_back(batch.cells[places[0]][row]);
       if (name.empty() || !seen.insert(name).second)
         fail({path}, "the name '{}' is blank or there twice. Give {}.", name, layout);
       std::vector<double>& numbers = table.rows.emplace_back();
-      for (size_t column = 1; column < batch.cells.size(); ++column) {
-        const std::string_view cell = batch.cells[column][row];
+      for (size_t column = 1; column < places.size(); ++column) {
+        const std::string_view cell = batch.cells[places[column]][row];
         const std::optional<double> number = parse_number(cell, file.style);
         if (!number)
           fail({path}, "row '{}', column '{}': '{}' is not a number. Give {}.", name, table.columns[column - 1], cell,

@@ -13,6 +13,7 @@ struct SmallTable {
 };
 
 // `layout` describes the file that is wanted, for messages. Names must differ, and every number must be there.
-SmallTable read_small_table(const std::string& path, const char* layout);
+// A file that has all the `usual` columns is read as if it had only those, in that order.
+SmallTable read_small_table(const std::string& path, const char* layout, const std::vector<std::string>& usual = {});
 
 }  // namespace sortal::decide

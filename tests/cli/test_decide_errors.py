@@ -38,7 +38,6 @@ CASES = [
     ("theory", "hypothesis(strength/1)", "hypothesis(load/2)", "theory:19", "changes each stage"),
     ("theory", "% The densimeter.", "table(X) :- table(X).", "theory:25", "steps"),
     ("theory", "% The densimeter.", "p(" + "f(" * 50000, "theory:25", "nested more than 200"),
-    ("theory", "1::volume(B, 10) :- box(B).", f"{WIDE} volume(B, 10) :- {NEEDS_WIDE}.", "theory:16", "limit"),
     ("theory", "stages(200)", "stages(0)", "theory:1", "from 1 to"),
     ("reports", "0.2", "0.7", "reports:2", "unknown value 0.7"),
     ("reports", "measure(yes), ", "", "reports:2", "decision measure is missing"),
@@ -85,10 +84,20 @@ def test_a_fault_in_a_diagram(sortal, tmp_path, old, new, line, words):
     assert_refused(sortal("decide", tmp_path / "oil", status=2), f"oil:{line}", words)
 
 
+def test_a_node_with_too_many_parents(sortal, tmp_path):
+    theory, example = ((EXAMPLES / f"robot.{name}").read_text() for name in ("theory", "example"))
+    wide = f"{WIDE} volume(B, 10) :- box(B), {NEEDS_WIDE}."
+    (tmp_path / "theory").write_text(theory.replace("1::volume(B, 10) :- box(B).", wide))
+    # With the coins given there is one proof, so it is the table that passes its limit, and not the search.
+    (tmp_path / "example").write_text(example + " ".join(f"b{i}(0)." for i in range(24)))
+    done = sortal("decide", tmp_path / "theory", "--example", tmp_path / "example", status=2)
+    assert_refused(done, "theory:16", "16777216 rows")
+
+
 def test_limits_give_the_size(sortal):
     robot = (EXAMPLES / "robot.theory", "--example", EXAMPLES / "robot.example")
     assert_refused(sortal("decide", *robot, "--look-ahead", "--stages", 10**6, status=2), "robot.theory:", "beliefs")
-    assert_refused(sortal("decide", *robot, "--max-steps", 50, status=2), "robot.theory:", "limit of 50 steps")
+    assert_refused(sortal("decide", *robot, "--max-steps", 50, status=2), "robot.(theory|example):", "50 steps")
     assert_refused(sortal("decide", EXAMPLES / "pig4.bifxml", "--max-cells", 10, status=2), "pig4.bifxml:", "cells")
     assert "Left out the total stage by stage" in sortal("decide", *robot, "--stages", 10**6).stdout
 

@@ -1,7 +1,8 @@
 """Time `sortal decide` beside pyAgrum, and check the targets.
 
 On each diagram, loading and solving must be 10 times faster than pyAgrum's, in less memory. Both programs time
-themselves, which leaves out starting Python. Looking 200 stages ahead for the robot may take a second in all.
+themselves, which leaves out starting Python; the whole processes are timed too. Looking 200 stages ahead for the robot
+may take a second in all.
 """
 
 import argparse
@@ -56,7 +57,8 @@ def compare(program: str, case: str, folder: Path) -> bool:
     agrees = math.isclose(ours.value, peer.value, abs_tol=1e-6)
     met = agrees and ours.seconds * SPEEDUP <= peer.seconds and ours.megabytes < peer.megabytes
     print(
-        f"| {case} | {peer.seconds:.3f} | {ours.seconds:.4f} | {peer.seconds / ours.seconds:.0f}x | {ours.whole:.3f} "
+        f"| {case} | {peer.seconds:.3f} | {ours.seconds:.4f} | {peer.seconds / ours.seconds:.0f}x "
+        f"| {peer.whole:.3f} | {ours.whole:.3f} | {peer.whole / ours.whole:.0f}x "
         f"| {peer.megabytes:.0f} | {ours.megabytes:.0f} | {'met' if met else 'MISSED' if agrees else 'WRONG VALUE'} |",
         flush=True,
     )
@@ -69,8 +71,11 @@ def main() -> None:
     parser.add_argument("--program", default=str(ROOT / "build" / "sortal"))
     parser.add_argument("--folder", type=Path, help="keep the diagrams here, and reuse those that are there")
     args = parser.parse_args()
-    print("| Diagram | pyAgrum, s | Sortal, s | Ratio | Whole process, s | pyAgrum, MB | Sortal, MB | Target |")
-    print("|---" * 8 + "|")
+    print(
+        "| Diagram | pyAgrum, s | Sortal, s | Ratio | pyAgrum whole, s | Sortal whole, s | Ratio "
+        "| pyAgrum, MB | Sortal, MB | Target |"
+    )
+    print("|---" * 10 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)

@@ -101,6 +101,7 @@ class Clusterer(ClusterMixin, Estimator):
         self.report()
         found = self.summary_["dependencies"]
         places = {name: place for place, name in enumerate(self.class_names_)}
+        pairs: list[tuple[Any, ...]]
         pairs = [("correlated", *pair, list(places.values())) for pair in combinations(found["correlated"], 2)]
         pairs += [("linked", *link["columns"], [places[str(k)] for k in link["classes"]]) for link in found["links"]]
         rows = [(*pair, np.nan, np.nan) for pair in pairs]

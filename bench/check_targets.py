@@ -12,6 +12,7 @@ from dataclasses import asdict
 from fnmatch import fnmatch
 from pathlib import Path
 
+from bench.dependency_targets import DEPENDENCY_TARGETS
 from bench.process import RunFailed, confine_to
 from bench.programs import describe_machine
 from bench.quality_targets import QUALITY_TARGETS
@@ -19,16 +20,17 @@ from bench.speed_targets import SPEED_TARGETS
 from bench.tables import DEFAULT_CACHE
 from bench.trial import Trial, Verdict
 
-GROUPS = {"speed": list(SPEED_TARGETS), "quality": list(QUALITY_TARGETS)}
-NAMES = [*SPEED_TARGETS, *QUALITY_TARGETS]
+GROUPS = {"speed": list(SPEED_TARGETS), "quality": list(QUALITY_TARGETS), "dependencies": list(DEPENDENCY_TARGETS)}
+NAMES = [*SPEED_TARGETS, *QUALITY_TARGETS, *DEPENDENCY_TARGETS]
 LAYOUT = "{:<23}{:<6}{:<26}{:<34}{:<12}{}"
 SKIPPED = "skipped"
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("scripts/bench targets", description=__doc__, epilog="rows: " + ", ".join(NAMES))
+    listing = f"groups: {', '.join(GROUPS)}; rows: {', '.join(NAMES)}"
+    parser = argparse.ArgumentParser("scripts/bench targets", description=__doc__, epilog=listing)
     add = parser.add_argument
-    add("rows", nargs="*", default=["*"], help="names, patterns such as '*-normal', speed or quality (default: all)")
+    add("rows", nargs="*", default=["*"], help="names, patterns such as '*-normal', or groups (default: all)")
     add("--data", type=Path, help="the folder of real tables, as NAME.csv or NAME.csv.gz")
     add("--seeds", type=int, nargs="+", default=[0], help="each picks the planted tables and starts the searches")
     add("--nearby", action="store_true", help="scale rows, columns and classes by 0.8 to 1.25, as the seed picks")
@@ -64,7 +66,9 @@ def verdicts_of(row: str, trials: list[Trial]) -> Iterator[tuple[str, Verdict]]:
         yield from (("all", verdict) for verdict in guarded(QUALITY_TARGETS[row](trials)))
     else:
         for trial in trials:
-            yield from ((str(trial.seed), verdict) for verdict in guarded(SPEED_TARGETS[row](trial)))
+            yield from (
+                (str(trial.seed), verdict) for verdict in guarded((SPEED_TARGETS | DEPENDENCY_TARGETS)[row](trial))
+            )
 
 
 def main() -> None:

@@ -192,7 +192,8 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   std::string text = fmt::format("{} in {} and {}", counted(model.classes(), "class", "classes"),
                                  counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
   if (result.score.classes < model.classes()) {
-    text += fmt::format("; only {} are the most probable for some row", grouped(result.score.classes));
+    text += fmt::format("; only {} {} the most probable for some row", grouped(result.score.classes),
+                        result.score.classes == 1 ? "is" : "are");
   }
   text += "\n" + types_section(data) + "\n";
   if (model.classes() > 1) {

@@ -104,7 +104,7 @@ TEST_CASE("maximum entropy in factored form equals proportional fitting of the f
           static_cast<int32_t>(value);
     }
   }
-  fit_maximum_entropy(lay_out(table.schema(), network), shares, 1e-11, network);
+  fit_maximum_entropy(lay_out(table.schema(), network), shares, 1e-11, 2000, network);
   const std::vector<double> factored = full_joint(network);
 
   std::vector<std::vector<uint8_t>> inside;

@@ -131,6 +131,17 @@ def test_correlated_gaussians_give_their_classes_by_default(fit, sortal, tmp_pat
     assert fit(table, "--dependencies", "none", "--effort", "quick").summary["k"] > classes
 
 
+@pytest.mark.parametrize(("rows", "missing"), [(800, 0), (3000, 0.5), (40_000, 0)])
+def test_one_correlated_pair_among_other_columns_is_one_class(fit, tmp_path, rows, missing):
+    rng = np.random.default_rng(0)
+    cells = rng.normal(size=(rows, 5))
+    cells[:, 1] += cells[:, 0]
+    cells[rng.random(cells.shape) < missing] = np.nan
+    summary = fit(save(tmp_path, cells)).summary
+    assert summary["k"] == 1
+    assert summary["dependencies"]["correlated"] == ["c0", "c1"]
+
+
 def test_imputing_and_drawing_use_the_covariance(fit, predict, sortal, tmp_path):
     rng = np.random.default_rng(5)
     x = rng.normal(0, 2, 4000)

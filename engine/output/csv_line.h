@@ -36,6 +36,7 @@ class alignas(64) CsvLines {
   void decimal(double number) {
     if (!(std::abs(number) < 1e9)) return exact(number);
     char* at = room(kNumberBytes);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and llround would be a call for each cell.
     const auto millionths = static_cast<uint64_t>(std::abs(number) * 1e6 + 0.5);
     if (number < 0 && millionths > 0) *at++ = '-';
     char* point = std::to_chars(at, at + 10, millionths / 1000000).ptr;

@@ -128,8 +128,8 @@ bool Bindings::test(Instance goal) {
   }
   const Rational left = evaluate(goal.argument(0));
   const auto order = left <=> evaluate(goal.argument(1));
-  if (order < 0) return name == "<" || name == "=<" || name == "=\\=";
-  if (order > 0) return name == ">" || name == ">=" || name == "=\\=";
+  if (std::is_lt(order)) return name == "<" || name == "=<" || name == "=\\=";
+  if (std::is_gt(order)) return name == ">" || name == ">=" || name == "=\\=";
   return name == "=:=" || name == "=<" || name == ">=";
 }
 

@@ -9,7 +9,6 @@ the same classes, and have different rows.
 
 import argparse
 import sys
-from functools import reduce
 
 import numpy as np
 
@@ -20,6 +19,14 @@ QUANTILES = 2**16
 BLOCK_ROWS = 2**14
 
 
+def joint_shares(rng: np.random.Generator, values: np.ndarray) -> np.ndarray:
+    """Return the probability of each combination of values, in independent columns with so many values each."""
+    shares: np.ndarray = np.ones(1)
+    for count in values:
+        shares = np.kron(shares, rng.dirichlet(np.ones(count)))
+    return shares
+
+
 def run_texts(rng: np.random.Generator, last: bool) -> np.ndarray:
     """Return the text of a run of cells, for each class and each quantile of that class's distribution."""
     values = rng.integers(2, 7, RUN_COLUMNS)
@@ -27,7 +34,7 @@ def run_texts(rng: np.random.Generator, last: bool) -> np.ndarray:
     text[..., 0] = ord("a") + np.indices(tuple(values)).reshape(RUN_COLUMNS, -1).T
     text[:, -1, 1] = ord("\n" if last else ",")
     combinations = text.reshape(len(text), -1).view(f"V{2 * RUN_COLUMNS}")[:, 0]
-    shares = [reduce(np.kron, [rng.dirichlet(np.ones(count)) for count in values]) for _ in range(CLASSES)]
+    shares = [joint_shares(rng, values) for _ in range(CLASSES)]
     quantiles = (np.arange(QUANTILES) + 0.5) / QUANTILES
     return np.stack([combinations[np.searchsorted(share.cumsum(), quantiles)] for share in shares])
 

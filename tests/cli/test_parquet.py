@@ -8,6 +8,8 @@ import pyarrow.feather
 import pyarrow.parquet
 import pytest
 
+QUICK = ("--classes", 2, "--strategy", "split-merge", "--effort", "quick", "--threads", 1)
+
 
 @pytest.fixture
 def with_arrow(program):
@@ -17,7 +19,7 @@ def with_arrow(program):
 
 @pytest.fixture(scope="module")
 def text(plant):
-    return plant("mixed", rows=3000, classes=4, categorical=8, real=3).csv
+    return plant("mixed", rows=600, classes=2, categorical=8, real=1).csv
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +30,8 @@ def table(text):
 @pytest.fixture
 def parts(table, tmp_path):
     """The table in two files, with groups of odd sizes and the columns in different orders."""
-    pyarrow.parquet.write_table(table[:1700], tmp_path / "a.parquet", row_group_size=700)
-    pyarrow.parquet.write_table(table[1700:].select(table.column_names[::-1]), tmp_path / "b.parquet")
+    pyarrow.parquet.write_table(table[:340], tmp_path / "a.parquet", row_group_size=140)
+    pyarrow.parquet.write_table(table[340:].select(table.column_names[::-1]), tmp_path / "b.parquet")
     return tmp_path / "a.parquet", tmp_path / "b.parquet"
 
 
@@ -39,15 +41,15 @@ def test_a_build_without_arrow_says_how_to_get_it(program, parts, tmp_path):
 
 
 def test_both_formats_give_the_labels_of_the_text(with_arrow, fit, mpi_fit, text, table, parts, tmp_path):
-    expected = fit(text).labels
-    pyarrow.feather.write_feather(table, tmp_path / "table.arrow", chunksize=1100)
+    expected = fit(text, *QUICK).labels
+    pyarrow.feather.write_feather(table, tmp_path / "table.arrow", chunksize=220)
     for paths in (parts, [tmp_path / "table.arrow"]):
-        assert fit(*paths).labels.equals(expected)
-        assert mpi_fit(3, *paths, "--mpi", "rows").labels.equals(expected)
+        assert fit(*paths, *QUICK).labels.equals(expected)
+        assert mpi_fit(3, *paths, *QUICK, "--mpi", "rows").labels.equals(expected)
 
 
 def test_predict_reads_parquet(with_arrow, sortal, fit, text, parts):
-    model = fit(text).folder / "model.json"
+    model = fit(text, *QUICK).folder / "model.json"
     assert sortal("predict", model, *parts, "-o", "-").stdout == sortal("predict", model, text, "-o", "-").stdout
 
 

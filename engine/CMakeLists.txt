@@ -4,7 +4,6 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # Each subfolder NAME gives a library sortal_NAME. One with a CMakeLists.txt defines that library itself, and may link
 # sortal_engine. The others are parts of sortal_engine, for which sortal_NAME is another name.
 add_library(sortal_engine STATIC)
-set_target_properties(sortal_engine PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(sortal_engine PUBLIC sortal_kernels sortal_table sortal_system nlohmann_json::nlohmann_json
                       $<TARGET_NAME_IF_EXISTS:sortal_search>)
 
@@ -37,7 +36,6 @@ foreach(name ${folders})
     target_sources(sortal PRIVATE ${sources})
   elseif(sources)
     target_sources(sortal_engine PRIVATE ${sources})
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
     add_library(sortal_${name} ALIAS sortal_engine)
   endif()
 endforeach()

@@ -1,6 +1,6 @@
 """Run clang-tidy once on each unity file of a build, and on each C++ source that none of them includes.
 
-Nearly all of clang-tidy's time goes into library headers, so a folder costs little more than one of its files.
+Nearly all of clang-tidy's time goes into library headers, so a unity file costs little more than one of its parts.
 """
 
 import argparse

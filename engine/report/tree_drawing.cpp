@@ -33,7 +33,7 @@ std::string branch_text(const ReportSubject& subject, size_t node) {
   return fmt::format("{} ({})", class_list_text(subject.model, classes, 20), percent(mass / subject.model.mass(), 1));
 }
 
-std::string cost_text(double nats) {
+std::string merge_cost_text(double nats) {
   const double bits = to_bits(nats);
   return bits < 1e4   ? grouped(bits)
          : bits < 1e6 ? fmt::format("{:.0f}k", bits / 1e3)
@@ -78,7 +78,7 @@ std::string tree_html(const ReportSubject& subject) {
     const Joint joint = joints[tree.classes + i];
     path += fmt::format("M{:.0f} {:.0f}H{:.0f}V{:.0f}H{:.0f}", a.x, a.y, joint.x, b.y, b.x);
     texts += fmt::format("<text class=\"cost\" x=\"{:.0f}\" y=\"{:.0f}\">{}</text>\n", joint.x + 3, joint.y - 3,
-                         cost_text(tree.merges[i].nats));
+                         merge_cost_text(tree.merges[i].nats));
   }
   std::string note =
       "Classes are joined two at a time, the cheapest pair first. The figure at each joint is how many bits longer "

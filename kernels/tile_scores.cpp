@@ -21,7 +21,9 @@ using Middle = hn::CappedTag<float, 8>;
 using Wide = hn::CappedTag<float, 16>;
 
 // The instance of a kernel for the widest vector that the lanes fill.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot stand in parentheses.
 #define SORTAL_FOR_LANES(lanes, kernel) ((lanes) == 4 ? kernel<Narrow> : (lanes) == 8 ? kernel<Middle> : kernel<Wide>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class D>
 void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
@@ -187,12 +189,14 @@ void keep_live_chunks_as(Tile& tile, float reach) {
 }
 
 // The instance of a kernel for this many lanes. The commonest numbers get loops of a fixed length.
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template cannot stand in parentheses.
 #define SORTAL_FOR_COUNT(lanes, kernel) \
   ((lanes) == 4    ? kernel<Narrow, 4>  \
    : (lanes) == 8  ? kernel<Middle, 8>  \
    : (lanes) == 16 ? kernel<Wide, 16>   \
    : (lanes) == 32 ? kernel<Wide, 32>   \
                    : kernel<Wide, 0>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void pick_best_for(Tile& tile) { SORTAL_FOR_COUNT(tile.lanes, pick_best_as)(tile); }
 

@@ -17,7 +17,7 @@ constexpr double kLargestSampleBytes = 32e6;
 constexpr double kBudget = 2.8e9;
 constexpr double kBudgetPerByte = 100;
 constexpr double kIdleWork = 2e7;     // What is spent on all rows, after the last gain, in looking for another.
-constexpr double kCheckWork = 1.5e7;  // What a larger sample may cost when nothing suggests that it is needed.
+constexpr double kCheckWork = 2e7;  // What a larger sample may cost when nothing suggests that it is needed.
 
 bool any_weights(const Shards& rows) {
   double weighted = rows.local().weighted() ? 1 : 0;
@@ -85,7 +85,7 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.
   const double distinct = static_cast<double>(distinct_rows) / static_cast<double>(at.sample_rows);
   const double growth = std::pow(static_cast<double>(next) / static_cast<double>(at.sample_rows), distinct);
-  const double allowed = intensity_ * intensity_ * (kCheckWork + model_.expect(rows_, classes) / 4);
+  const double allowed = intensity_ * intensity_ * (kCheckWork + model_.expect(rows_, classes) / 12);
   if (distinct < 0.5 || growth * (at.work - at.work_at_sample) < allowed) return next;
   return {};
 }

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from bench.plant import FAMILIES
 from bench.process import RunFailed, measure, peak_unmapped_mb
-from bench.programs import SORTAL
+from bench.programs import SORTAL, run_sortal
 from bench.tables import Table
 from bench.trial import Trial, Verdict
 
@@ -144,7 +144,10 @@ def serial_fraction(speedup: float, threads: int) -> float:
 
 def threads_target(name: str, trial: Trial) -> Iterator[Verdict]:
     table = trial.planted(name)
-    one, two = trial.fit(table, 1), trial.fit(table, 2)
+    # The runs take turns, since a shared machine's speed drifts.
+    options = ["--seed", trial.seed + 1]
+    pairs = [[run_sortal(table.csv, options, threads) for threads in (1, 2)] for _ in range(trial.args.repeats)]
+    one, two = sorted(pairs, key=lambda pair: pair[0].usage.seconds / pair[1].usage.seconds)[len(pairs) // 2]
     assert one.labels is not None and two.labels is not None
     differ = int((one.labels != two.labels).sum())
     yield Verdict("labels that differ", str(differ), "0", differ == 0)

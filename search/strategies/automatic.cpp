@@ -136,7 +136,9 @@ class Automatic : public Strategy {
  public:
   void run(const Round& round, Population& population) const override {
     if (round.first_sample && round.number == 0) return restart(round, population);
-    const bool was_limited = round.number == 0 && 10 * population.best.classes() > supported_classes(round.problem);
+    // A few classes that are not enough are soon mended by splits.
+    const bool was_limited = round.number == 0 && population.best.classes() > 16 &&
+                             10 * population.best.classes() > supported_classes(round.problem);
     const bool creeping = !round.all_rows && round.last_gain >= 3 && round.number % 8 == 4;
     const double before = population.best.nats;
     if ((was_limited || creeping) && is_cheap_to_widen(round)) widen(round, population);

@@ -14,7 +14,7 @@ constexpr uint64_t kGrowth = 4;
 constexpr double kLargestSampleBytes = 32e6;
 
 // Work at normal effort.
-constexpr double kBudget = 2.8e9;
+constexpr double kBudget = 2.4e9;
 constexpr double kBudgetPerByte = 100;
 constexpr double kIdleWork = 2e7;   // What is spent on all rows, after the last gain, in looking for another.
 constexpr double kCheckWork = 2e7;  // What a larger sample may cost when nothing suggests that it is needed.

@@ -17,14 +17,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # One seed gives one result on every processor, so the compiler may not fuse multiplications with additions.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
-# Each SIMD target compiles every kernel once more; these two serve no processor that the others do not.
-add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+# Each SIMD target compiles every kernel once more, and the first two serve no processor that the others do not.
+# The kernels keep arrays of vectors, which the targets of variable width (SVE and RVV) do not allow.
+set(unused_targets HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)
+add_compile_definitions("HWY_DISABLED_TARGETS=(${unused_targets}$<$<BOOL:${SORTAL_SANITIZE}>:|HWY_SSE4>)")
 include_directories(${PROJECT_SOURCE_DIR})
 if(SORTAL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-  # Only the libraries that hold the inner loops run long enough to repay optimising.
-  add_compile_options("$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,sortal_kernels;sortal_search;sortal_table>:-O1>")
+  # Optimising instrumented code is slow, and only the kernels run long enough to repay it.
+  add_compile_options("$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,sortal_kernels>:-O1>")
 endif()
 
 find_package(OpenMP REQUIRED)

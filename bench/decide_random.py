@@ -59,9 +59,9 @@ def brute_force(diagram: gum.InfluenceDiagram) -> float:
     def spread(table: gum.Tensor) -> np.ndarray:
         return table.toarray()[tuple(grid.get(name, 0) for name in reversed(table.names))]
 
-    value = sum(spread(diagram.utility(n)) for n in diagram.nodes() if diagram.isUtilityNode(n))
-    value = value * math.prod(spread(diagram.cpt(n)) for n in order if diagram.isChanceNode(n))
-    value = np.broadcast_to(value, shape)
+    utility = sum(spread(diagram.utility(n)) for n in diagram.nodes() if diagram.isUtilityNode(n))
+    chance = math.prod(spread(diagram.cpt(n)) for n in order if diagram.isChanceNode(n))
+    value = np.broadcast_to(utility * chance, shape)
     for node in reversed(order):
         value = value.max(axis=-1) if diagram.isDecisionNode(node) else value.sum(axis=-1)
     return float(value)

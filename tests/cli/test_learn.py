@@ -66,7 +66,7 @@ def test_leave_one_out_of_numbers_equals_refitting(learn, sortal, tmp_path):
     rng = np.random.default_rng(2)
     kinds = np.arange(40) % 2
     table = pd.DataFrame(
-        {"x": rng.normal(3 * kinds, 1).round(3), "y": rng.normal(-3 * kinds, 1).round(3), "kind": kinds}
+        {"x": rng.normal(5 * kinds, 1).round(3), "y": rng.normal(-3 * kinds, 1).round(3), "kind": kinds}
     )
     options = ("--all-columns", "--real", "x,y")
     whole = learn(table, *options)

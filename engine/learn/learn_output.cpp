@@ -85,8 +85,8 @@ nlohmann::ordered_json learning_json(const LearnResult& result) {
 
 ReportSection learning_section(const LearnResult& result) {
   const std::vector<TextRow> lines = accuracy_lines(result, 250);
-  return {"Accuracy",
-          html_element("p", accuracy_sentences(result)) + html_table(lines[0], {lines.begin() + 1, lines.end()}, 2)};
+  const std::string table = html_table(lines[0], {lines.begin() + 1, lines.end()}, 2);
+  return {"Accuracy", html_element("p", accuracy_sentences(result)) + "<div class=\"long\">" + table + "</div>\n"};
 }
 
 }  // namespace sortal

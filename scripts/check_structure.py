@@ -1,16 +1,14 @@
-"""Check that dependencies run one way, and that every OpenMP region states its thread count.
+"""Check that includes follow the order of the manual's map, and that every OpenMP region states its thread count.
 
 Run from the project's root, with the C++ files as arguments.
 """
 
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path, PurePosixPath
 
-LAYERS = ("kernels", "search", "engine")
+MAP = "docs/architecture.md"
 OPENMP_HOME = "kernels/parallel.cpp"
 INCLUDE = re.compile(r'^ *# *include\s+"([^"]+)"', re.MULTILINE)
 OPENMP_REGION = re.compile(r'(?:#\s*pragma\s+|_Pragma\(")omp\s+parallel\b(?:.*\\\n)*.*')
@@ -32,33 +30,36 @@ def openmp_faults(sources: Sources) -> Iterator[str]:
                 yield f"{place(path, text, region)}: OpenMP regions belong in {OPENMP_HOME}; call parallel_for"
 
 
-def layer(path: str) -> int:
-    """Tests, benchmarks and examples stand above all layers."""
-    top = PurePosixPath(path).parts[0]
-    return LAYERS.index(top) if top in LAYERS else len(LAYERS)
+def folder_ranks(page: str) -> dict[str, int]:
+    """The line of the map's first table on which each folder stands."""
+    cells = re.findall(r"^\| (`\S+/`.*?) \|", page, re.MULTILINE)
+    return {folder: rank for rank, cell in enumerate(cells) for folder in re.findall(r"`(\S+)/`", cell)}
 
 
-def dependency_faults(sources: Sources) -> Iterator[str]:
-    uses: dict[str, set[str]] = defaultdict(set)
+def folder_of(path: str, ranks: Mapping[str, int]) -> str | None:
+    """The nearest folder in the map that holds the file."""
+    return next((str(folder) for folder in PurePosixPath(path).parents if str(folder) in ranks), None)
+
+
+def dependency_faults(sources: Sources, ranks: Mapping[str, int]) -> Iterator[str]:
     for path, text in sources.items():
+        user = folder_of(path, ranks)
+        if user is None:
+            yield f"{path}: add its folder to the map in {MAP}"
+            continue
         for include in INCLUDE.finditer(text):
             header = include[1]
-            user, used = (str(PurePosixPath(*PurePosixPath(name).parent.parts[:2])) for name in (path, header))
+            used = folder_of(header, ranks)
             if ".." in PurePosixPath(header).parts:
                 yield f"{place(path, text, include)}: write the path of {header} from the project's root"
-            elif header in sources and layer(header) > layer(path):
-                yield f"{place(path, text, include)}: {user} may not depend on {used}"
-            elif header in sources and user != used and user.startswith("engine/"):
-                uses[user].add(used)
-    try:
-        TopologicalSorter(uses).prepare()
-    except CycleError as cycle:
-        yield "these folders depend on each other: " + " -> ".join(reversed(cycle.args[1]))
+            elif used is not None and used != user and ranks[used] >= ranks[user]:
+                yield f"{place(path, text, include)}: {user} may not depend on {used}, which is not above it in {MAP}"
 
 
 def main() -> None:
     sources = {path: Path(path).read_text(encoding="utf-8") for path in sys.argv[1:]}
-    sys.exit("\n".join([*openmp_faults(sources), *dependency_faults(sources)]) or 0)
+    ranks = folder_ranks(Path(MAP).read_text(encoding="utf-8"))
+    sys.exit("\n".join([*openmp_faults(sources), *dependency_faults(sources, ranks)]) or 0)
 
 
 if __name__ == "__main__":

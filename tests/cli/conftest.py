@@ -15,6 +15,16 @@ from bench.plant import FAMILIES, write_planted
 
 ROOT = Path(__file__).resolve().parents[2]
 REAL_TABLES = Path(os.environ.get("SORTAL_DATA", ROOT.parent / "shared" / "data"))
+# Open MPI on this machine alone, for any user and any number of cores.
+MPI_SETTINGS = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -87,14 +97,12 @@ def fit(sortal, tmp_path_factory):
 @pytest.fixture(scope="session")
 def mpirun(program):
     """mpirun(processes, *args) starts `sortal fit` under Open MPI, on this machine alone, and returns the Popen."""
-    settings = {"pml": "ob1", "btl": "self,vader", "mpi_yield_when_idle": "1", "odls_base_sigkill_timeout": "0"}
-    env = os.environ | {f"OMPI_MCA_{name}": value for name, value in settings.items()}
 
     def start(processes, *args):
-        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--timeout", "120"]
+        launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "--timeout", "120"]
         command = map(str, [*launcher, "-n", processes, program, "fit", *args])
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(list(command), env=env, text=True, **pipes)
+        return subprocess.Popen(list(command), env=os.environ | MPI_SETTINGS, text=True, **pipes)
 
     return start
 

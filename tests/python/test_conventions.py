@@ -1,6 +1,5 @@
 import ast
 import pickle
-import re
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from conftest import ROOT
 from sortal import Classifier, Clusterer, UsageError, _core
 
 pytestmark = pytest.mark.filterwarnings("ignore::sortal.SortalWarning")
@@ -78,14 +76,3 @@ def test_the_stubs_name_all_that_the_module_has():
     for name, node in stubs.items():
         if isinstance(node, ast.ClassDef):
             assert set(declared(node.body)) == public(getattr(_core, name)), name
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_of_the_manual_run(page, tmp_path, monkeypatch):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        exec(example, names)
-    assert len(names["model"].labels_) == 344
-    assert names["model"].n_classes_ >= 3

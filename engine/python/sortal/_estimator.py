@@ -76,7 +76,8 @@ class Estimator(Parameters):
         labels = headings
         if asked.type == "categorical":
             labels = [*typed_values(values_of(asked)).tolist(), *headings[len(values_of(asked)) :]]
-        return pd.DataFrame(answers.reshape(-1, len(headings)), table.index, pd.Index(labels, name=asked.name))
+        columns = pd.Index(labels, name=asked.name)
+        return pd.DataFrame(answers.reshape(-1, len(headings)), table.index, columns, copy=False)
 
     def impute(self, X: Any, *, draw: bool = False, random_state: RandomState = None) -> Any:
         """A copy of a table in memory with its missing cells filled: an array for an array, otherwise a pandas frame.

@@ -29,6 +29,14 @@ std::string svg_text(double x, double y, std::string_view anchor, std::string_vi
   return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor, escape_html(text));
 }
 
+// Colours that readers with colour blindness can tell apart, on light and dark paper.
+std::string_view series_colour(size_t series) {
+  // The palette of Okabe and Ito, with grey for black and a darker yellow.
+  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                   "#e69f00", "#56b4e9", "#888888", "#a8a017"};
+  return kColours[series % kColours.size()];
+}
+
 // Dashes tell series apart in print, and where one lies on another.
 std::string stroke_of(size_t series) {
   constexpr std::array kDashes = {"none", "7 3", "2 3"};
@@ -109,13 +117,6 @@ std::string legend(const std::vector<std::string>& names) {
 }
 
 }  // namespace
-
-std::string_view series_colour(size_t series) {
-  // The palette of Okabe and Ito, with grey for black and a darker yellow.
-  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                   "#e69f00", "#56b4e9", "#888888", "#a8a017"};
-  return kColours[series % kColours.size()];
-}
 
 std::string line_chart(const LineChart& chart) {
   const std::vector<ChartLine> lines = visible_lines(chart);

@@ -9,9 +9,6 @@
 
 namespace sortal {
 
-// Colours that readers with colour blindness can tell apart, on light and dark paper. They repeat after eight.
-std::string_view series_colour(size_t series);
-
 struct ChartPoint {
   double x = 0;
   double y = 0;

@@ -147,12 +147,7 @@ std::string search_section(const FitResult& result) {
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
     text += "The classes are as many as were allowed; more might give a shorter message.\n";
   }
-  if (result.search.restarts > 0 && result.search.restarts_at_best == 0) {
-    text += fmt::format("The result is shorter than the best of {}. ", counted(result.search.restarts, "restart"));
-  } else if (result.search.restarts > 0) {
-    text += fmt::format("{} of {} reached the best. ", result.search.restarts_at_best,
-                        counted(result.search.restarts, "restart"));
-  }
+  text += restarts_sentence(result.search);
   return text + fmt::format("Seed {}, {}, SIMD target {}{}.\n", result.options.seed,
                             counted(result.options.threads, "thread"), result.simd_target,
                             result.simd_target == "AVX3" ? " (AVX-512)" : "");
@@ -179,6 +174,13 @@ std::string stop_sentence(const FitResult& result) {
       break;
   }
   return "The search was interrupted; this is the best result so far.";
+}
+
+std::string restarts_sentence(const SearchResult& search) {
+  if (search.restarts == 0) return "";
+  const std::string restarts = counted(search.restarts, "restart");
+  if (search.restarts_at_best == 0) return fmt::format("The result is shorter than the best of {}. ", restarts);
+  return fmt::format("{} of {} reached the best. ", search.restarts_at_best, restarts);
 }
 
 std::string odds_text(double nats) {

@@ -41,18 +41,24 @@ std::string dependency_list_html(const ReportSubject& subject) {
   for (const DependentPair& pair : pairs) {
     lines.push_back({printable(shaping_column(subject.model, pair.first).name, 60),
                      printable(shaping_column(subject.model, pair.second).name, 60),
-                     fmt::format("{:.2f}", pair.strength), pair.beyond_chance() ? "yes" : "no"});
+                     fmt::format("{:.2f}", pair.strength), grouped(pair.z, 1), pair.beyond_chance() ? "yes" : "no"});
   }
+  const auto linkable = [&](const DependentPair& pair) {
+    const std::vector<Column>& columns = subject.model.shaping.schema().columns();
+    return pair.beyond_chance() && !columns[pair.first].scale && !columns[pair.second].scale;
+  };
   const char* advice =
       !pairs[0].beyond_chance() ? "None is beyond chance."
-      : subject.result.options.dependencies == DependencyKind::kNone
+      : subject.result.options.dependencies == DependencyKind::kNone &&
+              std::any_of(pairs.begin(), pairs.end(), linkable)
           ? "Extra classes may stand in for such pairs; --dependencies tree can link categorical columns instead."
           : "Extra classes may stand in for such pairs.";
   return html +
          report_note(fmt::format("The pairs that are still most dependent within classes, in a sample of the rows. "
-                                 "Strength is Cramér's V, from 0 to 1. {}",
+                                 "Strength is Cramér's V, from 0 to 1. The surest come first: z counts the standard "
+                                 "deviations above chance. {}",
                                  advice)) +
-         html_table({"Column", "With", "Strength", "Beyond chance"}, lines, 2);
+         html_table({"Column", "With", "Strength", "z", "Beyond chance"}, lines, 2);
 }
 
 }  // namespace sortal

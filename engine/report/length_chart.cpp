@@ -22,9 +22,12 @@ std::string length_against_classes(const ReportSubject& subject) {
     points.push_back({static_cast<double>(cut.classes), to_bits(cut.nats) / model.mass()});
   }
   std::reverse(points.begin(), points.end());
-  if (model.message.objective == Objective::kMixture) {
-    const double bits = to_bits(subject.result.mixture_nats) / model.mass();
-    chart.series_names = {"each row in one class", "the mixture that was found"};
+  const bool independent = model.shaping.dependencies.empty();
+  const bool mixture = model.message.objective == Objective::kMixture;
+  if (mixture || !independent) {
+    const double bits = to_bits(subject.result.search.length.total()) / model.mass();
+    chart.series_names = {independent ? "each row in one class" : "each row in one class, columns independent",
+                          mixture ? "the mixture that was found" : "the partition that was found"};
     chart.lines.push_back({1, {{points.front().x, bits}, {static_cast<double>(model.classes()), bits}}});
   }
   return line_chart(chart);

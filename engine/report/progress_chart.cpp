@@ -31,12 +31,9 @@ std::string progress_html(const ReportSubject& subject) {
         {point.seconds, to_bits(point.nats) / static_cast<double>(point.rows) / row_mass});
     classes.lines[0].points.push_back({point.seconds, static_cast<double>(point.classes)});
   }
-  std::string note = stop_sentence(subject.result);
-  if (search.restarts > 0) {
-    note += fmt::format(" {} of {} reached the best.", search.restarts_at_best, counted(search.restarts, "restart"));
-  }
+  std::string note = stop_sentence(subject.result) + " " + restarts_sentence(search);
   if (search.trace.front().rows < subject.data.total_rows) {
-    note += fmt::format(" It began on a sample of {}, and ended on all.", counted(search.trace.front().rows, "row"));
+    note += fmt::format("It began on a sample of {}, and ended on all.", counted(search.trace.front().rows, "row"));
   }
   return report_note(note) + "<div class=\"grid\">" + line_chart(lengths) + line_chart(classes) + "</div>\n";
 }

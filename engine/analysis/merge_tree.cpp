@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -11,6 +13,9 @@
 
 namespace sortal {
 namespace {
+
+constexpr size_t kMostPartnersCostedInFull = 32;
+constexpr size_t kShortlistedPartners = 10;
 
 // Each class remembers its cheapest partner among the later ones. When that partner changes, the old cost is still
 // a lower bound, so the class looks again only if the bound comes to the top.
@@ -46,13 +51,29 @@ class TreeBuilder {
     double nats = std::numeric_limits<double>::infinity();
     size_t other = 0;
     bool current = true;
+    float reach = std::numeric_limits<float>::infinity();  // The highest rough cost on its shortlist.
   };
 
+  float rough_nats(size_t a, size_t b) const {
+    const double weight = sums_.mass(a) * sums_.mass(b) / (sums_.mass(a) + sums_.mass(b) + 1);
+    return static_cast<float>(weight) * costs_.distance(a, b);
+  }
+
   void find_partner(size_t k) {
+    const std::span<const size_t> later(std::upper_bound(open_.begin(), open_.end(), k), open_.end());
     Partner best;
-    for (auto other = std::upper_bound(open_.begin(), open_.end(), k); other != open_.end(); ++other) {
-      const double nats = costs_.extra_nats(k, *other);
-      if (nats < best.nats) best = {nats, *other};
+    std::vector<float> rough(later.size());
+    if (open_.size() > kMostPartnersCostedInFull && later.size() > kShortlistedPartners) {
+      std::transform(later.begin(), later.end(), rough.begin(), [&](size_t other) { return rough_nats(k, other); });
+      std::array<float, kShortlistedPartners> lowest{};
+      std::partial_sort_copy(rough.begin(), rough.end(), lowest.begin(), lowest.end());
+      best.reach = lowest.back();
+    }
+    for (size_t i = 0, costed = 0; i < later.size() && costed < kMostPartnersCostedInFull; ++i) {
+      if (rough[i] > best.reach) continue;
+      ++costed;
+      const double nats = costs_.extra_nats(k, later[i]);
+      if (nats < best.nats) best = {nats, later[i], true, best.reach};
     }
     partners_[k] = best;
   }
@@ -68,13 +89,14 @@ class TreeBuilder {
     std::erase(open_, gone);
     find_partner(kept);
 
-    constexpr size_t kNumbersWorthThreads = 1 << 16;
+    constexpr size_t kNumbersWorthThreads = 1 << 18;
     const size_t earlier = std::lower_bound(open_.begin(), open_.end(), kept) - open_.begin();
     parallel_for(earlier, earlier * costs_.size() < kNumbersWorthThreads ? 1 : threads_, [&](size_t i, int /*worker*/) {
       Partner& partner = partners_[open_[i]];
-      const double nats = costs_.extra_nats(open_[i], kept);
+      const bool near = open_.size() <= kMostPartnersCostedInFull || rough_nats(open_[i], kept) <= partner.reach;
+      const double nats = near ? costs_.extra_nats(open_[i], kept) : INFINITY;
       if (nats < partner.nats) {
-        partner = {nats, kept};
+        partner = {nats, kept, true, partner.reach};
       } else if (partner.other == gone || partner.other == kept) {
         partner.current = false;
       }
@@ -127,6 +149,11 @@ std::vector<Label> MergeTree::cut(size_t count) const {
     ++group;
   }
   return groups;
+}
+
+MergeTree merge_tree(const Model& model, int threads) {
+  model.require_one_classification();
+  return merge_tree(model.shaping.schema(), model.shaping.statistics, model.shaping.roles, threads);
 }
 
 MergeTree merge_tree(const Schema& schema, const Statistics& classes, const Roles& roles, int threads) {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "kernels/length.h"
+#include "engine/model/model.h"
 
 namespace sortal {
 
@@ -29,7 +29,9 @@ struct MergeTree {
   std::vector<Label> cut(size_t count) const;
 };
 
-// Time grows with the square of the number of classes, and memory with that number.
+// Time grows with the square of the number of classes, and memory with that number. Among many classes, only each
+// one's nearest partners are costed exactly.
+MergeTree merge_tree(const Model& model, int threads);
 MergeTree merge_tree(const Schema& schema, const Statistics& classes, const Roles& roles, int threads = 1);
 
 struct CutLength {

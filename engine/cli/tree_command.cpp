@@ -23,14 +23,13 @@ ExitStatus run_tree(const Invocation& invocation) {
   const std::optional<std::string> path = analysis_output(invocation);
   if (path && !cut) throw UsageError("-o saves the model at one cut of the tree; choose it with --cut K");
   const Model model = load_model(invocation.operands[0]);
-  const ColumnSet& set = model.shaping;
-  const MergeTree tree = merge_tree(set.schema(), set.statistics, set.roles, invocation.threads);
+  const MergeTree tree = merge_tree(model, invocation.threads);
   const bool json = invocation.flag("json");
   if (!cut) {
     print_result(json ? json_text(tree_json(model, tree)) : tree_text(model, tree));
     return ExitStatus::kDone;
   }
-  const std::vector<Label> groups = groups_by_mass(set.statistics, tree.cut(*cut));
+  const std::vector<Label> groups = groups_by_mass(model.shaping.statistics, tree.cut(*cut));
   if (path) save_groups(*path, model, groups);
   print_result(json ? json_text(groups_json(model, groups)) : groups_text(model, groups));
   return ExitStatus::kDone;

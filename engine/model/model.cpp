@@ -13,6 +13,7 @@ ClassTables ColumnSet::tables(std::optional<size_t> hidden) const {
 
 void ColumnSet::reorder(std::span<const Label> order) {
   statistics = statistics.select(order);
+  if (!squeezed.empty()) squeezed.classes = squeezed.classes.select(order);
   const auto in_order = [&](auto& items) {
     const auto before = items;
     for (size_t k = 0; k < items.size(); ++k) items[k] = before[order[k]];
@@ -28,6 +29,13 @@ std::vector<double> ColumnSet::nats_saved() const {
     saved[column] = background.columns[column].nats - by_class_length(background, costs, column).nats;
   }
   return saved;
+}
+
+void Model::require_one_classification() const {
+  double in_classes = 0;
+  for (size_t k = 0; k < classes(); ++k) in_classes += shaping.statistics.mass(k);
+  if (in_classes < 1.5 * mass()) return;
+  throw UsageError("this model is an average of several classifications, for predicting; use the fit's own model");
 }
 
 const ColumnSet* Model::set_of(const ColumnInfo& column) const {

@@ -12,14 +12,28 @@
 
 namespace sortal {
 
+// For each column: the sum, in spreads, of what the squeeze of far standard values took away. See means.h.
+struct SqueezedSums {
+  bool empty() const { return classes.classes() == 0; }  // If no column reaches that far.
+  double of(size_t column, std::optional<size_t> k) const {
+    return empty() ? 0 : (k ? classes.of(*k) : total.of(0))[column];
+  }
+
+  Statistics total;
+  Statistics classes;
+};
+
 // The classes as seen in one set of columns.
 struct ColumnSet {
   Background background;  // With the schema. Its rounding belongs to a table, and is not saved.
   Statistics statistics;
   Roles roles;
   Dependencies dependencies = {};
+  SqueezedSums squeezed = {};
 
   const Schema& schema() const { return *background.schema; }
+  // The statistics of class k, or without one of the whole table.
+  std::span<const double> sums(std::optional<size_t> k) const { return k ? statistics.of(*k) : background.total.of(0); }
   // The tables of equation 10, with the dependencies. A `hidden` column counts as missing.
   ClassTables tables(std::optional<size_t> hidden = {}) const;
   // Puts the classes in this order.
@@ -31,6 +45,7 @@ struct ColumnSet {
 struct Model {
   std::vector<ColumnInfo> columns;  // Every column of the training table, in order.
   Message message;
+  std::string allowed_dependencies = "covariance";  // The fit's option, which an update keeps.
   ColumnSet shaping;
   std::optional<ColumnSet> described;    // Counted over the labels, with every column by class.
   std::vector<std::string> class_names;  // Labels, or numbers with gaps. Without them, classes are 1, 2, ...
@@ -42,6 +57,8 @@ struct Model {
   bool tutored() const { return !columns_used_as(columns, ColumnUse::kLabel).empty(); }
   std::string class_name(size_t k) const { return class_names.empty() ? std::to_string(k + 1) : class_names[k]; }
 
+  // Throws UsageError for an averaged model, whose classes are those of several classifications side by side.
+  void require_one_classification() const;
   // The set that holds this column, at `column.number`; null for a column that is neither shaping nor described.
   const ColumnSet* set_of(const ColumnInfo& column) const;
   // A column that the model has a distribution for. Throws UsageError for any other name.

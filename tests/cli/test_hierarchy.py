@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -39,6 +40,23 @@ def test_the_tree_is_the_plain_greedy_one(sortal, plant, tmp_path):
         nodes[14 + step] = nodes.pop(pair[0]) + nodes.pop(pair[1])
         cut = json.loads(sortal("tree", model, "--cut", merge["k"], "--json").stdout)
         assert sorted(sorted(map(int, group)) for group in cut) == sorted(map(sorted, nodes.values()))
+
+
+def test_among_many_classes_each_merge_is_still_the_cheapest(sortal, plant, tmp_path):
+    planted = plant("survey", rows=6000, classes=60, categorical=6, skew=0.3)
+    table = read_table(planted.csv)
+    merges = json.loads(sortal("tree", learnt(sortal, tmp_path, table, planted.labels), "--json").stdout)["merges"]
+    counts = [pd.crosstab(planted.labels, table[name]).to_numpy() for name in table]
+
+    @cache
+    def nats(classes):
+        return sum(code_nats(column[list(classes)].sum(0)[None]) for column in counts)
+
+    nodes = {k: (k,) for k in range(60)}
+    for step, merge in enumerate(merges[:30]):
+        least = min(nats(a + b) - nats(a) - nats(b) for a, b in combinations(nodes.values(), 2))
+        assert merge["bits"] == pytest.approx(least / np.log(2))
+        nodes[60 + step] = nodes.pop(merge["first"]) + nodes.pop(merge["second"])
 
 
 def test_a_cut_is_a_model(sortal, fit, planted, tmp_path):

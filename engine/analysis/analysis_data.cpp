@@ -67,8 +67,8 @@ Json criteria_json(const std::vector<CriteriaRow>& rows) {
                     {"starts", row.starts},
                     {"starts_at_best", row.starts_at_best},
                     {"converged", row.converged},
-                    {"mixture_bits", to_bits(row.mixture_nats)},
-                    {"partition_bits", to_bits(row.partition_nats)}});
+                    {"mixture_bits", row.mixture_bits},
+                    {"partition_bits", row.partition_bits}});
   }
   return list;
 }
@@ -105,24 +105,15 @@ std::string criteria_csv(const std::vector<CriteriaRow>& rows) {
 
 std::string bootstrap_csv(const Model& model, const BootstrapResult& result) {
   CsvLines lines;
-  const auto add = [&](size_t k, const char* figure, const Trait& trait, const BootstrapInterval& interval) {
+  for (const auto& [k, figure, column, value, interval] : bootstrap_lines(result)) {
     lines.text(model.class_name(k));
     lines.raw(figure);
-    lines.text(trait.column == nullptr ? "" : trait.column->name);
-    lines.text(trait.column == nullptr || !trait.value ? "" : trait.column->values[*trait.value]);
+    lines.text(column.value_or(""));
+    lines.text(value.value_or(""));
     for (const double number : {interval.estimate, interval.standard_error, interval.low, interval.high}) {
       std::isnan(number) ? lines.raw("") : lines.exact(number);
     }
     lines.end_line();
-  };
-  for (size_t k = 0; k < model.classes(); ++k) {
-    const BootstrapClass& found = result.classes[k];
-    add(k, "size", {}, found.share);
-    add(k, "stability", {}, {found.stability, NAN, NAN, NAN});
-    add(k, "dissolved", {}, {found.dissolved, NAN, NAN, NAN});
-    for (size_t i = 0; i < result.traits.size(); ++i) {
-      add(k, result.traits[i].value ? "share" : "mean", result.traits[i], found.profile[i]);
-    }
   }
   return "class,figure,column,value,estimate,standard_error,low,high\n" + std::string(lines.view());
 }

@@ -95,8 +95,8 @@ std::string criteria_text(const std::vector<CriteriaRow>& rows) {
                      starred(row, &CriteriaRow::bic, grouped(row.bic, 2)),
                      row.entropy ? fmt::format("{:.3f}", *row.entropy) : "-", percent(row.smallest_share, 1),
                      fmt::format("{}/{}", row.starts_at_best, row.starts),
-                     starred(row, &CriteriaRow::mixture_nats, grouped(to_bits(row.mixture_nats), 1)),
-                     starred(row, &CriteriaRow::partition_nats, grouped(to_bits(row.partition_nats), 1))});
+                     starred(row, &CriteriaRow::mixture_bits, grouped(row.mixture_bits, 1)),
+                     starred(row, &CriteriaRow::partition_bits, grouped(row.partition_bits, 1))});
     if (!row.converged) unfinished += fmt::format("{}{}", unfinished.empty() ? "" : ", ", row.classes);
   }
   std::string text = text_table(">>>>>>>>>>", lines) +

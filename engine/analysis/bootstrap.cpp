@@ -10,17 +10,19 @@
 
 #include "engine/analysis/class_overlap.h"
 #include "engine/analysis/model_coding.h"
-#include "engine/analysis/plain_em.h"
+#include "engine/analysis/refit.h"
+#include "engine/fit/score.h"
+#include "engine/model/names.h"
 #include "engine/output/wording.h"
 #include "kernels/errors.h"
 #include "kernels/random.h"
+#include "search/dependencies/linked_stage.h"
 #include "search/search.h"
 
 namespace sortal {
 namespace {
 
 constexpr size_t kMostFiguresHeld = size_t{1} << 28;
-constexpr size_t kMostRefitSteps = 400;
 
 // Random, as Boost's distributions want it.
 struct BitSource {
@@ -62,44 +64,38 @@ Table draw_resample(const Table& table, size_t fewest_rows, Random random, const
   return resample;
 }
 
-// The model's classes, adjusted to these rows under its objective.
-Expectation refit_classes(const Model& model, const Shards& rows) {
-  const ColumnSet& set = model.shaping;
-  if (model.message.objective == Objective::kMixture) {
-    const double tolerance = 0.05 + 1e-6 * model.mass();
-    return run_em({rows.local(), rows.background().rounding, set.roles, Estimate::kVariational, tolerance,
-                   kMostRefitSteps, rows.workers()},
-                  set.statistics)
-        .last;
-  }
-  Expectation whole;
-  whole.statistics = set.statistics;
-  for (size_t step = 0; step < kMostRefitSteps; ++step) {
-    Statistics next = rows.label({set.schema(), whole.statistics, set.roles, Estimate::kPredictive}, {});
-    if (next == whole.statistics) break;
-    whole.statistics = std::move(next);
-  }
-  return whole;
-}
-
-std::vector<Label> labels_under(const Shards& rows, const Statistics& classes, const Roles& roles) {
+std::vector<Label> labels_under(const Shards& rows, const ClassTables& tables) {
   std::vector<Label> labels(rows.rows());
-  best_classes(rows.local(), {rows.schema(), classes, roles, Estimate::kPredictive}, labels, rows.workers());
+  best_classes(rows.local(), tables, labels, rows.workers());
   return labels;
 }
 
-// For each of the model's classes: its best Jaccard index among the classes that suit these rows best.
-std::vector<double> recovery(const Model& model, const Shards& rows, const Expectation& refit, SearchOptions options) {
+// The labels of the refitted classes, or those of a fresh search for as many if its message is shorter.
+std::vector<Label> best_labels(const Model& model, const Shards& rows, const Refit& refit, SearchOptions options) {
+  const bool independent = model.shaping.dependencies.empty();
   options.message = model.message;
   options.classes = model.classes();
-  const SearchResult fresh = search(rows, options);
-  const Costs costs(rows.schema(), refit.statistics);
-  const bool refit_wins =
-      message_length(rows.background(), costs, model.message, refit.entropy).length.total() <= fresh.length.total();
-  const ClassOverlap overlap(rows.local(), labels_under(rows, model.shaping.statistics, model.shaping.roles),
-                             model.classes(),
-                             refit_wins ? labels_under(rows, refit.statistics, model.shaping.roles)
-                                        : labels_under(rows, fresh.statistics, fresh.roles),
+  set_dependencies(options, independent ? "none" : model.allowed_dependencies);
+  const SearchResult fresh = search_with_dependencies(rows, options);
+  std::vector<Label> found =
+      labels_under(rows, dependent_tables(rows.schema(), fresh.statistics, fresh.roles, fresh.dependencies));
+  if (independent) {
+    const Costs costs(rows.schema(), refit.set.statistics);
+    const Length refitted = message_length(rows.background(), costs, model.message, refit.entropy).length;
+    return refitted.total() <= fresh.length.total() ? refit.labels : found;
+  }
+  // A model does not keep what its links cost to state, so both sets of labels are scored anew.
+  const auto nats = [&](std::span<const Label> labels) {
+    const double plain = score_labels(rows, labels, model.classes(), model.message.all_columns).length.total();
+    const std::optional<Length> linked = length_with_dependencies(rows, labels, model.classes(), options);
+    return linked ? std::min(plain, linked->total()) : plain;
+  };
+  return nats(refit.labels) <= nats(found) ? refit.labels : found;
+}
+
+// For each of the model's classes: its best Jaccard index among the classes of these labels.
+std::vector<double> recovery(const Model& model, const Shards& rows, std::span<const Label> labels) {
+  const ClassOverlap overlap(rows.local(), labels_under(rows, model.shaping.tables()), model.classes(), labels,
                              model.classes());
   std::vector<double> best(model.classes(), NAN);
   for (const auto& [own, found, mass] : overlap.pairs) {
@@ -109,13 +105,14 @@ std::vector<double> recovery(const Model& model, const Shards& rows, const Expec
 }
 
 // For each class: its share, and then its traits.
-std::vector<double> class_figures(const Schema& schema, const Statistics& classes, const std::vector<Trait>& traits) {
+std::vector<double> class_figures(const ColumnSet& set, const std::vector<Trait>& traits) {
+  const Statistics& classes = set.statistics;
   const double mass = classes.pooled().mass(0);
   std::vector<double> figures;
   figures.reserve(classes.classes() * (1 + traits.size()));
   for (size_t k = 0; k < classes.classes(); ++k) {
     figures.push_back(classes.mass(k) / mass);
-    for (const Trait& trait : traits) figures.push_back(trait.in(schema, classes.of(k)));
+    for (const Trait& trait : traits) figures.push_back(trait.in(set, k));
   }
   return figures;
 }
@@ -150,11 +147,7 @@ BootstrapInterval percentile_interval(double estimate, std::span<const double> s
 void check_bootstrap(const Model& model, const BootstrapOptions& options, size_t traits) {
   if (model.tutored())
     throw UsageError("this model's classes were given as labels; the bootstrap is for those of a fit");
-  if (!model.shaping.dependencies.empty()) {
-    throw UsageError(
-        "the bootstrap takes columns as independent within a class, and this model's are not; fit again with "
-        "--dependencies none");
-  }
+  model.require_one_classification();
   if (!(options.level > 0 && options.level < 1)) {
     throw UsageError(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}", options.level));
   }
@@ -202,13 +195,13 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
         draw_resample(table, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
     Collective alone;
     const Shards rows(resample, alone, fresh.threads);
-    const Expectation refit = refit_classes(model, rows);
-    figures[i] = class_figures(table.schema(), refit.statistics, result.traits);
-    indices[i] = recovery(model, rows, refit, fresh);
+    const Refit refit = refit_classes(model, rows);
+    figures[i] = class_figures(refit.set, result.traits);
+    indices[i] = recovery(model, rows, best_labels(model, rows, refit, fresh));
     if (progress && worker == 0) progress(i + 1);
   });
 
-  const std::vector<double> estimates = class_figures(table.schema(), model.shaping.statistics, result.traits);
+  const std::vector<double> estimates = class_figures(model.shaping, result.traits);
   size_t place = 0;
   const auto next_interval = [&] {
     const size_t at = place++;
@@ -224,6 +217,22 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
                       static_cast<double>(jaccard.size());
   }
   return result;
+}
+
+std::vector<BootstrapLine> bootstrap_lines(const BootstrapResult& result) {
+  std::vector<BootstrapLine> lines;
+  for (size_t k = 0; k < result.classes.size(); ++k) {
+    const BootstrapClass& found = result.classes[k];
+    lines.push_back({k, "size", {}, {}, found.share});
+    lines.push_back({k, "stability", {}, {}, {found.stability, NAN, NAN, NAN}});
+    lines.push_back({k, "dissolved", {}, {}, {found.dissolved, NAN, NAN, NAN}});
+    for (size_t i = 0; i < result.traits.size(); ++i) {
+      const auto& [column, value] = result.traits[i];
+      lines.push_back({k, value ? "share" : "mean", column->name, {}, found.profile[i]});
+      if (value) lines.back().value = column->values[*value];
+    }
+  }
+  return lines;
 }
 
 }  // namespace sortal

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "engine/analysis/table_lines.h"
 #include "engine/analysis/traits.h"
 #include "engine/table/dataset.h"
 #include "search/options.h"
@@ -18,14 +19,6 @@ struct BootstrapOptions {
   Effort effort = Effort::kQuick;  // Of the search on each resample.
   uint64_t seed = 1;
   int threads = 1;
-};
-
-// A percentile interval. Its figures are NaN if the class has no filled cell in the column.
-struct BootstrapInterval {
-  double estimate = 0;  // The model's.
-  double standard_error = 0;
-  double low = 0;
-  double high = 0;
 };
 
 struct BootstrapClass {
@@ -48,5 +41,7 @@ struct BootstrapResult {
 // thrown. `progress` is told how many resamples are done, on the calling thread.
 BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const BootstrapOptions& options,
                                   const std::function<void(size_t done)>& progress = {});
+
+std::vector<BootstrapLine> bootstrap_lines(const BootstrapResult& result);
 
 }  // namespace sortal

@@ -65,8 +65,8 @@ class CriteriaMaker {
     SearchResult partition = shortest(classes, Objective::kPartition);
     CriteriaRow row;
     row.classes = classes;
-    row.mixture_nats = mixture.length.total();
-    row.partition_nats = partition.length.total();
+    row.mixture_bits = to_bits(mixture.length.total());
+    row.partition_bits = to_bits(partition.length.total());
     const EmResult best = maximise({std::move(mixture.statistics), std::move(partition.statistics)}, row);
 
     const double mass = rows_.background().total.mass(0);
@@ -159,6 +159,7 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   if (options.fewest_classes < 1 || (options.most_classes > 0 && options.most_classes < options.fewest_classes)) {
     throw UsageError("the range of classes must start at 1 or more, and must not fall");
   }
+  if (options.starts > kMostStarts) throw UsageError(fmt::format("--starts takes a number up to {}", kMostStarts));
   if (std::max(options.fewest_classes, options.most_classes) > limit) {
     throw UsageError(fmt::format("this table can have at most {} classes; ask for fewer", limit));
   }

@@ -15,6 +15,11 @@ Statistics group_statistics(const Statistics& classes, std::span<const Label> gr
   return sums;
 }
 
+void group_sums(ColumnSet& set, std::span<const Label> groups) {
+  set.statistics = group_statistics(set.statistics, groups);
+  if (!set.squeezed.empty()) set.squeezed.classes = group_statistics(set.squeezed.classes, groups);
+}
+
 }  // namespace
 
 std::vector<Label> groups_by_mass(const Statistics& classes, std::span<const Label> groups) {
@@ -35,10 +40,10 @@ std::vector<std::vector<Label>> group_members(std::span<const Label> groups) {
 Model group_classes(const Model& model, std::span<const Label> groups) {
   Model joined = model;
   ColumnSet& set = joined.shaping;
-  set.statistics = group_statistics(set.statistics, groups);
+  group_sums(set, groups);
   set.dependencies = {};
   set.roles = message_length(set.background, Costs(set.schema(), set.statistics), model.message).roles;
-  if (joined.described) joined.described->statistics = group_statistics(joined.described->statistics, groups);
+  if (joined.described) group_sums(*joined.described, groups);
   joined.class_names.clear();
   if (!model.tutored()) return joined;
   joined.class_names.resize(joined.classes());

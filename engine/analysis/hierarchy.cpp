@@ -6,21 +6,22 @@
 
 #include "engine/analysis/grouping.h"
 #include "engine/fit/score.h"
-#include "engine/model/marks.h"
+#include "engine/model/means.h"
 #include "search/search.h"
 
 namespace sortal {
 namespace {
 
 // One cell for each class: the code of its commonest value, or its mean. NaN if the class has no filled cell.
-std::vector<double> typical_cells(const ColumnSet& set, const Column& layout) {
+std::vector<double> typical_cells(const ColumnSet& set, size_t column) {
+  const Column& layout = set.schema().columns()[column];
   const CategoricalFeature& feature = set.schema().categorical()[layout.categories];
   std::vector<double> cells(set.statistics.classes(), NAN);
   for (size_t k = 0; k < cells.size(); ++k) {
     const std::span<const double> sums = set.statistics.of(k);
     const std::span<const double> counts = sums.subspan(feature.slot, feature.values);
     if (sums[feature.slot + feature.values] < 0.5) continue;
-    cells[k] = layout.scale ? column_mean(set.schema(), layout, sums)
+    cells[k] = layout.scale ? column_mean(set, column, k)
                             : static_cast<double>(std::max_element(counts.begin(), counts.end()) - counts.begin());
   }
   return cells;
@@ -40,7 +41,7 @@ Table example_table(const ColumnSet& set) {
   for (size_t column = 0; column < set.roles.size(); ++column) {
     if (set.roles[column] == kBackground) continue;
     const Column& layout = set.schema().columns()[column];
-    std::vector<double> cells = typical_cells(set, layout);
+    std::vector<double> cells = typical_cells(set, column);
     const std::vector<double> values = distinct_cells(cells);
     if (values.size() < 2) continue;
     if (layout.scale) {
@@ -77,6 +78,7 @@ size_t close_gaps(std::vector<Label>& labels) {
 }  // namespace
 
 std::vector<HierarchyLevel> class_hierarchy(const Model& model, const SearchOptions& options) {
+  model.require_one_classification();
   SearchOptions free;
   free.seed = options.seed;
   free.effort = options.effort;
@@ -97,6 +99,7 @@ std::vector<HierarchyLevel> class_hierarchy(const Model& model, const SearchOpti
 
     for (Label& example : example_of) example = labels[example];
     below = {rows.background(), rows.count(labels, classes), std::move(found.roles)};
+    measure_squeeze(below, rows, labels, false);
     const double one_class = score_partition(rows.background(), below.statistics, false).one_class_nats;
     levels.push_back({groups_by_mass(model.shaping.statistics, example_of), classes, one_class - found.length.total()});
   }

@@ -4,8 +4,12 @@
 
 namespace sortal {
 
-EmResult run_em(const EmRun& run, Statistics start) {
+bool has_converged(std::span<const double> fits, double tolerance) {
   constexpr size_t kFewestSteps = 4;
+  return fits.size() >= kFewestSteps && std::abs(fits.back() - fits[fits.size() / 2 - 1]) < tolerance;
+}
+
+EmResult run_em(const EmRun& run, Statistics start) {
   EmResult result;
   result.last.statistics = std::move(start);
   std::vector<double> fits;
@@ -13,7 +17,7 @@ EmResult run_em(const EmRun& run, Statistics start) {
     const ClassTables tables(run.table.schema(), result.last.statistics, run.roles, run.estimate);
     result.last = expect_rows(run.table, tables, run.rounding, {}, run.workers);
     fits.push_back(result.last.fit);
-    result.converged = fits.size() >= kFewestSteps && std::abs(fits.back() - fits[fits.size() / 2 - 1]) < run.tolerance;
+    result.converged = has_converged(fits, run.tolerance);
   }
   return result;
 }

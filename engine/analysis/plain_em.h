@@ -20,8 +20,10 @@ struct EmResult {
   bool converged = false;
 };
 
-// It has converged when the later half of all its steps changed the fit by less than the tolerance. One step's gain
+// EM has converged when the later half of all its steps changed the fit by less than the tolerance. One step's gain
 // would not do: EM can crawl for thousands of steps, each gaining less than the rounding error of the scores.
+bool has_converged(std::span<const double> fits, double tolerance);
+
 EmResult run_em(const EmRun& run, Statistics start);
 
 }  // namespace sortal

@@ -2,16 +2,16 @@
 
 #include <cmath>
 
-#include "engine/model/marks.h"
+#include "engine/model/means.h"
 
 namespace sortal {
 
-double Trait::in(const Schema& schema, std::span<const double> sums) const {
-  const Column& layout = schema.columns()[column->number];
-  const CategoricalFeature& feature = schema.categorical()[layout.categories];
-  const double filled = sums[feature.slot + feature.values];
-  if (filled <= 0) return NAN;
-  return value ? sums[feature.slot + *value] / filled : column_mean(schema, layout, sums);
+double Trait::in(const ColumnSet& set, std::optional<size_t> k) const {
+  const Schema& schema = set.schema();
+  const CategoricalFeature& feature = schema.categorical()[schema.columns()[column->number].categories];
+  const std::span<const double> counts = set.sums(k).subspan(feature.slot);
+  if (counts[feature.values] <= 0) return NAN;
+  return value ? counts[*value] / counts[feature.values] : column_mean(set, column->number, k);
 }
 
 std::vector<Trait> traits_of(const ColumnInfo& column) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "engine/model/model.h"
@@ -14,8 +13,8 @@ struct Trait {
   const ColumnInfo* column = nullptr;
   std::optional<size_t> value;
 
-  // In a class with these statistics; NaN if it has no filled cell.
-  double in(const Schema& schema, std::span<const double> sums) const;
+  // In class k, or without one in the whole table; NaN if there is no filled cell.
+  double in(const ColumnSet& set, std::optional<size_t> k) const;
 };
 
 std::vector<Trait> traits_of(const ColumnInfo& column);

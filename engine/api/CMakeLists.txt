@@ -25,7 +25,8 @@ install(TARGETS sortal_shared EXPORT sortal LIBRARY DESTINATION ${CMAKE_INSTALL_
 install(EXPORT sortal NAMESPACE sortal:: FILE sortalConfig.cmake DESTINATION ${package})
 write_basic_package_version_file(sortalConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sortalConfigVersion.cmake DESTINATION ${package})
-# sortal.h finds the other two by their paths from its own folder.
+# sortal.h finds the others by their paths from its own folder.
 install(FILES sortal/sortal.h DESTINATION ${headers})
+install(FILES ../analysis/table_lines.h DESTINATION ${headers}/engine/analysis)
 install(FILES ../table/read_options.h DESTINATION ${headers}/engine/table)
 install(FILES ${PROJECT_SOURCE_DIR}/kernels/errors.h DESTINATION ${headers}/kernels)

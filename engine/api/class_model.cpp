@@ -13,16 +13,10 @@ namespace {
 
 ClassModel class_model_of(Model model) { return ClassModel(std::make_shared<const Predictor>(std::move(model))); }
 
-MergeTree tree_of(const Model& model) {
-  return merge_tree(model.shaping.schema(), model.shaping.statistics, model.shaping.roles, available_threads());
-}
-
 ProfileLine profile_line(const ColumnSet& set, const Trait& trait) {
-  ProfileLine line{trait.column->name, {}, {}, trait.in(set.schema(), set.background.total.of(0))};
+  ProfileLine line{trait.column->name, {}, {}, trait.in(set, {})};
   if (trait.value) line.value = trait.column->values[*trait.value];
-  for (size_t k = 0; k < set.statistics.classes(); ++k) {
-    line.in_class.push_back(trait.in(set.schema(), set.statistics.of(k)));
-  }
+  for (size_t k = 0; k < set.statistics.classes(); ++k) line.in_class.push_back(trait.in(set, k));
   return line;
 }
 
@@ -43,9 +37,10 @@ std::vector<std::string> ClassModel::class_names() const {
 }
 
 std::vector<double> ClassModel::class_shares() const {
-  const Model& model = predictor_->model();
+  const Statistics& statistics = predictor_->model().shaping.statistics;
+  const double mass = statistics.pooled().mass(0);
   std::vector<double> shares(classes());
-  for (size_t k = 0; k < shares.size(); ++k) shares[k] = model.shaping.statistics.mass(k) / model.mass();
+  for (size_t k = 0; k < shares.size(); ++k) shares[k] = statistics.mass(k) / mass;
   return shares;
 }
 
@@ -82,7 +77,7 @@ std::vector<std::vector<uint16_t>> ClassModel::hierarchy(uint64_t seed) const {
 std::vector<ClassMerge> ClassModel::merges() const {
   std::vector<ClassMerge> merges;
   const auto classes_under = [&](size_t node) { return node < classes() ? 1 : merges[node - classes()].classes; };
-  for (const MergeTree::Merge& merge : tree_of(predictor_->model()).merges) {
+  for (const MergeTree::Merge& merge : merge_tree(predictor_->model(), available_threads()).merges) {
     merges.push_back(
         {merge.first, merge.second, classes_under(merge.first) + classes_under(merge.second), to_bits(merge.nats)});
   }
@@ -91,7 +86,8 @@ std::vector<ClassMerge> ClassModel::merges() const {
 
 ClassModel ClassModel::merged(size_t classes) const {
   const Model& model = predictor_->model();
-  return class_model_of(group_classes(model, groups_by_mass(model.shaping.statistics, tree_of(model).cut(classes))));
+  const std::vector<Label> groups = merge_tree(model, available_threads()).cut(classes);
+  return class_model_of(group_classes(model, groups_by_mass(model.shaping.statistics, groups)));
 }
 
 }  // namespace sortal

@@ -5,6 +5,8 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "engine/analysis/bootstrap.h"
+#include "engine/analysis/criteria.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/api/reading.h"
 #include "engine/learn/learn_output.h"
@@ -138,6 +140,7 @@ Fitted update(const ClassModel& model, const Input& input, const FitOptions& opt
   check_updatable(saved);
   FitRun run(input, options_like(saved, reading_of(input, control, &saved)), options, control);
   run.search.message = saved.message;
+  if (options.dependencies == FitOptions().dependencies) set_dependencies(run.search, saved.allowed_dependencies);
   UpdateResult result = update_model(saved, run.data, run.search, run.hooks);
   Findings findings{"update", update_json(saved, result), update_text(saved, result)};
   return run.conclude(std::move(result.fit), std::move(findings));
@@ -157,6 +160,24 @@ double partition_bits(const Input& input, std::span<const uint16_t> labels, cons
   PartitionScore score = score_labels(rows, labels, classes, options.all_columns);
   use_dependencies(score, rows, labels, classes, search);
   return to_bits(score.length.total());
+}
+
+std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range, const FitOptions& options,
+                                  const Control& control) {
+  const ReadOptions reading = reading_of(input, control);
+  const FitOptions used{.seed = options.seed, .effort = options.effort, .all_columns = options.all_columns};
+  const CriteriaOptions asked{range.fewest, range.most, range.starts, search_options_of(used, reading)};
+  return criteria_table(read_whole(input, reading), asked, [&](const CriteriaRow& /*row*/) { poll_stop(control); });
+}
+
+std::vector<BootstrapLine> bootstrap(const ClassModel& model, const Input& input, const Resampling& resampling,
+                                     const Control& control) {
+  const Model& saved = model.predictor().model();
+  const ReadOptions reading = options_like(saved, reading_of(input, control, &saved));
+  const BootstrapOptions options{resampling.resamples, resampling.level, effort_named(resampling.effort),
+                                 resampling.seed, reading.threads};
+  return bootstrap_lines(
+      bootstrap_classes(saved, read_whole(input, reading), options, [&](size_t /*done*/) { poll_stop(control); }));
 }
 
 }  // namespace sortal

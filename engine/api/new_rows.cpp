@@ -94,7 +94,7 @@ DrawnRows ClassModel::sample(size_t rows, uint64_t seed, std::optional<size_t> o
                         only_class ? std::optional(predictor_->model().class_name(*only_class)) : std::nullopt);
   DrawnRows drawn{std::vector<uint16_t>(rows), std::vector<double>(rows * columns)};
   parallel_for((rows + kRowsInTask - 1) / kRowsInTask, threads_of(control), [&](size_t task, int worker) {
-    if (worker == 0 && control.stop && control.stop()) throw ReadStopped();
+    if (worker == 0) poll_stop(control);
     std::vector<double> values(columns);
     for (size_t row = task * kRowsInTask; row < std::min(rows, (task + 1) * kRowsInTask); ++row) {
       drawn.labels[row] = sampler.draw(row, values);

@@ -18,6 +18,10 @@ int threads_of(const Control& control) {
   return control.threads == 0 ? settle_threads() : settle_threads(control.threads);
 }
 
+void poll_stop(const Control& control) {
+  if (control.stop && control.stop()) throw ReadStopped();
+}
+
 ReadOptions reading_of(const Input& input, const Control& control, const Model* model) {
   if (!input.columns && input.files.empty()) throw UsageError("the input has no file and no columns");
   ReadOptions options = input.reading;

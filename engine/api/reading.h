@@ -14,6 +14,8 @@
 namespace sortal {
 
 int threads_of(const Control& control);
+// Throws ReadStopped if the caller asks to stop.
+void poll_stop(const Control& control);
 
 // The input's options with the control's. The texts that mean missing are the model's, unless the input has its own.
 ReadOptions reading_of(const Input& input, const Control& control, const Model* model = nullptr);

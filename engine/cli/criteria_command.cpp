@@ -41,7 +41,7 @@ void read_class_range(const std::string& text, CriteriaOptions& options) {
 ExitStatus run_criteria(const Invocation& invocation) {
   CriteriaOptions options;
   options.search = search_options(invocation);
-  options.starts = count_option(invocation, "starts", 0, 100000).value_or(options.starts);
+  options.starts = count_option(invocation, "starts", 0, kMostStarts).value_or(options.starts);
   if (const auto range = invocation.value<std::string>("range")) read_class_range(*range, options);
   std::optional<OutputFile> file;
   if (const std::optional<std::string> path = analysis_output(invocation)) file.emplace(*path);

@@ -8,6 +8,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/learn/update_output.h"
 #include "engine/model/model_file.h"
+#include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
 
 namespace sortal {
@@ -25,6 +26,7 @@ ExitStatus run_update(const Invocation& invocation) {
   const Model saved = load_model(invocation.operands[0]);
   check_updatable(saved);
   if (!invocation.given.contains("objective")) options.message.objective = saved.message.objective;
+  if (!invocation.given.contains("dependencies")) set_dependencies(options, saved.allowed_dependencies);
   options.message.all_columns = options.message.all_columns || saved.message.all_columns;
   const ReadOptions reading = table_options_like(invocation, saved);
   // A run is known by its input files, so a folder of results stands for its model.

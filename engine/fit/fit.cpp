@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "engine/model/averaging.h"
+#include "engine/model/means.h"
+#include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/buffer.h"
 #include "kernels/simd_target.h"
@@ -16,7 +18,9 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
   Statistics statistics = columns.count(result.labels, result.model.classes());
   const Costs costs(columns.schema(), statistics.select(statistics.heavier_than(std::numeric_limits<double>::min())));
   Roles roles = message_length(columns.background(), costs, {Objective::kPartition, true}).roles;
-  return {columns.background(), std::move(statistics), std::move(roles)};
+  ColumnSet set{columns.background(), std::move(statistics), std::move(roles)};
+  measure_squeeze(set, columns, result.labels, false);
+  return set;
 }
 
 // The other classifications come from the next seeds, each with the same effort and time limit.
@@ -43,6 +47,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   Model& model = result.model;
   model.columns = data.columns;
   model.message = options.message;
+  model.allowed_dependencies = dependencies_name(options);
   model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {}),
                    std::exchange(found.dependencies, {})};
 
@@ -55,6 +60,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   Buffer<float> fits(rows.local().rows());
   const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()}, keep_labels};
   result.labelled = rows.label(tables, pass);
+  measure_squeeze(model.shaping, rows, result.labels, !partition && !tutored);
   result.notable = pick_notable_rows(data, rows, tables, pass);
   result.score = score_partition(rows.background(), result.labelled, options.message.all_columns);
   if (!tutored) use_dependencies(result.score, rows, result.labels, model.classes(), options);

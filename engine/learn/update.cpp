@@ -115,6 +115,7 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
 }  // namespace
 
 void check_updatable(const Model& saved) {
+  saved.require_one_classification();
   if (saved.tutored()) {
     throw UsageError(
         "this model's classes were given as labels; run sortal learn on all the rows, which keeps their names");

@@ -30,6 +30,7 @@ Gaussian gaussian_over(const ColumnSet& set, size_t k, std::span<const uint32_t>
 // A column is coded by class in all classes if any of the classifications does so.
 void append_classes(const ColumnSet& set, ColumnSet& all) {
   all.statistics.append(set.statistics.values());
+  all.squeezed.classes.append(set.squeezed.classes.values());
   for (size_t column = 0; column < all.roles.size(); ++column) {
     if (all.roles[column] == kBackground) all.roles[column] = set.roles[column];
   }
@@ -41,7 +42,11 @@ void append_classes(const ColumnSet& set, ColumnSet& all) {
 }
 
 ColumnSet without_classes(const ColumnSet& set) {
-  return {set.background, Statistics(0, set.statistics.slots()), set.roles, {set.dependencies.joint, false, {}, {}}};
+  return {set.background,
+          Statistics(0, set.statistics.slots()),
+          set.roles,
+          {set.dependencies.joint, false, {}, {}},
+          {set.squeezed.total, Statistics(0, set.roles.size())}};
 }
 
 void drop_empty_networks(std::vector<Network>& networks) {

@@ -18,9 +18,6 @@ struct Mark {
   double nats = 0;  // The divergence of the class from the whole table, for one row.
 };
 
-// The mean of a numeric column in a class with these statistics, which must have a filled cell.
-double column_mean(const Schema& schema, const Column& layout, std::span<const double> sums);
-
 // At most `most` marks, the strongest first, among the columns of this use that depend on the class.
 std::vector<Mark> class_marks(const Model& model, size_t k, size_t most, ColumnUse use = ColumnUse::kShapes);
 

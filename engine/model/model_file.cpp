@@ -30,6 +30,8 @@ struct FeatureSlots {
 
 constexpr FeatureSlots kMassSlot = {"mass", 0, 1, true};
 
+FeatureSlots squeezed_slot(size_t column) { return {"squeezed", column, 1, false}; }
+
 std::vector<FeatureSlots> features_of(const Schema& schema, size_t column) {
   const Column& layout = schema.columns()[column];
   std::vector<FeatureSlots> features;
@@ -55,12 +57,12 @@ Json numbers_json(std::span<const double> numbers) {
   return list;
 }
 
-Json feature_json(const ColumnSet& set, const FeatureSlots& feature) {
+Json feature_json(const Statistics& total, const Statistics& by_class, const FeatureSlots& feature) {
   Json json;
-  json["all"] = numbers_json(set.background.total.of(0).subspan(feature.first, feature.count));
+  json["all"] = numbers_json(total.of(0).subspan(feature.first, feature.count));
   Json& classes = json["classes"];
-  for (size_t k = 0; k < set.statistics.classes(); ++k) {
-    classes.push_back(numbers_json(set.statistics.of(k).subspan(feature.first, feature.count)));
+  for (size_t k = 0; k < by_class.classes(); ++k) {
+    classes.push_back(numbers_json(by_class.of(k).subspan(feature.first, feature.count)));
   }
   return json;
 }
@@ -131,14 +133,18 @@ Json column_json(const Model& model, const ColumnInfo& column) {
     visit_density(background.density, writing_to(json["density"]));
   }
   for (const FeatureSlots& feature : features_of(set->schema(), column.number)) {
-    json[feature.name] = feature_json(*set, feature);
+    json[feature.name] = feature_json(set->background.total, set->statistics, feature);
+  }
+  if (layout.scale && !set->squeezed.empty()) {
+    const FeatureSlots slot = squeezed_slot(column.number);
+    json[slot.name] = feature_json(set->squeezed.total, set->squeezed.classes, slot);
   }
   return json;
 }
 
 Json set_json(const ColumnSet& set) {
   Json json;
-  json[kMassSlot.name] = feature_json(set, kMassSlot);
+  json[kMassSlot.name] = feature_json(set.background.total, set.statistics, kMassSlot);
   json["flat_flag_nats"] = set.background.flat_flag_nats;
   json["flag_nats"] = numbers_json(set.background.flag_nats);
   if (!set.dependencies.empty()) json["dependencies"] = dependencies_json(set);
@@ -175,7 +181,7 @@ void read_numbers(const Json& json, std::span<double> numbers) {
   for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = json[i].is_null() ? INFINITY : json[i].get<double>();
 }
 
-void read_feature(const Json& owner, const FeatureSlots& feature, ColumnSet& set) {
+void read_feature(const Json& owner, const FeatureSlots& feature, Statistics& total, Statistics& by_class) {
   const Json& json = owner.at(feature.name);
   const auto read = [&](const Json& list, std::span<double> one_class) {
     const std::span<double> slots = one_class.subspan(feature.first, feature.count);
@@ -183,10 +189,20 @@ void read_feature(const Json& owner, const FeatureSlots& feature, ColumnSet& set
     for (const double number : slots)
       require(std::isfinite(number) && (number >= 0 || !feature.counts), "a count is not valid");
   };
-  read(json.at("all"), set.background.total.of(0));
+  read(json.at("all"), total.of(0));
   const Json& classes = json.at("classes");
-  require(classes.size() == set.statistics.classes(), "a column has the wrong number of classes");
-  for (size_t k = 0; k < classes.size(); ++k) read(classes.at(k), set.statistics.of(k));
+  require(classes.size() == by_class.classes(), "a column has the wrong number of classes");
+  for (size_t k = 0; k < classes.size(); ++k) read(classes.at(k), by_class.of(k));
+}
+
+void read_column_sums(const Json& json, size_t column, ColumnSet& set) {
+  for (const FeatureSlots& feature : features_of(set.schema(), column)) {
+    read_feature(json, feature, set.background.total, set.statistics);
+  }
+  if (!json.contains(squeezed_slot(column).name)) return;
+  const size_t columns = set.schema().columns().size();
+  if (set.squeezed.empty()) set.squeezed = {Statistics(1, columns), Statistics(set.statistics.classes(), columns)};
+  read_feature(json, squeezed_slot(column), set.squeezed.total, set.squeezed.classes);
 }
 
 NumericScale read_scale(const Json& json) {
@@ -268,7 +284,7 @@ ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
   set.background.schema = read_schema(columns);
   set.background.total = Statistics(1, set.schema().slots());
   set.statistics = Statistics(classes, set.schema().slots());
-  read_feature(json, kMassSlot, set);
+  read_feature(json, kMassSlot, set.background.total, set.statistics);
   json.at("flat_flag_nats").get_to(set.background.flat_flag_nats);
   set.background.flag_nats.resize(columns.size() + 1);
   read_numbers(json.at("flag_nats"), set.background.flag_nats);
@@ -276,7 +292,7 @@ ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
     const Column& layout = set.schema().columns()[number];
     set.roles.push_back(read_role(columns[number]->at("code"), layout));
     set.background.columns.push_back(read_background(*columns[number], layout));
-    for (const FeatureSlots& feature : features_of(set.schema(), number)) read_feature(*columns[number], feature, set);
+    read_column_sums(*columns[number], number, set);
   }
   if (json.contains("dependencies")) set.dependencies = read_dependencies(json["dependencies"], set);
   return set;
@@ -290,6 +306,7 @@ Model read_model(Json& json) {
   const Json& columns = json.at("columns");
   for (const Json& column : columns) model.columns.push_back(read_column(column));
   model.message = {objective_named(json.at("objective").get<std::string>()), json.at("all_columns").get<bool>()};
+  model.allowed_dependencies = json.value("allowed_dependencies", model.allowed_dependencies);
   json.at("class_names").get_to(model.class_names);
   json.at("missing").get_to(model.missing);
   model.shaping = read_set(json.at("shaping"), entries_used_as(columns, ColumnUse::kShapes));
@@ -311,6 +328,7 @@ std::string model_to_json(const Model& model) {
   json["version"] = version();
   json["objective"] = name_of(model.message.objective);
   json["all_columns"] = model.message.all_columns;
+  json["allowed_dependencies"] = model.allowed_dependencies;
   json["class_names"] = model.class_names;
   json["missing"] = model.missing;
   json["shaping"] = set_json(model.shaping);

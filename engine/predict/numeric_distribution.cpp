@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/families.h"
+#include "engine/model/means.h"
 
 namespace sortal {
 namespace {
@@ -34,11 +34,12 @@ NumericDistribution::NumericDistribution(const ColumnSet& set, size_t column)
     log_bin_shares_.push_back(std::log(std::max(edges_[bin + 1] - edges_[bin], kLeastShare)));
   }
   const Statistics& statistics = form_ == Form::kInBackground ? set.background.total : set.statistics;
-  const RealFeature& linear = schema_->real()[layout_->linear];
   for (size_t k = 0; k < statistics.classes(); ++k) {
-    const std::span<const double> sums = statistics.of(k);
-    if (form_ == Form::kByShape) shapes_.emplace_back(*schema_, *layout_, layout_->codes[set.roles[column]].kind, sums);
-    const double others = scale_->value_of(NormalPosterior(*schema_, linear, &sums[linear.slot]).mean);
+    if (form_ == Form::kByShape) {
+      shapes_.emplace_back(*schema_, *layout_, layout_->codes[set.roles[column]].kind, statistics.of(k));
+    }
+    const double others =
+        mean_apart_from_spike(set, column, form_ == Form::kInBackground ? std::nullopt : std::optional(k));
     means_.push_back(others + spike_share(k) * (scale_->spike.value_or(0) - others));
   }
 }

@@ -1,4 +1,6 @@
 // The functions that read a whole table.
+#include <cmath>
+
 #include "engine/python/binding.h"
 
 namespace sortal::python {
@@ -34,6 +36,28 @@ double score_rows(const Input& input, const nb::ndarray<const uint16_t, nb::ndim
   });
 }
 
+nb::list criteria_tuples(const Input& input, size_t fewest, size_t most, size_t starts, const FitOptions& options,
+                         int threads) {
+  const auto work = [&](const Control& control) { return criteria(input, {fewest, most, starts}, options, control); };
+  nb::list rows;
+  for (const CriteriaRow& row : EngineCall(threads).run(work)) {
+    rows.append(nb::make_tuple(row.classes, row.log_likelihood, row.parameters, row.aic, row.bic,
+                               row.entropy.value_or(NAN), row.smallest_share, row.starts, row.starts_at_best,
+                               row.converged, row.mixture_bits, row.partition_bits));
+  }
+  return rows;
+}
+
+nb::list bootstrap_tuples(const ClassModel& model, const Input& input, const Resampling& resampling, int threads) {
+  const auto work = [&](const Control& control) { return bootstrap(model, input, resampling, control); };
+  nb::list lines;
+  for (const auto& [label, figure, column, value, interval] : EngineCall(threads).run(work)) {
+    lines.append(nb::make_tuple(label, figure, column, value, interval.estimate, interval.standard_error, interval.low,
+                                interval.high));
+  }
+  return lines;
+}
+
 }  // namespace
 
 void bind_fitting(nb::module_& module) {
@@ -57,6 +81,14 @@ void bind_fitting(nb::module_& module) {
   module.def("update", &update_rows, arg("model"), arg("input"), arg("options"), arg("threads"),
              arg("progress").none());
   module.def("partition_bits", &score_rows);
+  module.def("criteria", &criteria_tuples);
+  nb::class_<Resampling>(module, "Resampling")
+      .def(nb::init<>())
+      .def_rw("resamples", &Resampling::resamples)
+      .def_rw("level", &Resampling::level)
+      .def_rw("effort", &Resampling::effort)
+      .def_rw("seed", &Resampling::seed);
+  module.def("bootstrap", &bootstrap_tuples);
 }
 
 }  // namespace sortal::python

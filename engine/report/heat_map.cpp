@@ -44,8 +44,8 @@ class HeatMap {
 
  private:
   bool dense() const { return order_.size() > kMostClassesWithFigures; }
-  std::span<const double> sums_at(size_t place) const { return set_.statistics.of(subject_.by_mass[place]); }
-  double overall(const Trait& trait) const { return trait.in(set_.schema(), set_.background.total.of(0)); }
+  double at_place(const Trait& trait, size_t place) const { return trait.in(set_, subject_.by_mass[place]); }
+  double overall(const Trait& trait) const { return trait.in(set_, {}); }
 
   // The values whose shares differ most between classes, in the column's order. Of two, one says it all.
   std::vector<Trait> telling_traits(const ColumnInfo& column, size_t most) const {
@@ -56,7 +56,7 @@ class HeatMap {
     for (const Trait& trait : traits) {
       const double usual = overall(trait);
       for (const Label place : order_) {
-        const double gap = trait.in(set_.schema(), sums_at(place)) - usual;
+        const double gap = at_place(trait, place) - usual;
         if (!std::isnan(gap)) spread[*trait.value] += gap * gap;
       }
     }
@@ -93,7 +93,7 @@ class HeatMap {
         fmt::format("<tr{}><th>{}</th><td class=\"all\">{}</td>", first_of_column ? " class=\"first\"" : "",
                     escape_html(printable(trait.column->name) + what), figure_text(trait, usual));
     for (const Label place : order_) {
-      const double here = trait.in(set_.schema(), sums_at(place));
+      const double here = at_place(trait, place);
       const int level = std::isnan(here) ? 0 : shade(trait, here, usual);
       html += "<td";
       if (level != 0) html.append(level > 0 ? " class=u" : " class=d") += static_cast<char>('0' + std::abs(level));

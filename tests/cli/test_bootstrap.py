@@ -71,3 +71,21 @@ def test_errors_name_the_remedy(sortal, fit, distinct, tmp_path):
     assert "give that table" in sortal("bootstrap", model, tmp_path / "other.csv", status=2).stderr
     assert "0.95" in sortal("bootstrap", model, distinct.csv, "--level", 95, status=2).stderr
     assert "--resamples" in sortal("bootstrap", model, distinct.csv, "--resamples", 1, status=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["covariance", "tree"])
+def test_classes_with_dependencies_have_the_textbook_errors(sortal, fit, tmp_path, kind):
+    """Two long clouds lie side by side, so that only their covariance parts them."""
+    rng = np.random.default_rng(0)
+    second, along, letters = rng.random(500) < 0.3, rng.normal(0, 5, 500), rng.choice(list("abc"), 500)
+    table = pd.DataFrame({"x": along + rng.normal(0, 0.2, 500), "y": along + 3 * second}).round(3)
+    if kind == "tree":
+        table = table.assign(first=letters, second=np.where(second, "a", np.where(along > 9, "b", letters)))
+    table.to_csv(tmp_path / "table.csv", index=False)
+    run = fit(tmp_path / "table.csv", "--dependencies", kind, "--classes", 2)
+    assert run.summary["dependencies"]["correlated"] and bool(run.summary["dependencies"]["links"]) == (kind == "tree")
+    found = bootstrap(sortal, run.folder, tmp_path / "table.csv", "--resamples", 30)[1]
+    assert found["share"]["estimate"] == pytest.approx(second.mean(), abs=0.003)
+    assert found["share"]["standard_error"] == pytest.approx(np.sqrt(0.3 * 0.7 / 500), rel=0.35)
+    assert found["profile"][0]["standard_error"] == pytest.approx(table["x"][second].sem(), rel=0.35)
+    assert found["stability"] > 0.98

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import entropy, poisson
+from sklearn.datasets import load_iris
 from sklearn.mixture import GaussianMixture
 
 # poLCA's maximum log-likelihood and BIC, by number of classes.
@@ -46,6 +47,17 @@ def test_normal_columns_agree_with_scikit_learn(sortal, plant):
             assert (row["entropy"], row["smallest_share"]) == pytest.approx(
                 (1 - uncertainty, min(peer.weights_)), abs=2e-3
             )
+
+
+def test_the_higher_of_two_maxima_is_found(sortal, tmp_path):
+    """With three classes, scikit-learn's starts from k-means stop at a lower one. Its random starts do not."""
+    table = load_iris().data
+    pd.DataFrame(table, columns=list("abcd")).to_csv(tmp_path / "iris.csv", index=False)
+    (row,) = criteria(sortal, tmp_path / "iris.csv", "--range", 3, "--effort", "quick")
+    peer = GaussianMixture(3, covariance_type="diag", tol=1e-8, max_iter=2000, random_state=0)
+    assert peer.fit(table).aic(table) > row["aic"] + 0.5
+    peer.set_params(init_params="random_from_data", n_init=10)
+    assert row["aic"] == pytest.approx(peer.fit(table).aic(table), abs=0.01)
 
 
 def test_counts_are_poisson(sortal, tmp_path):

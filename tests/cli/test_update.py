@@ -1,6 +1,7 @@
 """sortal update."""
 
 import io
+import json
 
 import pandas as pd
 import pytest
@@ -94,3 +95,16 @@ def test_errors_name_the_remedy(fit, update, sortal, saved, planted, tmp_path):
     assert "--overwrite" in sortal("update", first.folder, planted.csv, "-o", first.folder, status=2).stderr
     sortal("learn", PENGUINS, "--class", "species", "-o", tmp_path / "learnt")
     assert "sortal learn" in sortal("update", tmp_path / "learnt", PENGUINS, status=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["none", "tree"])
+def test_the_option_for_dependencies_is_kept(fit, update, kind):
+    run = update(fit(PENGUINS, "--dependencies", kind, "--effort", "quick"), PENGUINS, "--effort", "quick")
+    assert json.loads((run.folder / "model.json").read_text())["allowed_dependencies"] == kind
+    assert bool(run.summary["dependencies"]["correlated"]) == (kind == "tree")
+
+
+def test_an_averaged_model_is_only_for_predicting(sortal, fit, planted):
+    averaged = fit(planted.csv, "--average", 2).folder / "averaged.json"
+    for command, *data in (["update", planted.csv], ["bootstrap", planted.csv], ["tree"], ["hierarchy"]):
+        assert "own model" in sortal(command, averaged, *data, status=2).stderr

@@ -171,3 +171,17 @@ def test_labels_come_back_as_they_were_given(penguins, names, tmp_path):
     assert model.predict(penguins).dtype == y.dtype and model.score(penguins, y) > 0.85
     model.save(tmp_path / "model.json")
     assert load(tmp_path / "model.json").predict(penguins).tolist() == model.predict(penguins).tolist()
+
+
+def test_criteria_and_bootstrap_are_the_commands(model, saved, penguins, sortal, tmp_path):
+    options = ("--describe", "species", "--ignore", "year", "--range", "1-2", "--starts", 3)
+    sortal("criteria", PENGUINS, *options, "-o", tmp_path / "criteria.csv")
+    expected = pd.read_csv(tmp_path / "criteria.csv", index_col="k")
+    pd.testing.assert_frame_equal(model.criteria(penguins, range(1, 3), starts=3), expected)
+    sortal("bootstrap", saved, PENGUINS, "--resamples", 3, "-o", tmp_path / "intervals.csv")
+    expected, found = pd.read_csv(tmp_path / "intervals.csv"), load(saved).bootstrap(penguins, 3)
+    pd.testing.assert_frame_equal(found.assign(**{"class": found["class"] + 1}), expected, check_dtype=False)
+    with pytest.raises(InputError, match="give that table"):
+        model.bootstrap(penguins[1:])
+    with pytest.raises(UsageError, match="n_classes"):
+        model.criteria(penguins, [2, 4])

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/analysis/table_lines.h"
 #include "engine/table/read_options.h"
 #include "kernels/errors.h"
 
@@ -235,12 +236,36 @@ Fitted cluster(const Input& input, const FitOptions& options = {}, const Control
 Fitted learn(const Input& input, const Supervision& supervision, const FitOptions& options = {},
              const Control& control = {});
 
-// Fits a model's rows and some new ones, starting from its classes. Those that carry on keep their names.
+// Fits a model's rows and some new ones, starting from its classes. Those that carry on keep their names. The
+// objective and all_columns are the model's. So are the dependencies, if the options leave them at their default.
 Fitted update(const ClassModel& model, const Input& input, const FitOptions& options = {}, const Control& control = {});
 
 // The message length of anyone's partition of the rows. Of the options, it uses all_columns and dependencies.
 double partition_bits(const Input& input, std::span<const uint16_t> labels, const FitOptions& options = {},
                       const Control& control = {});
+
+// The options of `sortal criteria`.
+struct ClassRange {
+  size_t fewest = 1;
+  size_t most = 0;     // 0 goes two beyond the number that a fit finds.
+  size_t starts = 40;  // Of EM, at random, for each number.
+};
+
+// The table over the number of classes. Of the options, it uses seed, effort and all_columns.
+std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range = {}, const FitOptions& options = {},
+                                  const Control& control = {});
+
+// The options of `sortal bootstrap`.
+struct Resampling {
+  size_t resamples = 200;
+  double level = 0.95;
+  std::string effort = "quick";  // Of the search on each resample.
+  uint64_t seed = 1;
+};
+
+// Intervals for the sizes and profiles of a model's classes, and their stability. The input is the model's own table.
+std::vector<BootstrapLine> bootstrap(const ClassModel& model, const Input& input, const Resampling& resampling = {},
+                                     const Control& control = {});
 
 // The threads that a Control with none would use.
 int available_threads();

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import combinations
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -10,11 +11,23 @@ from sklearn.base import ClusterMixin, clone
 
 from sortal import _core
 from sortal._estimator import Estimator
-from sortal._messages import python_errors
-from sortal._parameters import threads_of
+from sortal._messages import assign, python_errors
+from sortal._parameters import seed_of, threads_of
 from sortal._progress import progress_hook
 
 MOST_CLASSES = 16384
+CRITERIA_COLUMNS = [
+    *("k", "log_likelihood", "parameters", "aic", "bic", "entropy", "smallest_share"),
+    *("starts", "starts_at_best", "converged", "mixture_bits", "partition_bits"),
+]
+BOOTSTRAP_COLUMNS = ["class", "figure", "column", "value", "estimate", "standard_error", "low", "high"]
+
+
+def ends_of(n_classes: int | range) -> tuple[int, int]:
+    numbers = range(n_classes, n_classes + 1) if isinstance(n_classes, Integral) else n_classes
+    if not isinstance(numbers, range) or numbers.step != 1 or not 1 <= numbers.start < numbers.stop:
+        raise _core.UsageError(f"`n_classes` is a number from 1 up, or a range such as range(2, 7); not {n_classes!r}")
+    return numbers.start, numbers[-1]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -117,6 +130,41 @@ class Clusterer(ClusterMixin, Estimator):
         with python_errors():
             rows = self._training_table(X, sample_weight).input
             return _core.partition_bits(rows, codes.astype(np.uint16), self._search_options(), threads_of(self.n_jobs))
+
+    def criteria(
+        self, X: Any, n_classes: int | range | None = None, sample_weight: Any = None, *, starts: int = 40
+    ) -> pd.DataFrame:
+        """Log-likelihood, AIC, BIC, entropy and message lengths for each number of classes. It needs no fit.
+
+        `n_classes` is one number or a range, by default from 1 to two more than a fit finds. `starts` are random starts
+        of EM for each number. Columns are independent within a class here.
+        """
+        fewest, most = (1, 0) if n_classes is None else ends_of(n_classes)
+        if not isinstance(starts, Integral) or starts < 0:
+            raise _core.UsageError(f"`starts` is a number from 0 up, not {starts!r}")
+        with python_errors():
+            rows = self._training_table(X, sample_weight).input
+            lines = _core.criteria(rows, fewest, most, starts, self._fit_options(), threads_of(self.n_jobs))
+        return pd.DataFrame(lines, columns=CRITERIA_COLUMNS).set_index("k")
+
+    def bootstrap(
+        self, X: Any, resamples: int = 200, sample_weight: Any = None, *, level: float = 0.95, effort: str = "quick"
+    ) -> pd.DataFrame:
+        """Intervals for each class's size and profile, and its stability. X and the weights are those of the fit.
+
+        `figure` is "size", "stability", "dissolved", or a column's "share" of a value or its "mean". `effort` is that
+        of the search on each resample.
+        """
+        model, resampling = self._fitted(), _core.Resampling()
+        assign(
+            resampling, {"resamples": resamples, "level": level, "effort": effort, "seed": seed_of(self.random_state)}
+        )
+        with python_errors():
+            rows = self._training_table(X, sample_weight).input
+            lines = _core.bootstrap(model, rows, resampling, threads_of(self.n_jobs))
+        frame = pd.DataFrame(lines, columns=BOOTSTRAP_COLUMNS)
+        labels = {name: self._label_of(name) for name in self._features}
+        return frame.assign(column=frame["column"].map(pd.Series(labels, dtype=object)))
 
     def _search_options(self) -> _core.FitOptions:
         own = {

@@ -104,6 +104,13 @@ class FitOptions:
     report: bool
     def __init__(self) -> None: ...
 
+class Resampling:
+    resamples: int
+    level: float
+    effort: str
+    seed: int
+    def __init__(self) -> None: ...
+
 class Supervision:
     def __init__(self, column: str, new_classes: bool, names: Sequence[str], /) -> None: ...
 
@@ -115,6 +122,12 @@ def cluster(input: Input, options: FitOptions, threads: int, progress: _Hook) ->
 def learn(input: Input, given: Supervision, options: FitOptions, threads: int, progress: _Hook) -> _Fitted: ...
 def update(model: Model, input: Input, options: FitOptions, threads: int, progress: _Hook) -> _Fitted: ...
 def partition_bits(input: Input, labels: np.ndarray, options: FitOptions, threads: int, /) -> float: ...
+
+# These two give the lines of the commands' CSV files, but a class is its place.
+def criteria(
+    input: Input, fewest: int, most: int, starts: int, options: FitOptions, threads: int, /
+) -> list[tuple[object, ...]]: ...
+def bootstrap(model: Model, input: Input, resampling: Resampling, threads: int, /) -> list[tuple[object, ...]]: ...
 
 class Limits:
     steps: int

@@ -1,6 +1,7 @@
 // OpenMP loops. Every parallel region of the program starts here.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -14,6 +15,12 @@ void parallel_for(size_t tasks, int threads, const std::function<void(size_t tas
 struct Workers {
   int count = 1;
   decltype(&parallel_for) loop = parallel_for;
+
+  // Those of them that are worth waking for so many items of about a nanosecond each.
+  Workers for_items(size_t items) const {
+    constexpr size_t kItemsEach = 20'000;
+    return {static_cast<int>(std::clamp<size_t>(items / kItemsEach, 1, count)), loop};
+  }
 };
 
 // Ends OpenMP's idle threads, which would otherwise spin beside other work, and would hang a forked child.

@@ -149,7 +149,7 @@ Statistics count_block(const Block& block, const Rounding& rounding) {
 }
 
 void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers) {
-  const std::optional<Screen> screen = Screen::of(table, tables, 0);
+  const std::optional<Screen> screen = Screen::of(table, tables, 0, workers);
   TileLoop(table, tables.classes, screen ? nullptr : &tables, nullptr, workers).run([&](Worker& worker) {
     if (screen && !worker.rough) worker.rough.emplace(*screen);
     screen&& worker.rough ? screen_best(*screen, *worker.rough, worker.tile) : pick_best(worker.tile);

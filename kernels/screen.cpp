@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/screen.cpp"
@@ -24,22 +25,25 @@ bool can_screen() { return true; }
 
 using Bytes = hn::Repartition<uint8_t, Words>;
 
-void fuse_bytes(const Screen& screen, const Tile& tile, uint8_t* out) {
+void fuse_bytes(const Screen& screen, const Tile& tile, uint8_t* HWY_RESTRICT out) {
   const Words words;
   const Bytes bytes;
   constexpr size_t kLanes = hn::MaxLanes(bytes);
   const uint8_t* first = tile.block->cells<uint8_t>(0) + tile.start;
   const size_t stride = tile.block->cells<uint8_t>(1) - tile.block->cells<uint8_t>(0);
-  const Fusion::Member* members = screen.fusion.members.data();
+  const Fusion::Member* member = screen.fusion.members.data();
   for (const Fusion::Group& group : screen.fusion.groups) {
+    const auto codes = [&](size_t v) HWY_ATTR {
+      const uint8_t* cells = first + member->feature.offset * stride;
+      if (v == 0) fetch_ahead(cells);
+      return hn::BitCast(words, hn::LoadU(bytes, cells + v * kLanes));
+    };
+    const Fusion::Member* end = member + (group.end_member - group.first_member);
     hn::Vec<Words> sums[kTileRows / kLanes];
-    for (auto& sum : sums) sum = hn::Zero(words);
-    for (const Fusion::Member& member : std::span(members + group.first_member, members + group.end_member)) {
-      const uint8_t* codes = first + member.feature.offset * stride;
-      fetch_ahead(codes);
+    for (size_t v = 0; v < std::size(sums); ++v) sums[v] = codes(v);
+    while (++member < end) {
       // No product reaches 16, so two bytes can be multiplied as one word.
-      for (size_t v = 0; v < std::size(sums); ++v)
-        sums[v] += hn::BitCast(words, hn::LoadU(bytes, codes + v * kLanes)) * hn::Set(words, member.place);
+      for (size_t v = 0; v < std::size(sums); ++v) sums[v] += codes(v) * hn::Set(words, member->place);
     }
     for (size_t v = 0; v < std::size(sums); ++v) hn::Store(hn::BitCast(bytes, sums[v]), bytes, out + v * kLanes);
     out += kTileRows;
@@ -50,7 +54,8 @@ void fuse_bytes(const Screen& screen, const Tile& tile, uint8_t* out) {
 void estimate(const Screen& screen, const Tile& tile, RoughCosts& rough) {
   const Words words;
   const Bytes bytes;
-  const size_t groups = screen.fusion.groups.size();
+  constexpr size_t kBundle = Screen::kBundle;
+  const size_t bundles = screen.bundles;
   fuse_bytes(screen, tile, rough.codes.data());
   for (size_t at = 0; at < kHalf; at += hn::Lanes(words)) {
     auto least_even = hn::Set(words, UINT16_MAX);
@@ -61,14 +66,17 @@ void estimate(const Screen& screen, const Tile& tile, RoughCosts& rough) {
       hn::Vec<Words> odd[kChunk];
       for (size_t k = 0; k < kChunk; ++k) both[k] = odd[k] = hn::Zero(words);
       const uint8_t* codes = rough.codes.data() + 2 * at;
-      for (size_t group = 0; group < groups; ++group, codes += kTileRows, table += kChunk * Screen::kEntries) {
-        const auto entries = hn::Load(bytes, codes);
+      for (size_t bundle = 0; bundle < bundles; ++bundle, codes += kBundle * kTileRows) {
+        hn::Vec<Bytes> entries[kBundle];
+        for (size_t i = 0; i < kBundle; ++i) entries[i] = hn::Load(bytes, codes + i * kTileRows);
         HWY_UNROLL(4)
         for (size_t k = 0; k < kChunk; ++k) {
-          const auto costs =
-              hn::BitCast(words, hn::TableLookupBytes(hn::LoadDup128(bytes, table + k * Screen::kEntries), entries));
-          both[k] += costs;
-          odd[k] += hn::ShiftRight<8>(costs);
+          auto sum = hn::Zero(bytes);
+          HWY_UNROLL(4)
+          for (size_t i = 0; i < kBundle; ++i, table += Screen::kEntries)
+            sum += hn::TableLookupBytes(hn::LoadDup128(bytes, table), entries[i]);
+          both[k] += hn::BitCast(words, sum);
+          odd[k] += hn::ShiftRight<8>(hn::BitCast(words, sum));
         }
       }
       HWY_UNROLL(4)
@@ -97,19 +105,21 @@ HWY_INLINE uint64_t bits_of(hn::Mask<Words> mask) {
 }
 
 template <size_t kLanes>
-Label exact_best(const Screen& screen, const Tile& tile, size_t row) {
+Label exact_best(const Screen& screen, const RoughCosts& rough, size_t row) {
   const hn::CappedTag<int32_t, kLanes> whole;
   const hn::RebindToFloat<decltype(whole)> d;
   const ClassTables& tables = *screen.tables;
-  const uint8_t* first = tile.block->cells<uint8_t>(0) + tile.start + row;
-  const size_t stride = tile.block->cells<uint8_t>(1) - tile.block->cells<uint8_t>(0);
   float top = ClassTables::kNever;
   size_t best = 0;
   for (size_t lane = 0; lane < tables.classes; lane += hn::Lanes(d)) {
     auto sums = hn::Zero(whole);
-    for (const Fusion::Member& member : screen.fusion.members) {
-      sums += hn::LoadU(
-          whole, &tables.entries[(member.feature.slot + first[member.feature.offset * stride]) * tables.lanes + lane]);
+    const int32_t* table = screen.exact.data() + lane;
+    const size_t lanes = tables.lanes;
+    const uint8_t* code = &rough.codes[row];
+    HWY_UNROLL(4)
+    for (const Fusion::Group& group : screen.fusion.groups) {
+      sums += hn::Load(whole, table + (group.first_entry + *code) * lanes);
+      code += kTileRows;
     }
     const auto scores =
         hn::ConvertTo(d, sums) * hn::Set(d, static_cast<float>(tables.unit)) + hn::LoadU(d, &tables.base[lane]);
@@ -145,7 +155,7 @@ void screen_best_for(const Screen& screen, RoughCosts& rough, Tile& tile) {
   for (; doubtful != 0; doubtful &= doubtful - 1) {
     const size_t row = row_at(std::countr_zero(doubtful));
     tile.best[row] =
-        screen.tables->lanes < 16 ? exact_best<kChunk>(screen, tile, row) : exact_best<16>(screen, tile, row);
+        screen.tables->lanes < 16 ? exact_best<kChunk>(screen, rough, row) : exact_best<16>(screen, rough, row);
   }
 }
 
@@ -217,21 +227,61 @@ HWY_EXPORT(screen_chunks_for);
 
 namespace {
 
-// [entry][lane]: how far each class is below the best for that entry, in the tables' unit.
-std::vector<int32_t> shortfalls(const Fusion& fusion, const ClassTables& tables) {
-  Buffer<int32_t> fused(fusion.entries * tables.lanes);
-  fuse_entries(fusion, tables.lanes, tables.entries.data(), fused.data());
-  std::vector<int32_t> below(fusion.entries * tables.lanes);
-  for (size_t entry = 0; entry < below.size(); entry += tables.lanes) {
-    const int32_t top = *std::max_element(&fused[entry], &fused[entry] + tables.classes);
-    for (size_t k = 0; k < tables.classes; ++k) below[entry + k] = top - fused[entry + k];
+// How far each class is below the best for each entry of a group, in the tables' unit.
+class Shortfalls {
+ public:
+  Shortfalls(const Screen& screen, size_t group) : least(screen.tables->classes, INT32_MAX), most(least.size()) {
+    const std::vector<Fusion::Group>& groups = screen.fusion.groups;
+    const size_t end = group + 1 < groups.size() ? groups[group + 1].first_entry : screen.fusion.entries;
+    const size_t classes = least.size();
+    entries = end - groups[group].first_entry;
+    below.resize(entries * classes);
+    for (size_t entry = 0; entry < entries; ++entry) {
+      const int32_t* scores = &screen.exact[(groups[group].first_entry + entry) * screen.tables->lanes];
+      const int32_t top = std::reduce(scores, scores + classes, INT32_MIN, [](int32_t a, int32_t b) { return std::max(a, b); });
+      for (size_t k = 0; k < classes; ++k) {
+        below[entry * classes + k] = top - scores[k];
+        least[k] = std::min(least[k], top - scores[k]);
+        most[k] = std::max(most[k], top - scores[k]);
+      }
+    }
   }
-  return below;
+  Shortfalls() = default;
+
+  size_t entries = 0;
+  std::vector<int32_t> below;        // [entry][class]
+  std::vector<int32_t> least, most;  // [class]
+};
+
+// The widest range of a class's shortfall over a bundle.
+double widest_range(std::span<const Shortfalls> groups) {
+  double widest = 0;
+  for (size_t first = 0; first < groups.size(); first += Screen::kBundle) {
+    for (size_t k = 0; k < groups[0].least.size(); ++k) {
+      double range = 0;
+      for (const Shortfalls& group : groups.subspan(first, std::min(Screen::kBundle, groups.size() - first)))
+        range += group.most[k] - group.least[k];
+      widest = std::max(widest, range);
+    }
+  }
+  return widest;
+}
+
+void fill_costs(Screen& screen, size_t group, const Shortfalls& shortfalls, double steps_a_unit) {
+  const size_t classes = screen.tables->classes;
+  for (size_t k = 0; k < classes; ++k) {
+    const size_t bundle = (k / kChunk * screen.bundles + group / Screen::kBundle) * kChunk + k % kChunk;
+    uint8_t* costs = &screen.costs[(bundle * Screen::kBundle + group % Screen::kBundle) * Screen::kEntries];
+    for (size_t entry = 0; entry < shortfalls.entries; ++entry) {
+      costs[entry] = static_cast<uint8_t>(
+          std::lrint((shortfalls.below[entry * classes + k] - shortfalls.least[k]) * steps_a_unit));
+    }
+  }
 }
 
 }  // namespace
 
-std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, float reach) {
+std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, float reach, const Workers& workers) {
   constexpr size_t kLeastRows = 4096;  // Fewer do not repay making the byte tables.
   constexpr size_t kMostGroups = 128;
   constexpr double kLeastStep = 1.0 / 256;
@@ -242,33 +292,39 @@ std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, 
       !std::all_of(tables.features.begin(), tables.features.end(), fits) || !HWY_DYNAMIC_DISPATCH(can_screen)()) {
     return {};
   }
-  Screen screen{&tables, Fusion(table, tables.features, kEntries), (tables.classes + kChunk - 1) / kChunk};
-  const std::vector<Fusion::Group>& groups = screen.fusion.groups;
-  if (groups.size() > kMostGroups) return {};
-  const std::vector<int32_t> below = shortfalls(screen.fusion, tables);
-  const double step = std::max(*std::max_element(below.begin(), below.end()) * tables.unit / UINT8_MAX, kLeastStep);
-  const double steps_a_unit = tables.unit / step;
+  Fusion fusion(table, tables.features, kEntries);
+  const size_t groups = fusion.groups.size();
+  if (groups > kMostGroups) return {};
+  Buffer<int32_t> exact(fusion.entries * tables.lanes);
+  fuse_entries(fusion, tables.lanes, tables.entries.data(), exact.data());
+  Screen screen{&tables, std::move(fusion), (tables.classes + kChunk - 1) / kChunk, (groups + kBundle - 1) / kBundle,
+                std::move(exact)};
+  const Workers crew = workers.for_items(screen.fusion.entries * tables.classes * 4);
+  std::vector<Shortfalls> shortfalls(groups);
+  crew.loop(groups, crew.count, [&](size_t group, int) { shortfalls[group] = {screen, group}; });
+  // Rounding may add half a step for each group of a bundle.
+  const double step = std::max(widest_range(shortfalls) * tables.unit / (UINT8_MAX - kBundle / 2.0), kLeastStep);
+  screen.costs.resize(screen.chunks * kChunk * screen.bundles * kBundle * kEntries);
+  crew.loop(screen.bundles, crew.count, [&](size_t bundle, int) {
+    for (size_t group = bundle * kBundle; group < std::min(groups, (bundle + 1) * kBundle); ++group)
+      fill_costs(screen, group, shortfalls[group], tables.unit / step);
+  });
 
-  screen.costs.resize(screen.chunks * groups.size() * kChunk * kEntries);
-  for (size_t group = 0; group < groups.size(); ++group) {
-    const size_t first = groups[group].first_entry;
-    const size_t end = group + 1 < groups.size() ? groups[group + 1].first_entry : screen.fusion.entries;
-    for (size_t k = 0; k < tables.classes; ++k) {
-      uint8_t* costs = &screen.costs[((k / kChunk * groups.size() + group) * kChunk + k % kChunk) * kEntries];
-      for (size_t entry = first; entry < end; ++entry)
-        costs[entry - first] = static_cast<uint8_t>(std::lrint(below[entry * tables.lanes + k] * steps_a_unit));
-    }
+  std::vector<double> base(tables.classes);
+  for (size_t k = 0; k < base.size(); ++k) {
+    base[k] = -tables.base[k];
+    for (const Shortfalls& group : shortfalls) base[k] += group.least[k] * tables.unit;
   }
   // With these bounds, no sum comes near the cost of a padding class.
   constexpr double kMostSteps = 15000;
   screen.base_costs.assign(screen.chunks * kChunk, UINT16_MAX);
-  const float top = *std::max_element(tables.base.begin(), tables.base.end());
-  for (size_t k = 0; k < tables.classes; ++k) {
-    if ((top - tables.base[k]) / step > kMostSteps) return {};
-    screen.base_costs[k] = static_cast<uint16_t>(std::lrint((top - tables.base[k]) / step));
+  const double least = *std::min_element(base.begin(), base.end());
+  for (size_t k = 0; k < base.size(); ++k) {
+    if ((base[k] - least) / step > kMostSteps) return {};
+    screen.base_costs[k] = static_cast<uint16_t>(std::lrint((base[k] - least) / step));
   }
   // Each cost is off by at most half a step, in the best class and in its rival. The rest is for the floats.
-  screen.slack = static_cast<uint16_t>((reach + 0.01) / step + static_cast<double>(groups.size() + 2));
+  screen.slack = static_cast<uint16_t>((reach + 0.01) / step + static_cast<double>(groups + 2));
   return screen;
 }
 

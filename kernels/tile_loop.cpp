@@ -45,7 +45,7 @@ TileLoop::Worker& TileLoop::worker(int number) {
 
 void TileLoop::allow_screening(float reach) {
   constexpr size_t kLeastLanes = 64;
-  if (tables_->lanes >= kLeastLanes && !fusion_.sparse) screen_ = Screen::of(*table_, *tables_, reach);
+  if (tables_->lanes >= kLeastLanes && !fusion_.sparse) screen_ = Screen::of(*table_, *tables_, reach, workers_);
 }
 
 void TileLoop::score(Worker& own) const {

@@ -36,37 +36,51 @@ double score_unit(size_t features, double total, Estimate estimate) {
 
 int32_t nearest(double value) { return static_cast<int32_t>(value + std::copysign(0.5, value)); }
 
-void fill_entries(const Schema& schema, const Statistics& statistics, Estimate estimate, ClassTables& tables) {
-  const size_t slots = schema.slots();
+// The entries of a few features that lie close together.
+void fill_features(const Schema& schema, const Statistics& statistics, Estimate estimate, const double* prior,
+                   std::span<const uint32_t> features, ClassTables& tables) {
+  const auto [lowest, highest] = std::minmax_element(features.begin(), features.end());
+  const size_t first = schema.categorical()[*lowest].slot;
   const size_t lanes = tables.lanes;
-  const bool own = estimate == Estimate::kLeaveOneOut;
-  tables.entries.resize(slots * lanes);
-  tables.own_entries.resize(own ? slots * lanes : 0);
+  const double per_unit = 1 / tables.unit;
+  std::vector<double> logs(schema.categorical()[*highest].slot + schema.categorical()[*highest].values + 1 - first);
+  const auto fill = [&](int32_t* entries) {
+    for (const uint32_t number : features) {
+      const size_t start = schema.categorical()[number].slot;
+      const size_t end = start + schema.categorical()[number].values;
+      const double all = logs[end - first];
+      for (size_t slot = start; slot < end; ++slot)
+        entries[slot * lanes] = nearest((logs[slot - first] - all) * per_unit);
+    }
+  };
+  for (size_t k = 0; k < tables.classes; ++k) {
+    const double* sums = &statistics.of(k)[first];
+    map_sum(estimate == Estimate::kVariational ? Function::kDigamma : Function::kLog, sums, prior + first, logs);
+    fill(&tables.entries[k]);
+    if (estimate != Estimate::kLeaveOneOut) continue;
+    for (size_t slot = 0; slot < logs.size(); ++slot) logs[slot] = std::max(sums[slot] - 1, 0.0);
+    map_sum(Function::kLog, logs.data(), prior + first, logs);
+    fill(&tables.own_entries[k]);
+  }
+}
+
+void fill_entries(const Schema& schema, const Statistics& statistics, Estimate estimate, const Workers& workers,
+                  ClassTables& tables) {
+  constexpr size_t kEntriesAtOnce = 8192;  // They are written class by class, and so should stay in the nearest cache.
+  constexpr size_t kLeastSlots = 64;
+  const size_t slots = schema.slots();
+  tables.entries.resize(slots * tables.lanes);
+  tables.own_entries.resize(estimate == Estimate::kLeaveOneOut ? slots * tables.lanes : 0);
   std::vector<double> traces;
   if (estimate == Estimate::kLikelihood) {
     for (const double prior : schema.prior()) traces.push_back(2 * prior * kTrace);
   }
   const double* prior = traces.empty() ? schema.prior().data() : traces.data();
-  const double per_unit = 1 / tables.unit;
-  std::vector<double> logs(slots);
-  const auto fill = [&](std::vector<int32_t>& entries, size_t k) {
-    for (const uint32_t number : tables.features) {
-      const CategoricalFeature& feature = schema.categorical()[number];
-      const double all = logs[feature.slot + feature.values];
-      for (size_t slot = feature.slot; slot < feature.slot + feature.values; ++slot) {
-        entries[slot * lanes + k] = nearest((logs[slot] - all) * per_unit);
-      }
-    }
-  };
-  for (size_t k = 0; k < tables.classes; ++k) {
-    const std::span<const double> sums = statistics.of(k);
-    map_sum(estimate == Estimate::kVariational ? Function::kDigamma : Function::kLog, sums.data(), prior, logs);
-    fill(tables.entries, k);
-    if (!own) continue;
-    for (size_t slot = 0; slot < slots; ++slot) logs[slot] = std::max(sums[slot] - 1, 0.0);
-    map_sum(Function::kLog, logs.data(), prior, logs);
-    fill(tables.own_entries, k);
-  }
+  const std::span<const uint32_t> features = tables.features;
+  const size_t run = std::max(kEntriesAtOnce / tables.lanes, kLeastSlots) * features.size() / slots + 1;
+  workers.for_items(3 * slots * tables.classes).for_runs(features.size(), run, [&](size_t first, size_t end) {
+    fill_features(schema, statistics, estimate, prior, features.subspan(first, end - first), tables);
+  });
   for (size_t i = 0; i < tables.own_entries.size(); ++i) tables.own_entries[i] -= tables.entries[i];
 }
 
@@ -121,7 +135,8 @@ ClassTables::RealTerm real_term(const Schema& schema, const Term& term, const St
 
 }  // namespace
 
-ClassTables::ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate)
+ClassTables::ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate,
+                         const Workers& workers)
     : classes(statistics.classes()), lanes(lanes_for(classes)), base(lanes, kNever) {
   TermsInUse terms(schema, roles);
   features = std::move(terms.categorical);
@@ -136,7 +151,7 @@ ClassTables::ClassTables(const Schema& schema, const Statistics& statistics, con
     own_base.push_back(static_cast<float>(std::log((std::max(mass - 1, 0.0) + 0.5) / (mass + 0.5)) - advantage));
   }
   unit = score_unit(features.size(), total, estimate);
-  if (!features.empty()) fill_entries(schema, statistics, estimate, *this);
+  if (!features.empty()) fill_entries(schema, statistics, estimate, workers, *this);
 }
 
 }  // namespace sortal

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/parallel.h"
 #include "kernels/roles.h"
 #include "kernels/statistics.h"
 
@@ -41,7 +42,8 @@ struct ClassTables {
     std::vector<float> slope, shift, constant;
   };
 
-  ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate);
+  ClassTables(const Schema& schema, const Statistics& statistics, const Roles& roles, Estimate estimate,
+              const Workers& workers = {});
 
   // All scores 0, for the caller to fill in.
   explicit ClassTables(size_t class_count) : classes(class_count), lanes(lanes_for(classes)), base(lanes) {}

@@ -12,6 +12,37 @@ namespace {
 
 constexpr double kLogGammaHalf = 0.57236494292470008707;
 
+// Adds the cost of these terms in each class of `values` to `nats`.
+void add_terms(const Schema& schema, std::span<const double> values, std::span<const Term> terms, double* nats) {
+  size_t first = schema.slots();
+  size_t end = 0;
+  for (const Term& term : terms) {
+    if (term.family != Family::kCategorical) continue;
+    const CategoricalFeature& feature = schema.categorical()[term.feature];
+    first = std::min<size_t>(first, feature.slot);
+    end = std::max<size_t>(end, feature.slot + feature.values + 1);
+  }
+  first = std::min(first, end);
+  std::vector<double> log_gammas(end - first);
+  for (size_t at = 0; at < values.size(); at += schema.slots()) {
+    const double* sums = &values[at];
+    // The slots of real features may be negative; their log-gammas are meaningless, and go unread.
+    map_sum(Function::kLogGamma, sums + first, schema.prior().data() + first, log_gammas);
+    for (size_t number = 0; number < terms.size(); ++number) {
+      const Term& term = terms[number];
+      if (term.family != Family::kCategorical) {
+        nats[number] += real_term_nats(schema, term, sums + schema.real()[term.feature].slot);
+        continue;
+      }
+      const CategoricalFeature& feature = schema.categorical()[term.feature];
+      const double* own = &log_gammas[feature.slot - first];
+      double sum = own[feature.values] - feature.empty_nats;
+      for (size_t value = 0; value < feature.values; ++value) sum -= own[value];
+      nats[number] += sum;
+    }
+  }
+}
+
 }  // namespace
 
 double size_nats(double mass) { return log_gamma(mass + 0.5) - kLogGammaHalf; }
@@ -28,32 +59,22 @@ double code_nats(std::span<const double> counts) {
 }
 
 Costs::Costs(const Schema& schema, std::span<const double> one_class) : Costs(schema) {
-  std::vector<double> scratch(schema.slots());
-  add_class(schema, one_class, scratch);
+  add_classes(schema, one_class, {});
 }
 
-Costs::Costs(const Schema& schema, const Statistics& statistics) : Costs(schema) {
-  std::vector<double> scratch(schema.slots());
-  for (size_t k = 0; k < statistics.classes(); ++k) add_class(schema, statistics.of(k), scratch);
+Costs::Costs(const Schema& schema, const Statistics& statistics, const Workers& workers) : Costs(schema) {
+  add_classes(schema, statistics.values(), workers);
 }
 
-void Costs::add_class(const Schema& schema, std::span<const double> sums, std::span<double> log_gammas) {
-  classes += 1;
-  mass += sums[0];
-  sizes += size_nats(sums[0]);
-  // The slots of real features may be negative; their log-gammas are meaningless, and go unread.
-  map_sum(Function::kLogGamma, sums.data(), schema.prior().data(), log_gammas);
-  for (size_t number = 0; number < terms.size(); ++number) {
-    const Term& term = schema.terms()[number];
-    if (term.family != Family::kCategorical) {
-      terms[number] += real_term_nats(schema, term, &sums[schema.real()[term.feature].slot]);
-      continue;
-    }
-    const CategoricalFeature& feature = schema.categorical()[term.feature];
-    double nats = log_gammas[feature.slot + feature.values] - feature.empty_nats;
-    for (size_t value = 0; value < feature.values; ++value) nats -= log_gammas[feature.slot + value];
-    terms[number] += nats;
+void Costs::add_classes(const Schema& schema, std::span<const double> values, const Workers& workers) {
+  for (size_t at = 0; at < values.size(); at += schema.slots()) {
+    classes += 1;
+    mass += values[at];
+    sizes += size_nats(values[at]);
   }
+  workers.for_items(4 * values.size()).for_runs(terms.size(), [&](size_t first, size_t end) {
+    add_terms(schema, values, std::span(schema.terms()).subspan(first, end - first), &terms[first]);
+  });
 }
 
 void Costs::add(const Costs& other, double factor) {

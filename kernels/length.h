@@ -35,7 +35,7 @@ struct Length {
 struct Costs {
   explicit Costs(const Schema& schema) : terms(schema.terms().size()) {}
   Costs(const Schema& schema, std::span<const double> one_class);
-  Costs(const Schema& schema, const Statistics& statistics);
+  Costs(const Schema& schema, const Statistics& statistics, const Workers& workers = {});
 
   void add(const Costs& other, double factor = 1);
 
@@ -45,7 +45,7 @@ struct Costs {
   std::vector<double> terms;  // The cost of each term of the schema.
 
  private:
-  void add_class(const Schema& schema, std::span<const double> sums, std::span<double> log_gammas);
+  void add_classes(const Schema& schema, std::span<const double> values, const Workers& workers);
 };
 
 // One class's part of Costs::sizes.

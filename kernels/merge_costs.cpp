@@ -1,19 +1,15 @@
 #include "kernels/merge_costs.h"
 
 #include <cmath>
+#include <utility>
 
+#include "kernels/distances.h"
 #include "kernels/families.h"
 #include "kernels/special_functions.h"
 
 namespace sortal {
 
-namespace {
-
-constexpr size_t kDistanceStripes = 16;
-
-}  // namespace
-
-MergeCosts::MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics)
+MergeCosts::MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics, const Workers& workers)
     : schema_(&schema), statistics_(&statistics), terms_(schema, roles), nats_(statistics.classes()) {
   for (const uint32_t number : terms_.categorical) {
     const CategoricalFeature& feature = schema.categorical()[number];
@@ -25,11 +21,12 @@ MergeCosts::MergeCosts(const Schema& schema, const Roles& roles, const Statistic
     empty_nats_ += feature.empty_nats;
   }
   dimensions_ = slots_.size() - terms_.categorical.size() + 2 * terms_.real.size();
-  dimensions_ = (dimensions_ + kDistanceStripes - 1) / kDistanceStripes * kDistanceStripes;
   counts_.resize(nats_.size() * slots_.size());
   with_prior_.resize(counts_.size());
-  points_.resize(nats_.size() * dimensions_);
-  for (size_t k = 0; k < nats_.size(); ++k) refresh(k);
+  points_.resize((nats_.size() + kPointsAtOnce - 1) / kPointsAtOnce * kPointsAtOnce * dimensions_);
+  workers.for_items(8 * counts_.size()).for_runs(nats_.size(), kPointsAtOnce, [&](size_t first, size_t end) {
+    for (size_t k = first; k < end; ++k) refresh(k);
+  });
 }
 
 void MergeCosts::refresh(size_t k) {
@@ -42,20 +39,21 @@ void MergeCosts::refresh(size_t k) {
   nats_[k] = weighted_log_gamma(counts, prior_.data(), signs_) - empty_nats_ + real_nats(k, nullptr);
 
   // Between these points, squared distance is about the divergence of two similar classes, in nats a row.
-  float* point = points_.data() + k * dimensions_;
+  float* point = points_.data() + place_of_point(k, dimensions_);
+  const auto put = [&point](float coordinate) { *std::exchange(point, point + kPointsAtOnce) = coordinate; };
   for (const uint32_t number : terms_.categorical) {
     const CategoricalFeature& feature = schema_->categorical()[number];
     const double scale = 2 / (sums[feature.slot + feature.values] + 1);
     const double share = 1.0 / feature.values;
     for (size_t value = 0; value < feature.values; ++value) {
-      *point++ = std::sqrt(static_cast<float>((sums[feature.slot + value] + share) * scale));
+      put(std::sqrt(static_cast<float>((sums[feature.slot + value] + share) * scale)));
     }
   }
   for (const Term& term : terms_.real) {
     const RealFeature& feature = schema_->real()[term.feature];
     const NormalPosterior posterior(*schema_, feature, &sums[feature.slot]);
-    *point++ = static_cast<float>(std::asinh(posterior.mean));
-    *point++ = static_cast<float>(std::log(posterior.variance()) / 2);
+    put(static_cast<float>(std::asinh(posterior.mean)));
+    put(static_cast<float>(std::log(posterior.variance()) / 2));
   }
 }
 
@@ -76,17 +74,16 @@ double MergeCosts::extra_nats(size_t a, size_t b) const {
   return categorical - empty_nats_ + real_nats(a, statistics_->of(b).data()) - nats_[a] - nats_[b];
 }
 
-float MergeCosts::distance(size_t a, size_t b) const {
-  const float* first = points_.data() + a * dimensions_;
-  const float* second = points_.data() + b * dimensions_;
-  float stripes[kDistanceStripes] = {};
-  for (size_t i = 0; i < dimensions_; i += kDistanceStripes) {
-    for (size_t j = 0; j < kDistanceStripes; ++j)
-      stripes[j] += (first[i + j] - second[i + j]) * (first[i + j] - second[i + j]);
+std::vector<float> MergeCosts::distances(size_t k, std::span<const Label> among) const {
+  std::vector<float> found(among.size());
+  const float* point = points_.data() + place_of_point(k, dimensions_);
+  for (size_t at = 0; at < among.size();) {
+    const size_t run = among[at] / kPointsAtOnce;
+    float all[kPointsAtOnce];
+    squared_distances(point, points_.data() + run * kPointsAtOnce * dimensions_, dimensions_, all);
+    for (; at < among.size() && among[at] / kPointsAtOnce == run; ++at) found[at] = all[among[at] % kPointsAtOnce];
   }
-  float sum = 0;
-  for (const float stripe : stripes) sum += stripe;
-  return sum;
+  return found;
 }
 
 }  // namespace sortal

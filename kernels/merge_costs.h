@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "kernels/parallel.h"
 #include "kernels/statistics.h"
 #include "kernels/terms_in_use.h"
 
@@ -11,12 +12,14 @@ namespace sortal {
 class MergeCosts {
  public:
   // `statistics` must outlive this object.
-  MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics);
+  MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics, const Workers& workers = {});
 
   // How much longer the data get if a and b become one class.
   double extra_nats(size_t a, size_t b) const;
-  // A quick measure of how unlike two classes are, to find the pairs that are worth extra_nats().
-  float distance(size_t a, size_t b) const;
+  // A quick measure of how unlike class k each of `among` is, to find the pairs that are worth extra_nats().
+  // It is quickest if they rise.
+  std::vector<float> distances(size_t k, std::span<const Label> among) const;
+  float distance(size_t a, Label b) const { return distances(a, {&b, 1})[0]; }
   // To be called when the statistics of a class have changed.
   void refresh(size_t k);
 
@@ -37,7 +40,7 @@ class MergeCosts {
   std::vector<double> nats_;
   double empty_nats_ = 0;
   size_t dimensions_ = 0;
-  std::vector<float> points_;  // [class][dimension]
+  std::vector<float> points_;  // [run of classes][dimension][class in the run]
 };
 
 }  // namespace sortal

@@ -21,6 +21,21 @@ struct Workers {
     constexpr size_t kItemsEach = 20'000;
     return {static_cast<int>(std::clamp<size_t>(items / kItemsEach, 1, count)), loop};
   }
+
+  // Calls body(first, end) for runs of at most `run` items that cover them all.
+  template <class Body>
+  void for_runs(size_t items, size_t run, const Body& body) const {
+    const auto one = [&](size_t number, int /*worker*/) { body(number * run, std::min(items, (number + 1) * run)); };
+    const size_t runs = (items + run - 1) / run;
+    if (count > 1 && runs > 1) return loop(runs, count, one);
+    for (size_t number = 0; number < runs; ++number) one(number, 0);
+  }
+
+  // The same, in a few runs for each worker.
+  template <class Body>
+  void for_runs(size_t items, const Body& body) const {
+    for_runs(items, count == 1 ? items + 1 : items / (4 * static_cast<size_t>(count)) + 1, body);
+  }
 };
 
 // Ends OpenMP's idle threads, which would otherwise spin beside other work, and would hang a forked child.

@@ -123,10 +123,40 @@ void draw_classes(Tile& tile, Random random) {
   }
 }
 
+// With few values and no weights, comparing whole vectors of cells beats adding to a table row by row.
+bool can_count_by_comparing(const Table& table) {
+  constexpr size_t kMostValuesACell = 12;
+  const Schema& schema = table.schema();
+  const std::vector<CategoricalFeature>& features = schema.categorical();
+  return !table.weighted() && schema.real().empty() && schema.slots() <= kMostValuesACell * features.size() &&
+         std::none_of(features.begin(), features.end(), [](const CategoricalFeature& one) { return one.wide(); });
+}
+
+Statistics count_by_comparing(const Table& table, const Workers& workers) {
+  const std::vector<CategoricalFeature>& features = table.schema().categorical();
+  const Workers crew = workers.for_items(table.rows() * features.size() / 16);
+  std::vector<Statistics> sums(crew.count, Statistics(1, table.schema().slots()));
+  crew.loop(table.blocks().size(), crew.count, [&](size_t number, int worker) {
+    const Block& block = table.blocks()[number];
+    const std::span<double> counts = sums[worker].of(0);
+    counts[0] += static_cast<double>(block.rows());
+    for (const CategoricalFeature& feature : features) {
+      for (uint32_t value = 0; value < feature.values; ++value) {
+        const size_t count = count_code({block.cells<uint8_t>(feature.offset), block.rows()}, value);
+        counts[feature.slot + value] += static_cast<double>(count);
+        counts[feature.slot + feature.values] += static_cast<double>(count);
+      }
+    }
+  });
+  for (int worker = 1; worker < crew.count; ++worker) sums[0].add(0, sums[worker].of(0));
+  return std::move(sums[0]);
+}
+
 }  // namespace
 
 Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
                       const Workers& workers) {
+  if (labels.empty() && classes == 1 && can_count_by_comparing(table)) return count_by_comparing(table, workers);
   TileLoop loop(table, classes, nullptr, &rounding, workers);
   loop.run([&](Worker& worker) {
     worker.sums->add_whole(worker.tile, labels.empty() ? kFirstClass : &labels[worker.first_row]);
@@ -144,7 +174,8 @@ Statistics count_block(const Block& block, const Rounding& rounding) {
     sums.add_whole(tile, kFirstClass);
   }
   Statistics statistics(1, block.schema().slots());
-  sums.fold_into(statistics);
+  sums.fold_groups(0, fusion.groups.size(), statistics);
+  sums.fold_rest(statistics);
   return statistics;
 }
 
@@ -267,7 +298,7 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
                                    const ProposeRequest& request, const Workers& workers) {
   TileLoop loop(table, tables.classes, &tables, nullptr, workers);
   Buffer<int32_t> own_fused(loop.fusion().scored_entries * tables.lanes);
-  fuse_entries(loop.fusion(), tables.lanes, tables.own_entries.data(), own_fused.data());
+  fuse_entries(loop.fusion(), tables.lanes, tables.own_entries.data(), own_fused.data(), workers);
   std::vector<RowList<RowMove>> moves(loop.workers());
   const Random streams(request.seed);
   loop.run([&](Worker& worker) {

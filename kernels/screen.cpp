@@ -238,7 +238,8 @@ class Shortfalls {
     below.resize(entries * classes);
     for (size_t entry = 0; entry < entries; ++entry) {
       const int32_t* scores = &screen.exact[(groups[group].first_entry + entry) * screen.tables->lanes];
-      const int32_t top = std::reduce(scores, scores + classes, INT32_MIN, [](int32_t a, int32_t b) { return std::max(a, b); });
+      const int32_t top =
+          std::reduce(scores, scores + classes, INT32_MIN, [](int32_t a, int32_t b) { return std::max(a, b); });
       for (size_t k = 0; k < classes; ++k) {
         below[entry * classes + k] = top - scores[k];
         least[k] = std::min(least[k], top - scores[k]);
@@ -296,7 +297,7 @@ std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, 
   const size_t groups = fusion.groups.size();
   if (groups > kMostGroups) return {};
   Buffer<int32_t> exact(fusion.entries * tables.lanes);
-  fuse_entries(fusion, tables.lanes, tables.entries.data(), exact.data());
+  fuse_entries(fusion, tables.lanes, tables.entries.data(), exact.data(), workers);
   Screen screen{&tables, std::move(fusion), (tables.classes + kChunk - 1) / kChunk, (groups + kBundle - 1) / kBundle,
                 std::move(exact)};
   const Workers crew = workers.for_items(screen.fusion.entries * tables.classes * 4);

@@ -10,6 +10,8 @@ namespace sortal {
 
 namespace {
 
+constexpr size_t kGatheredAtOnce = 4 * kTileRows;
+
 template <class Cell>
 void gather_cells(const Block& from, uint32_t offset, std::span<const uint32_t> rows, size_t first_row,
                   bool consecutive, Cell* to) {
@@ -18,10 +20,32 @@ void gather_cells(const Block& from, uint32_t offset, std::span<const uint32_t> 
   for (size_t i = 0; i < rows.size(); ++i) to[i] = cells[rows[i] - first_row];
 }
 
-void gather_from(const Block& from, std::span<const uint32_t> rows, size_t first_row, Block& to, size_t at) {
+// One row from each cache line of one-byte cells that these rows touch.
+std::span<const uint32_t> lines_to_fetch(std::span<const uint32_t> rows, size_t first_row, std::span<uint32_t> room) {
+  size_t lines = 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    room[lines] = rows[i] - first_row;
+    lines += lines == 0 || room[lines] / kTileRows != room[lines - 1] / kTileRows ? 1 : 0;
+  }
+  return room.first(lines);
+}
+
+void gather_from(const Block& from, std::span<const uint32_t> rows, size_t first_row, bool uncached, Block& to,
+                 size_t at) {
+  constexpr size_t kLinesOnTheWay = 48;
   const bool consecutive =
       std::adjacent_find(rows.begin(), rows.end(), [](uint32_t a, uint32_t b) { return b != a + 1; }) == rows.end();
-  for (const CategoricalFeature& feature : from.schema().categorical()) {
+  uint32_t room[kGatheredAtOnce];
+  const std::span<const uint32_t> lines = lines_to_fetch(uncached ? rows : rows.first(0), first_row, room);
+  const std::vector<CategoricalFeature>& features = from.schema().categorical();
+  const size_t lead = kLinesOnTheWay / (lines.size() + 1) + 1;
+  size_t fetched = lines.empty() ? features.size() : 0;
+  for (size_t number = 0; number < features.size(); ++number) {
+    for (; fetched < std::min(number + lead + 1, features.size()); ++fetched) {
+      const std::byte* cells = from.cells<std::byte>(features[fetched].offset);
+      for (const size_t row : lines) __builtin_prefetch(cells + (features[fetched].wide() ? 2 * row : row));
+    }
+    const CategoricalFeature& feature = features[number];
     if (feature.wide()) {
       gather_cells(from, feature.offset, rows, first_row, consecutive, to.cells<uint16_t>(feature.offset) + at);
     } else {
@@ -94,16 +118,17 @@ void Table::append(Block block) {
 }
 
 Block Table::gather(std::span<const uint32_t> rows, const Workers& workers) const {
-  constexpr size_t kPieceRows = 2048;
+  constexpr size_t kCachedBytes = 1 << 20;
+  const bool uncached = this->rows() * schema_->row_bytes() > kCachedBytes;
   Block gathered(*schema_, rows.size());
   std::vector<double> weights(weighted_ ? rows.size() : 0);
-  workers.loop((rows.size() + kPieceRows - 1) / kPieceRows, workers.count, [&](size_t piece, int) {
-    const size_t piece_end = std::min(rows.size(), (piece + 1) * kPieceRows);
-    for (size_t at = piece * kPieceRows; at < piece_end;) {
+  const Workers crew = workers.for_items(rows.size() * schema_->row_bytes() * (uncached ? 4 : 1));
+  crew.for_runs(rows.size(), kGatheredAtOnce, [&](size_t at, size_t piece_end) {
+    while (at < piece_end) {
       const size_t block = std::upper_bound(starts_.begin(), starts_.end(), rows[at]) - starts_.begin() - 1;
       const size_t end =
           std::lower_bound(rows.begin() + at, rows.begin() + piece_end, starts_[block + 1]) - rows.begin();
-      gather_from(blocks_[block], rows.subspan(at, end - at), starts_[block], gathered, at);
+      gather_from(blocks_[block], rows.subspan(at, end - at), starts_[block], uncached, gathered, at);
       for (; weighted_ && at < end; ++at) weights[at] = blocks_[block].weight(rows[at] - starts_[block]);
       at = end;
     }

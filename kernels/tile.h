@@ -58,7 +58,8 @@ struct Tile {
 inline void fetch_ahead(const uint8_t* codes) { __builtin_prefetch(codes + 2 * kTileRows, 0, 2); }
 
 // Turns [slot][lane] entries into the [entry][lane] table of the scored groups.
-void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused);
+void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused,
+                  const Workers& workers = {});
 
 // Fills `offsets`.
 void find_entries(Tile& tile);
@@ -69,6 +70,9 @@ void pick_best(Tile& tile);
 // Fills the rest, from the scores times `sharpness`. A class that is then `reach` or more below the best gets nothing.
 void weigh_classes(Tile& tile, float sharpness, float reach);
 
+// `codes` are a feature's cells in a block, which pads them with zeros.
+size_t count_code(std::span<const uint8_t> codes, uint8_t code);
+
 // One worker's running sums.
 class TileSums {
  public:
@@ -76,8 +80,10 @@ class TileSums {
 
   void add_whole(const Tile& tile, const Label* labels);
   void add_fractions(const Tile& tile);
-  // Adds the sums to `statistics`, and spoils them.
-  void fold_into(Statistics& statistics);
+  // Adds these groups' sums to `statistics`, and spoils them. Threads may fold different groups at once.
+  void fold_groups(size_t first, size_t end, Statistics& statistics);
+  // Adds the masses and the sums of real features.
+  void fold_rest(Statistics& statistics) const;
 
   struct Layout {
     const Schema* schema;

@@ -31,7 +31,7 @@ TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables
               table.rows() / workers_.count, entry_bytes(classes, tables, rounding != nullptr)),
       fused_(fusion_.scored_entries * lanes_for(classes)),
       crew_(workers_.count) {
-  if (tables != nullptr) fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data());
+  if (tables != nullptr) fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data(), workers_);
 }
 
 TileLoop::Worker& TileLoop::worker(int number) {
@@ -88,9 +88,15 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
 
 Statistics TileLoop::statistics() {
   Statistics statistics(classes_, table_->schema().slots());
+  std::vector<TileSums*> all;
   for (const std::unique_ptr<Worker>& own : crew_) {
-    if (own && own->sums) own->sums->fold_into(statistics);
+    if (own && own->sums) all.push_back(&*own->sums);
   }
+  workers_.for_items(fusion_.entries * classes_ * all.size())
+      .for_runs(fusion_.groups.size(), [&](size_t first, size_t end) {
+        for (TileSums* sums : all) sums->fold_groups(first, end, statistics);
+      });
+  for (const TileSums* sums : all) sums->fold_rest(statistics);
   return statistics;
 }
 

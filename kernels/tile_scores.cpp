@@ -26,10 +26,9 @@ using Wide = hn::CappedTag<float, 16>;
 // NOLINTEND(bugprone-macro-parentheses)
 
 template <class D>
-void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
+void fuse_with(const Fusion& fusion, size_t first, size_t end, size_t lanes, const int32_t* entries, int32_t* fused) {
   const hn::RebindToSigned<D> d;
-  if (fusion.sparse) std::fill_n(fused, (Fusion::kBlankEntry + 1) * lanes, 0);
-  for (size_t number = 0; number < fusion.scored_groups; ++number) {
+  for (size_t number = first; number < end; ++number) {
     const Fusion::Group& group = fusion.groups[number];
     int32_t* table = fused + group.first_entry * lanes;
     for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) hn::Store(hn::Zero(d), d, table + lane);
@@ -57,8 +56,9 @@ void fuse_with(const Fusion& fusion, size_t lanes, const int32_t* entries, int32
   }
 }
 
-void fuse_entries_for(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
-  SORTAL_FOR_LANES(lanes, fuse_with)(fusion, lanes, entries, fused);
+void fuse_entries_for(const Fusion& fusion, size_t first, size_t end, size_t lanes, const int32_t* entries,
+                      int32_t* fused) {
+  SORTAL_FOR_LANES(lanes, fuse_with)(fusion, first, end, lanes, entries, fused);
 }
 
 // Scores kVectors vectors of classes, from `lane` on, for kRows rows at a time.
@@ -250,8 +250,13 @@ HWY_EXPORT(score_tile_for);
 HWY_EXPORT(pick_best_for);
 HWY_EXPORT(weigh_classes_for);
 
-void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused) {
-  HWY_DYNAMIC_DISPATCH(fuse_entries_for)(fusion, lanes, entries, fused);
+void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, int32_t* fused, const Workers& workers) {
+  if (fusion.sparse) std::fill_n(fused, (Fusion::kBlankEntry + 1) * lanes, 0);
+  // All groups of a sparse fusion add to one entry.
+  const Workers crew = workers.for_items(fusion.sparse ? 0 : fusion.scored_entries * lanes / 4);
+  crew.for_runs(fusion.scored_groups, [&](size_t first, size_t end) {
+    HWY_DYNAMIC_DISPATCH(fuse_entries_for)(fusion, first, end, lanes, entries, fused);
+  });
 }
 
 void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {

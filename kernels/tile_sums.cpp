@@ -171,29 +171,31 @@ void fold_group(const TileSums::Layout& sums, const Fusion::Group& group, Statis
 }
 
 // The usual value of a feature has what its other values leave.
-void fill_usual_values(const TileSums::Layout& sums) {
+void fill_usual_value(const TileSums::Layout& sums, const Fusion::Group& group) {
   const Doubles d;
-  for (const Fusion::Group& group : sums.fusion->groups) {
-    const Fusion::Member& member = sums.fusion->members[group.first_member];
-    double* table = sums.entries + group.first_entry * sums.lanes;
-    for (size_t lane = 0; lane < sums.lanes; lane += hn::Lanes(d)) {
-      Vector rest = hn::Load(d, sums.masses + lane);
-      for (size_t code = 0; code < member.radix; ++code) rest -= hn::Load(d, table + code * sums.lanes + lane);
-      hn::Store(rest, d, table + member.usual * sums.lanes + lane);
-    }
+  const Fusion::Member& member = sums.fusion->members[group.first_member];
+  double* table = sums.entries + group.first_entry * sums.lanes;
+  for (size_t lane = 0; lane < sums.lanes; lane += hn::Lanes(d)) {
+    Vector rest = hn::Load(d, sums.masses + lane);
+    for (size_t code = 0; code < member.radix; ++code) rest -= hn::Load(d, table + code * sums.lanes + lane);
+    hn::Store(rest, d, table + member.usual * sums.lanes + lane);
   }
 }
 
-void fold_for(const TileSums::Layout& sums, Statistics& statistics) {
-  if (sums.fusion->sparse) fill_usual_values(sums);
-  for (const Fusion::Group& group : sums.fusion->groups) fold_group(sums, group, statistics);
-  const std::vector<RealFeature>& features = sums.schema->real();
-  for (size_t k = 0; k < statistics.classes(); ++k) {
-    const std::span<double> out = statistics.of(k);
-    out[0] += sums.masses[k];
-    for (size_t i = 0; i < 3 * features.size(); ++i)
-      out[features[i / 3].slot + i % 3] += sums.real[(3 * k + i % 3) * sums.reals + i / 3];
+void fold_groups_for(const TileSums::Layout& sums, size_t first, size_t end, Statistics& statistics) {
+  for (const Fusion::Group& group : std::span(sums.fusion->groups).subspan(first, end - first)) {
+    if (sums.fusion->sparse) fill_usual_value(sums, group);
+    fold_group(sums, group, statistics);
   }
+}
+
+size_t count_code_for(const uint8_t* codes, size_t rows, uint8_t code) {
+  const hn::CappedTag<uint8_t, kTileRows> d;
+  size_t count = 0;
+  size_t row = 0;
+  HWY_UNROLL(4)
+  for (; row < rows; row += hn::Lanes(d)) count += hn::CountTrue(d, hn::LoadU(d, codes + row) == hn::Set(d, code));
+  return count - (code == 0 ? row - rows : 0);
 }
 
 }  // namespace sortal::HWY_NAMESPACE
@@ -204,7 +206,8 @@ namespace sortal {
 
 HWY_EXPORT(add_whole_for);
 HWY_EXPORT(add_fractions_for);
-HWY_EXPORT(fold_for);
+HWY_EXPORT(fold_groups_for);
+HWY_EXPORT(count_code_for);
 
 namespace {
 
@@ -231,7 +234,23 @@ void TileSums::add_whole(const Tile& tile, const Label* labels) {
 
 void TileSums::add_fractions(const Tile& tile) { HWY_DYNAMIC_DISPATCH(add_fractions_for)(layout_, tile); }
 
-void TileSums::fold_into(Statistics& statistics) { HWY_DYNAMIC_DISPATCH(fold_for)(layout_, statistics); }
+void TileSums::fold_groups(size_t first, size_t end, Statistics& statistics) {
+  HWY_DYNAMIC_DISPATCH(fold_groups_for)(layout_, first, end, statistics);
+}
+
+void TileSums::fold_rest(Statistics& statistics) const {
+  const std::vector<RealFeature>& features = layout_.schema->real();
+  for (size_t k = 0; k < statistics.classes(); ++k) {
+    const std::span<double> out = statistics.of(k);
+    out[0] += layout_.masses[k];
+    for (size_t i = 0; i < 3 * features.size(); ++i)
+      out[features[i / 3].slot + i % 3] += layout_.real[(3 * k + i % 3) * layout_.reals + i / 3];
+  }
+}
+
+size_t count_code(std::span<const uint8_t> codes, uint8_t code) {
+  return HWY_DYNAMIC_DISPATCH(count_code_for)(codes.data(), codes.size(), code);
+}
 
 }  // namespace sortal
 #endif

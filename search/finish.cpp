@@ -38,7 +38,7 @@ class Finisher {
     Roles roles = best.roles;
     Classification shortest;
     for (int seeding = 0; seeding <= kMostSeedings; ++seeding) {
-      const ClassTables tables(problem_.schema(), classes, roles, Estimate::kVariational);
+      const ClassTables tables = problem_.tables(classes, roles, Estimate::kVariational);
       const ExpectRequest request{
           .misfits = misfits_for(rows_->rows()),
           .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 /
@@ -58,11 +58,13 @@ class Finisher {
     return shortest;
   }
 
-  bool refine(Classification& classification, double sample_share) {
-    const double mass = problem_.background->total.mass(0);
-    const double tolerance = 0.05 + 2e-6 * mass;
-    if (is_settled(classification, sampling_nats(classification, 1 / sample_share), tolerance)) return true;
-    return refine_fractions(problem_, classification, {tolerance, std::numeric_limits<int>::max()},
+  bool refine_after_sample(Classification& classification, double sample_share) {
+    return is_settled(classification, sampling_nats(classification, 1 / sample_share), tolerance()) ||
+           refine(classification);
+  }
+
+  bool refine(Classification& classification) {
+    return refine_fractions(problem_, classification, {tolerance(), std::numeric_limits<int>::max()},
                             [&](const ClassTables& tables) {
                               Expectation step = expect(tables, {});
                               if (!may_go_on()) meter_.stop(StopReason::kEffort);
@@ -74,7 +76,7 @@ class Finisher {
     Classification labelled;
     labelled.labels.resize(rows_->local().rows());
     meter_.add_work(problem_.work.expect(rows_->rows(), classes.classes()));
-    labelled.statistics = rows_->label({problem_.schema(), classes.statistics, classes.roles, Estimate::kPredictive},
+    labelled.statistics = rows_->label(problem_.tables(classes.statistics, classes.roles, Estimate::kPredictive),
                                        {.labels = labelled.labels});
     drop_empty_classes(labelled);
     problem_.rescore(labelled);
@@ -93,6 +95,8 @@ class Finisher {
   }
 
  private:
+  double tolerance() const { return 0.05 + 2e-6 * problem_.background->total.mass(0); }
+
   bool may_go_on() { return !agree_to_stop(*outer_, rows_->processes()) && meter_.work() < work_; }
 
   Expectation expect(const ClassTables& tables, ExpectRequest request) {
@@ -175,6 +179,15 @@ bool agree_to_stop(Meter& meter, Collective& processes) {
   return votes[0] + votes[1] > 0;
 }
 
+Finished finish_start(const Problem& whole, const Shards& rows, Classification start, double work) {
+  Finisher finisher(whole, rows, work);
+  Finished finished{std::move(start)};
+  Classification& result = finished.classification;
+  finished.converged = whole.fractions() ? finisher.refine(result) : finisher.descend(result);
+  if (!whole.fractions()) label_weightless_rows(rows.local(), result, rows.workers());
+  return finished;
+}
+
 Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work,
                 Random random) {
   Finisher finisher(whole, rows, work);
@@ -184,7 +197,7 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
   Classification& result = finished.classification;
   result = all_rows ? std::move(best) : finisher.seed_from_misfits(best, random);
   if (whole.fractions()) {
-    finished.converged = all_rows || finisher.refine(result, sample_share);
+    finished.converged = all_rows || finisher.refine_after_sample(result, sample_share);
     return finished;
   }
   if (all_rows) {

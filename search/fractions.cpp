@@ -71,7 +71,7 @@ Classification from_expectation(const Problem& problem, Expectation expectation)
 }
 
 Classification expect_step(const Problem& problem, const Statistics& classes, const Roles& roles) {
-  return from_expectation(problem, step_on(problem)({problem.schema(), classes, roles, Estimate::kVariational}));
+  return from_expectation(problem, step_on(problem)(problem.tables(classes, roles, Estimate::kVariational)));
 }
 
 bool is_settled(const Classification& classification, double last_gain, double tolerance) {
@@ -100,8 +100,8 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
     const double momentum = run / (run + 2.0);
     const Statistics& now = classification.statistics;
     Classification next = from_expectation(
-        problem, step({problem.schema(), run == 0 ? now : extrapolate(problem.schema(), now, before, momentum),
-                       classification.roles, Estimate::kVariational}));
+        problem, step(problem.tables(run == 0 ? now : extrapolate(problem.schema(), now, before, momentum),
+                                     classification.roles, Estimate::kVariational)));
     const double gain = classification.nats - next.nats;
     if (!(gain > 0)) {
       if (run == 0) return true;

@@ -16,15 +16,19 @@ constexpr size_t kStepsPastBest = 16;  // Roles may change, and make a later mer
 constexpr double kDistinct = 2.5;
 
 std::vector<Label> nearest(const MergeCosts& costs, std::span<const Label> among, Label k, size_t count) {
-  std::vector<std::pair<float, Label>> others;
-  others.reserve(among.size());
-  for (const Label other : among) {
-    if (other != k) others.emplace_back(costs.distance(k, other), other);
+  const std::vector<float> distances = costs.distances(k, among);
+  std::vector<std::pair<float, Label>> best;
+  best.reserve(count + 1);
+  float bar = std::numeric_limits<float>::infinity();
+  for (size_t i = 0; i < among.size() && count > 0; ++i) {
+    if (distances[i] >= bar || among[i] == k) continue;
+    const std::pair other(distances[i], among[i]);
+    best.insert(std::upper_bound(best.begin(), best.end(), other), other);
+    if (best.size() > count) best.pop_back();
+    if (best.size() == count) bar = best.back().first;
   }
-  count = std::min(count, others.size());
-  std::partial_sort(others.begin(), others.begin() + count, others.end());
-  std::vector<Label> found(count);
-  for (size_t i = 0; i < count; ++i) found[i] = others[i].second;
+  std::vector<Label> found(best.size());
+  for (size_t i = 0; i < best.size(); ++i) found[i] = best[i].second;
   return found;
 }
 
@@ -63,7 +67,7 @@ class Agglomeration {
         // A process with no rows has no labels, and must still merge as the others do.
         whole_(start.whole() || (!problem.fractions() && start.entropy == 0)),
         statistics_(start.statistics),
-        costs_(problem.schema(), guide, statistics_),
+        costs_(problem.schema(), guide, statistics_, problem.workers),
         alive_(all_classes(start.classes())),
         cheapest_(start.classes()),
         stale_(start.classes()) {
@@ -129,6 +133,30 @@ void make_merges(const Problem& problem, Classification& classification, std::sp
   problem.rescore(classification);
 }
 
+// The pairs of classes with fractional memberships that overlap enough to be worth a trial, the likeliest first.
+std::vector<ClassPair> overlapping_pairs(const Problem& problem, const Classification& classification) {
+  const Statistics& statistics = classification.statistics;
+  const MergeCosts costs(problem.schema(), classification.roles, statistics, problem.workers);
+  const std::vector<Label> classes = all_classes(statistics.classes());
+  std::vector<std::vector<ClassPair>> each(classes.size());
+  problem.workers.loop(classes.size(), problem.workers.count, [&](size_t number, int) {
+    const Label k = classes[number];
+    problem.meter->add_work(search_work(costs, classes.size(), kPartners));
+    for (const Label other : nearest(costs, classes, k, kPartners)) {
+      const Merge merge = judge(costs, statistics, std::min(k, other), std::max(k, other), false);
+      if (merge.data < kDistinct * merge.sizes) each[k].push_back(merge);
+    }
+  });
+  std::vector<ClassPair> pairs;
+  for (const std::vector<ClassPair>& own : each) pairs.insert(pairs.end(), own.begin(), own.end());
+  const auto key = [](const ClassPair& pair) { return std::tuple(pair.nats, pair.a, pair.b); };
+  std::sort(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) < key(y); });
+  pairs.erase(
+      std::unique(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) == key(y); }),
+      pairs.end());
+  return pairs;
+}
+
 }  // namespace
 
 bool merge_greedily(const Problem& problem, Classification& classification, const Roles& guide, size_t fewest) {
@@ -136,7 +164,7 @@ bool merge_greedily(const Problem& problem, Classification& classification, cons
   if (classification.classes() <= fewest) return false;
   const Schema& schema = problem.schema();
   Agglomeration classes(problem, classification, guide);
-  Costs costs(schema, classification.statistics);
+  Costs costs = problem.costs(classification.statistics);
   double entropy = classification.entropy;
   double shortest = problem.nats(costs, entropy);
   std::vector<Merge> merges;
@@ -185,26 +213,6 @@ bool merge_best_pair(const Problem& problem, Classification& classification) {
   return true;
 }
 
-std::vector<ClassPair> overlapping_pairs(const Problem& problem, const Classification& classification) {
-  const Statistics& statistics = classification.statistics;
-  const MergeCosts costs(problem.schema(), classification.roles, statistics);
-  const std::vector<Label> classes = all_classes(statistics.classes());
-  std::vector<ClassPair> pairs;
-  for (const Label k : classes) {
-    problem.meter->add_work(search_work(costs, classes.size(), kPartners));
-    for (const Label other : nearest(costs, classes, k, kPartners)) {
-      const Merge merge = judge(costs, statistics, std::min(k, other), std::max(k, other), false);
-      if (merge.data < kDistinct * merge.sizes) pairs.push_back(merge);
-    }
-  }
-  const auto key = [](const ClassPair& pair) { return std::tuple(pair.nats, pair.a, pair.b); };
-  std::sort(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) < key(y); });
-  pairs.erase(
-      std::unique(pairs.begin(), pairs.end(), [&](const ClassPair& x, const ClassPair& y) { return key(x) == key(y); }),
-      pairs.end());
-  return pairs;
-}
-
 Statistics joined(const Statistics& statistics, const ClassPair& pair) {
   Statistics all = statistics;
   all.add(pair.a, all.of(pair.b));
@@ -238,7 +246,7 @@ void prune(const Problem& problem, Classification& classification, const Patienc
 
 std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification,
                                                 size_t count) {
-  const MergeCosts costs(problem.schema(), classification.roles, classification.statistics);
+  const MergeCosts costs(problem.schema(), classification.roles, classification.statistics, problem.workers);
   const std::vector<Label> classes = all_classes(classification.classes());
   std::vector<std::vector<Label>> lists(classes.size());
   problem.workers.loop(classes.size(), problem.workers.count, [&](size_t k, int) {

@@ -21,9 +21,6 @@ struct ClassPair {
   double nats = 0;  // An estimate of what joining them adds to the length.
 };
 
-// The pairs of classes with fractional memberships that overlap enough to be worth a trial, the likeliest first.
-std::vector<ClassPair> overlapping_pairs(const Problem& problem, const Classification& classification);
-
 Statistics joined(const Statistics& statistics, const ClassPair& pair);
 
 // Joins classes with fractional memberships, each time running EM to see if that gains, until `failures` trials

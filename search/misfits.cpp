@@ -63,7 +63,7 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
     problem.meter->add_work(problem.work.tables(statistics.classes()) / 2);
     const Statistics classes = occupied(statistics);
     return classes.classes() == 0 ? std::numeric_limits<double>::infinity()
-                                  : problem.nats(Costs(problem.schema(), classes), entropy);
+                                  : problem.nats(problem.costs(classes), entropy);
   };
   Statistics statistics = step.statistics;
   double entropy = step.entropy;
@@ -90,7 +90,7 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
 }
 
 double try_misfits(const Problem& problem, const Shards& rows, Classification& classification, Random random) {
-  const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive);
+  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kPredictive);
   problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
   const std::optional<Statistics> classes = classes_from_misfits(
       problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows()), .reach = kSearchReach}),

@@ -43,10 +43,8 @@ Classification develop(const Problem& problem, const Problem& open, Classificati
     open.rescore(baseline);
     open.rescore(trial);
     // Columns that gain nothing from the new classes will not have to pay for them.
-    const double allowance =
-        std::max(trial.nats - baseline.nats -
-                     (problem.nats(Costs(problem.schema(), trial.statistics), trial.entropy) - start.nats),
-                 0.0);
+    const double allowance = std::max(
+        trial.nats - baseline.nats - (problem.nats(problem.costs(trial.statistics), trial.entropy) - start.nats), 0.0);
     refine_fractions(
         open, trial,
         {tolerance_for(start), kMostTrialSteps, baseline.nats + allowance, unfinished_share(problem, trial)});

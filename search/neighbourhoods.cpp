@@ -30,7 +30,7 @@ std::vector<std::vector<Member>> members_of(const Problem& problem, const Classi
     return members;
   }
   problem.meter->add_work(problem.work.expect(problem.rows(), classification.classes()));
-  const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kVariational);
+  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kVariational);
   for (const Share& share : list_memberships(*problem.table, tables, kLeastShare, problem.workers)) {
     members[share.label].push_back({share.row, share.share});
   }
@@ -106,14 +106,14 @@ void run_trial(const Problem& problem, const Classification& classification, con
     start.statistics = count_rows(table, {}, 1, problem.background->rounding);
   } else {
     // A step on the gathered rows alone gives statistics and an entropy that a result can fairly be compared with.
-    const ClassTables tables(problem.schema(), start.statistics, classification.roles, Estimate::kVariational);
+    const ClassTables tables = problem.tables(start.statistics, classification.roles, Estimate::kVariational);
     problem.meter->add_work(problem.work.expect(table.rows(), start.classes()));
     Expectation step = expect_rows(table, tables, problem.background->rounding, {.reach = kSearchReach});
     start.statistics = std::move(step.statistics);
     start.entropy = step.entropy;
   }
   local.outside.add(costs);
-  local.outside.add(Costs(problem.schema(), start.statistics), -1);
+  local.outside.add(problem.costs(start.statistics), -1);
   local.rescore(start);
   if (!start.whole()) refine_fractions(local, start, {tolerance_for(start), 10});
 
@@ -170,7 +170,7 @@ Classification with_results(const Problem& problem, const Classification& classi
 double try_in_neighbourhoods(const Problem& problem, Classification& classification, const Move& move, Random random) {
   std::vector<Trial> trials = plan_trials(problem, classification, move, random.branch(0));
   const auto members = members_of(problem, classification);
-  const Costs costs(problem.schema(), classification.statistics);
+  const Costs costs = problem.costs(classification.statistics);
   problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {
     if (!problem.meter->stopped())
       run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));

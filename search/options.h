@@ -32,8 +32,7 @@ struct SearchOptions {
   std::optional<double> work_limit;
   // With a limit on time or work: go on until it is reached, even when nothing improves.
   bool use_whole_budget = false;
-  std::optional<Statistics> start;  // Classes to start from.
-  std::vector<Label> start_labels;  // Or a class for each of this process's rows, numbered from 0.
+  std::vector<Label> start_labels;  // To start from: a class for each of this process's rows, numbered from 0.
 };
 
 // The best classification at one moment. While `rows` is below the table's, it describes a sample.

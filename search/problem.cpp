@@ -12,7 +12,7 @@ double Problem::penalty(double classes) const {
 
 void Problem::rescore(Classification& classification) const {
   meter->add_work(work.tables(classification.classes()) / 2);
-  classification.nats = nats(Costs(schema(), classification.statistics), classification.entropy, &classification.roles);
+  classification.nats = nats(costs(classification.statistics), classification.entropy, &classification.roles);
 }
 
 double Problem::nats(const Costs& costs, double entropy, Roles* roles) const {
@@ -31,7 +31,7 @@ double Problem::nats(const Costs& costs, double entropy, Roles* roles) const {
 
 Roles Problem::roles_for(const Statistics& classes) const {
   Roles roles;
-  nats(Costs(schema(), classes), 0, &roles);
+  nats(costs(classes), 0, &roles);
   return roles;
 }
 

@@ -40,6 +40,11 @@ struct Problem {
   size_t rows() const { return table->rows(); }
   bool fractions() const { return message.objective == Objective::kMixture; }
 
+  ClassTables tables(const Statistics& classes, const Roles& roles, Estimate estimate) const {
+    return {schema(), classes, roles, estimate, workers};
+  }
+  Costs costs(const Statistics& classes) const { return {schema(), classes, workers}; }
+
   // Sets the roles and the length from the statistics and the entropy.
   void rescore(Classification& classification) const;
   // The same, from the classes' costs.

@@ -46,7 +46,7 @@ std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& o
   const std::vector<size_t> counts = rows.processes().concatenate<size_t>(
       {labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
   const size_t classes = *std::max_element(counts.begin(), counts.end());
-  if (classes == 0) return options.start;
+  if (classes == 0) return {};
   if (labels.size() != rows.local().rows() || classes > kMaxClasses) {
     throw UsageError(fmt::format("the start needs one label for each row, and at most {} classes", kMaxClasses));
   }

@@ -120,7 +120,7 @@ Classification assign_rows(const Problem& problem, const Statistics& classes, co
   classification.labels.resize(problem.rows());
   problem.meter->add_work(problem.work.score(problem.rows(), classes.classes()) +
                           problem.work.count(problem.rows(), classes.classes()));
-  const ClassTables tables(problem.schema(), classes, roles, Estimate::kPredictive);
+  const ClassTables tables = problem.tables(classes, roles, Estimate::kPredictive);
   classification.statistics = label_rows(*problem.table, tables, {.labels = classification.labels},
                                          &problem.background->rounding, problem.workers);
   drop_empty_classes(classification);
@@ -132,15 +132,14 @@ std::vector<Label> best_labels(const Problem& problem, const Classification& cla
   if (classification.whole()) return classification.labels;
   std::vector<Label> labels(problem.rows());
   problem.meter->add_work(problem.work.score(problem.rows(), classification.classes()));
-  best_classes(*problem.table,
-               {problem.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, labels,
-               problem.workers);
+  best_classes(*problem.table, problem.tables(classification.statistics, classification.roles, Estimate::kPredictive),
+               labels, problem.workers);
   return labels;
 }
 
 size_t shake(const Problem& problem, Classification& classification, double temperature, Random random) {
   if (classification.classes() == 1) return 0;
-  const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kLeaveOneOut);
+  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kLeaveOneOut);
   const std::vector<RowMove> moves =
       propose(problem, classification, tables, {.temperature = static_cast<float>(temperature), .seed = random.bits()});
   if (!moves.empty()) make_all_moves(problem, classification, moves);
@@ -179,7 +178,7 @@ ClassTables tables_with_new_class(const Problem& problem, const Classification& 
   const size_t classes = classification.classes();
   Statistics statistics = classification.statistics;
   statistics.append(std::vector<double>(statistics.slots()));
-  ClassTables tables(problem.schema(), statistics, classification.roles, Estimate::kLeaveOneOut);
+  ClassTables tables = problem.tables(statistics, classification.roles, Estimate::kLeaveOneOut);
   const double mass = statistics.pooled().mass(0);
   const auto step = [&](size_t to) {
     return static_cast<float>(
@@ -196,7 +195,7 @@ void descend(const Problem& problem, Classification& classification, double tole
   // While many rows move, moving them all at once gains about as much as checking each, in far less time.
   bool at_once = true;
   for (int sweep = 0; sweep < most_sweeps && classification.classes() > 1 && !problem.meter->stopped(); ++sweep) {
-    const ClassTables tables(problem.schema(), classification.statistics, classification.roles, Estimate::kLeaveOneOut);
+    const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kLeaveOneOut);
     const std::vector<RowMove> moves = propose(problem, classification, tables, {});
     if (moves.empty()) return;
     const double before = classification.nats;

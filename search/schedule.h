@@ -16,7 +16,8 @@ class Schedule {
 
   uint64_t first_sample_rows() const { return first_rows_; }
 
-  bool is_last(uint64_t sample_rows) const { return sample_rows == largest_rows_; }
+  uint64_t grown(uint64_t rows) const;
+  bool is_last(uint64_t sample_rows) const { return sample_rows >= largest_rows_; }
 
   // Whether a round that gained this much, on a sample of this mass, counts as progress.
   bool is_progress(const SearchState::Position& at, double gain, const Classification& best) const;
@@ -31,8 +32,6 @@ class Schedule {
   double finishing_work() const;
 
  private:
-  uint64_t grown(uint64_t rows) const;
-
   WorkModel model_;
   uint64_t rows_;
   bool weighted_;

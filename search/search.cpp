@@ -5,8 +5,10 @@
 #include "search/dependencies/linked_stage.h"
 #include "search/finish.h"
 #include "search/fractions.h"
+#include "search/merge.h"
 #include "search/moves.h"
 #include "search/request.h"
+#include "search/row_moves.h"
 #include "search/schedule.h"
 #include "search/tasks.h"
 
@@ -60,6 +62,11 @@ class Driver {
   SearchResult finish_plain() {
     Finished finished = finish(problem_on(rows_), rows_, *sample_, std::move(state_.population.best),
                                schedule_.finishing_work(), Random(options_.seed).branch(0));
+    if (start_) {
+      Classification given = given_classes(*start_);
+      if (shorter(given, finished.classification))
+        finished = finish_start(problem_on(rows_), rows_, std::move(given), schedule_.finishing_work());
+    }
     converged_ = converged_ && finished.converged;
     Classification& best = finished.classification;
     keep_classes(best, best.statistics.by_mass());
@@ -71,6 +78,30 @@ class Driver {
     result.length = scored.length;
     result.labels = std::move(best.labels);
     return result;
+  }
+
+  Classification given_classes(const Statistics& start) {
+    Classification given;
+    given.statistics = start;
+    given.labels = options_.start_labels;
+    drop_empty_classes(given);
+    problem_on(rows_).rescore(given);
+    return given;
+  }
+
+  // A sample that is too small to pay for the start's classes would only merge them.
+  void begin_from(const Statistics& start) {
+    Classification given = given_classes(start);
+    given.labels.clear();
+    merge_greedily(problem_on(task_rows_), given, given.roles);
+    const Population& population = state_.population;
+    for (uint64_t rows = schedule_.first_sample_rows();; rows = schedule_.grown(state_.position.sample_rows)) {
+      state_.position.sample_rows = 0;
+      begin_sample(rows);
+      if (10 * population.best.classes() >= 9 * given.classes() || schedule_.is_last(state_.position.sample_rows) ||
+          agree_to_stop(meter_, peers_))
+        return;
+    }
   }
 
   Problem problem_on(const Shards& rows) {
@@ -230,6 +261,8 @@ class Driver {
       meter_.add_work(state_.position.work);
       for (const MoveTally& tally : state_.moves) meter_.tally(tally.move, tally.tries, tally.wins);
       draw_sample();
+    } else if (start_) {
+      begin_from(*start_);
     } else {
       begin_sample(schedule_.first_sample_rows());
     }

@@ -11,7 +11,7 @@ namespace sortal {
 
 Roles open_roles(const Problem& problem, const Classification& classification) {
   Roles roles = classification.roles;
-  const Costs costs(problem.schema(), classification.statistics);
+  const Costs costs = problem.costs(classification.statistics);
   for (size_t column = 0; column < roles.size(); ++column) {
     const std::vector<Code>& codes = problem.schema().columns()[column].codes;
     if (roles[column] != kBackground && codes[roles[column]].kind != CodeKind::kBins) continue;

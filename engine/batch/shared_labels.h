@@ -6,10 +6,7 @@
 
 namespace sortal {
 
-// The first process calls this when it has written its own lines. It returns when the file is whole.
-void collect_labels(OutputFile& labels, Collective& processes);
-
-// The others call this meanwhile.
-void contribute_labels(const Dataset& data, const FitResult& result, Collective& processes);
+// All processes call this. The first gives `labels`, which holds the header. It returns when the file is whole.
+void write_shared_labels(OutputFile* labels, const Dataset& data, const FitResult& result, Collective& processes);
 
 }  // namespace sortal

@@ -167,11 +167,12 @@ ExitStatus Job::deliver(Dataset& data, const FitResult& result, RunRecord record
   }
   const bool writes = gather_values(processes(), folder_ != nullptr && !(interrupted && already_finished_))[0];
   if (!is_first()) {
-    data.table = Table(data.table.shared_schema());  // Its memory now holds the lines.
-    if (writes) contribute_labels(data, result, processes());
+    if (writes) write_shared_labels(nullptr, data, result, processes());
     return ExitStatus::kDone;
   }
-  if (processes().size() > 1) record.add_other_labels = [this](OutputFile& file) { collect_labels(file, processes()); };
+  if (processes().size() > 1) {
+    record.write_labels = [&](OutputFile& file) { write_shared_labels(&file, data, result, processes()); };
+  }
   if (writes || !folder_) {
     deliver_results(folder_.get(), data, result, record);
   } else {

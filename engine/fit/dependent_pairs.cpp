@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <set>
 
 #include "kernels/dependencies/pair_counts.h"
@@ -38,9 +39,11 @@ std::vector<size_t> columns_to_pair(const ColumnSet& set) {
 struct ChiSquare {
   // Adds one class's table, whose rows have `width` cells.
   void add(std::span<const double> table, size_t width) {
-    double across[kMostPairValues] = {};
-    double down[kMostPairValues] = {};
+    double across[kMostPairValues];
+    double down[kMostPairValues];
     const size_t height = table.size() / width;
+    std::fill_n(across, width, 0.0);
+    std::fill_n(down, height, 0.0);
     double all = 0;
     for (size_t y = 0; y < height; ++y) {
       for (size_t x = 0; x < width; ++x) {
@@ -111,18 +114,22 @@ std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const Column
   std::vector<Label> largest = set.statistics.by_mass();
   largest.resize(std::min(largest.size(), kMostPairClasses));
 
+  std::vector<std::optional<PairCounts>> counts(largest.size());
+  const Workers crew = rows.workers().for_items(numbers.size() * columns.size() * columns.size() / 8);
+  crew.loop(largest.size(), crew.count, [&](size_t i, int /*worker*/) {
+    counts[i].emplace(gather_members(sample, members[largest[i]]), features, set.statistics.of(largest[i]));
+  });
   std::vector<ChiSquare> squares(columns.size() * (columns.size() - 1) / 2);
-  std::vector<double> table;
-  for (const Label k : largest) {
-    const PairCounts counts(gather_members(sample, members[k]), features, set.statistics.of(k));
-    for (size_t i = 1; i < columns.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) {
+  crew.loop(columns.size(), crew.count, [&](size_t i, int /*worker*/) {
+    std::vector<double> table;
+    for (const std::optional<PairCounts>& one_class : counts) {
+      for (size_t j = 0; one_class && j < i; ++j) {
         table.clear();
-        counts.append_table(i, j, table);
-        squares[pair_number(i, j)].add(table, counts.values(i));
+        one_class->append_table(i, j, table);
+        squares[pair_number(i, j)].add(table, one_class->values(i));
       }
     }
-  }
+  });
 
   const auto modelled = modelled_pairs(set);
   std::vector<DependentPair> pairs;

@@ -7,11 +7,22 @@
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
+#include "engine/table/memory_pages.h"
 #include "kernels/buffer.h"
 #include "kernels/simd_target.h"
 
 namespace sortal {
 namespace {
+
+// The system takes longer to supply new pages than a thread does to clear them, so all workers ask for some.
+template <class Item>
+void resize_on_fresh_pages(std::vector<Item>& items, size_t size, const Workers& workers) {
+  items.reserve(size);
+  workers.for_items(size / 4).for_runs(size, [&](size_t first, size_t end) {
+    fetch_pages(std::as_writable_bytes(std::span(items.data() + first, end - first)));
+  });
+  items.resize(size);
+}
 
 ColumnSet describe_classes(const Table& described, const Shards& rows, const FitResult& result) {
   const Shards columns(described, rows.processes(), rows.workers().count);
@@ -54,8 +65,8 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   const bool partition = options.message.objective == Objective::kPartition;
   const bool keep_labels = (partition || tutored) && !found.labels.empty();
   result.labels = std::exchange(found.labels, {});
-  result.labels.resize(rows.local().rows());
-  result.probability.resize(rows.local().rows());
+  resize_on_fresh_pages(result.labels, rows.local().rows(), rows.workers());
+  resize_on_fresh_pages(result.probability, rows.local().rows(), rows.workers());
   const ClassTables tables = model.shaping.tables();
   Buffer<float> fits(rows.local().rows());
   const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()}, keep_labels};
@@ -69,7 +80,6 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   if (!data.described.schema().columns().empty()) model.described = describe_classes(data.described, rows, result);
 
   result.options = std::move(options);
-  result.options.start.reset();
   result.options.start_labels = std::vector<Label>();
   result.search = std::move(found);
   result.simd_target = simd_target();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <numeric>
 
 #include "engine/batch/process_group.h"
@@ -13,9 +14,22 @@ namespace {
 // MPI counts in int, so longer messages go in parts.
 constexpr size_t kMostItems = INT_MAX / sizeof(double);
 
+// Open MPI spends a fifth of a second looking for networks, which processes on one machine do not need.
+void prefer_shared_memory() {
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (all == nullptr || local == nullptr || std::string_view(all) != local) return;
+  for (const char* choice : {"OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl"}) {
+    if (std::getenv(choice) != nullptr) return;
+  }
+  ::setenv("OMPI_MCA_pml", "ob1", 1);
+  ::setenv("OMPI_MCA_btl", "self,vader", 1);
+}
+
 class MpiGroup final : public ProcessGroup {
  public:
   MpiGroup() {
+    prefer_shared_memory();
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);

@@ -51,17 +51,23 @@ void CsvLines::value(const ColumnInfo& column, double value) {
 void write_lines(size_t rows, size_t cells_in_row, int threads,
                  const std::function<void(size_t, size_t, CsvLines&)>& format,
                  const std::function<void(std::string_view)>& write) {
-  constexpr size_t kPieceCells = size_t{1} << 16;
+  constexpr size_t kPieceCells = size_t{1} << 14;
   const size_t piece_rows = kPieceCells / cells_in_row + 1;
-  std::vector<CsvLines> pieces(threads);
-  for (size_t first = 0; first < rows; first += pieces.size() * piece_rows) {
-    const size_t count = std::min(pieces.size(), (rows - first + piece_rows - 1) / piece_rows);
-    parallel_for(count, threads, [&](size_t piece, int /*worker*/) {
-      const size_t begin = first + piece * piece_rows;
-      pieces[piece].clear();
-      format(begin, std::min(rows, begin + piece_rows), pieces[piece]);
+  const size_t at_once = threads == 1 ? 1 : 8 * static_cast<size_t>(threads);
+  // One task writes the last round's pieces while the others format the next.
+  std::vector<CsvLines> formatted(at_once);
+  std::vector<CsvLines> written(at_once);
+  for (size_t first = 0, ready = 0; first < rows || ready > 0; first += at_once * piece_rows) {
+    const size_t count = std::min(at_once, (rows - std::min(first, rows) + piece_rows - 1) / piece_rows);
+    parallel_for(count + 1, count + ready > 1 ? threads : 1, [&](size_t task, int /*worker*/) {
+      for (size_t piece = 0; task == 0 && piece < ready; ++piece) write(written[piece].view());
+      if (task == 0) return;
+      const size_t begin = first + (task - 1) * piece_rows;
+      formatted[task - 1].clear();
+      format(begin, std::min(rows, begin + piece_rows), formatted[task - 1]);
     });
-    for (size_t piece = 0; piece < count; ++piece) write(pieces[piece].view());
+    std::swap(formatted, written);
+    ready = count;
   }
 }
 

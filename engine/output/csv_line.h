@@ -32,8 +32,25 @@ class alignas(64) CsvLines {
     end_cell(std::to_chars(at, at + kNumberBytes, number).ptr);
   }
 
+  // As integer(), and quicker when the numbers follow each other: all but the last two digits seldom change.
+  void row_number(uint64_t number) {
+    if (number < 100) return integer(number);
+    if (number - hundred_ >= 100) {
+      hundred_ = number / 100 * 100;
+      leading_size_ = std::to_chars(leading_, std::end(leading_), number / 100).ptr - leading_;
+    }
+    const auto rest = static_cast<uint8_t>(number - hundred_);
+    char* at = room(kNumberBytes);
+    char* last = at + leading_size_;
+    std::memcpy(at, leading_, sizeof leading_);
+    last[0] = static_cast<char>('0' + rest / 10);
+    last[1] = static_cast<char>('0' + rest % 10);
+    end_cell(last + 2);
+  }
+
   // Rounded to six decimals, of which trailing zeros are dropped but for one.
   void decimal(double number) {
+    if (number > 0.9999996 && number <= 1) return raw("1.0");  // Most probabilities.
     if (!(std::abs(number) < 1e9)) return exact(number);
     char* at = room(kNumberBytes);
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and llround would be a call for each cell.
@@ -75,9 +92,12 @@ class alignas(64) CsvLines {
   std::string bytes_;
   size_t size_ = 0;
   std::string scratch_;
+  uint64_t hundred_ = 0;  // Of the last row number, whose leading digits follow.
+  char leading_[24] = {};
+  size_t leading_size_ = 0;
 };
 
-// Formats runs of rows in parallel, and writes them in order on the calling thread, a bounded number at a time.
+// Formats runs of rows in parallel, a bounded number at a time. Calls of `write` come in order, from any thread.
 void write_lines(size_t rows, size_t cells_in_row, int threads,
                  const std::function<void(size_t begin, size_t end, CsvLines&)>& format,
                  const std::function<void(std::string_view)>& write);

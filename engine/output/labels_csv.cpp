@@ -14,7 +14,7 @@ void write_label_lines(const Dataset& data, const FitResult& result,
   const bool has_ids = !data.ids.empty();
   const auto format = [&](size_t begin, size_t end, CsvLines& lines) {
     for (size_t row = begin; row < end; ++row) {
-      lines.integer(data.first_row + row + 1);
+      lines.row_number(data.first_row + row + 1);
       if (has_ids) lines.text(data.ids[row]);
       lines.raw(classes[result.labels[row]]);
       lines.decimal(result.probability[row]);

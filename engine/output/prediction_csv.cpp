@@ -14,7 +14,7 @@ auto header_with(const std::vector<std::string>& names) {
 }
 
 void start_line(CsvLines& lines, const Batch& batch, size_t row) {
-  lines.integer(batch.first_row + row + 1);
+  lines.row_number(batch.first_row + row + 1);
   if (batch.ids.size() > 0) lines.text(batch.ids[row]);
 }
 

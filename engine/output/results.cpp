@@ -13,8 +13,11 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
   const Stopwatch watch;
   OutputFile& labels = folder.add("labels.csv");
   labels.write(labels_header(data));
-  write_label_lines(data, result, [&](std::string_view lines) { labels.write(lines); });
-  if (record.add_other_labels) record.add_other_labels(labels);
+  if (record.write_labels) {
+    record.write_labels(labels);
+  } else {
+    write_label_lines(data, result, [&](std::string_view lines) { labels.write(lines); });
+  }
 
   // Waiting for the disk takes no processor, so the other files are made meanwhile.
   OutputFile& model = folder.add("model.json");

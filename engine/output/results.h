@@ -16,7 +16,7 @@ struct RunRecord {
   double read_seconds = 0;
   std::function<void(nlohmann::ordered_json& summary)> extend_summary = {};  // For keys of a command's own.
   std::function<std::string()> report = {};                                  // Makes report.html, with report_html().
-  std::function<void(OutputFile& labels)> add_other_labels = {};             // Those of other processes.
+  std::function<void(OutputFile& labels)> write_labels = {};  // In place of the usual way, after the header.
 };
 
 // Adds labels.csv, model.json, the report and summary.json to whatever the folder has been given, and commits it.

@@ -32,6 +32,24 @@ OutputFile::OutputFile(const std::filesystem::path& path) : name_(path) {
     }
   }
   if (descriptor_ < 0) fail();
+  durable_ = !temporary_.empty();
+}
+
+OutputFile::OutputFile(const std::filesystem::path& path, uint64_t offset, uint64_t size)
+    : name_(path),
+      descriptor_(::open(path.c_str(), O_WRONLY | O_CLOEXEC)),
+      durable_(true),
+      end_(static_cast<int64_t>(offset)),
+      sent_(end_) {
+  if (descriptor_ < 0) fail();
+  ::lseek(descriptor_, end_, SEEK_SET);
+  // Without a lock on its range, an NFS client may write whole pages, and so blank a neighbour's bytes.
+  // File systems that refuse the lock do not need it.
+  struct flock range = {};
+  range.l_type = F_WRLCK;
+  range.l_start = end_;
+  range.l_len = static_cast<off_t>(size);
+  if (size > 0) ::fcntl(descriptor_, F_SETLKW, &range);
 }
 
 OutputFile::~OutputFile() {
@@ -43,13 +61,21 @@ void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();
-    if (written > 0) bytes.remove_prefix(written);
+    if (written <= 0) continue;
+    bytes.remove_prefix(written);
+    end_ += written;
+  }
+  // The disk takes a long file while the rest is made, and close() then has little to wait for.
+  constexpr off_t kSentAtOnce = off_t{2} << 20;
+  if (const off_t unsent = (end_ - sent_) / kSentAtOnce * kSentAtOnce; unsent > 0 && durable_) {
+    ::sync_file_range(descriptor_, sent_, unsent, SYNC_FILE_RANGE_WRITE);
+    sent_ += unsent;
   }
 }
 
 void OutputFile::close() {
   if (descriptor_ < 0) return;
-  if (!temporary_.empty() && ::fdatasync(descriptor_) != 0) fail();
+  if (durable_ && ::fdatasync(descriptor_) != 0) fail();
   const int status = ::close(descriptor_);
   descriptor_ = -1;
   if (status != 0) fail();

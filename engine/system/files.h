@@ -12,6 +12,8 @@ namespace sortal {
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
+  // These bytes of a file that another process will commit.
+  OutputFile(const std::filesystem::path& path, uint64_t offset, uint64_t size);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -32,6 +34,9 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
+  bool durable_ = false;  // Whether the bytes go to a disk, and so are synced.
+  int64_t end_ = 0;
+  int64_t sent_ = 0;  // On their way to the disk.
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -110,17 +110,35 @@ class LineWindows {
   bool in_line_ = false;
 };
 
-// Whether the first line after `to` starts in quotes, if the first line after `from` does not, and if it does.
-std::array<bool, 2> follow_quotes(const std::string& path, const TextFormat& format, uint64_t from, uint64_t to) {
+struct Stretch {
+  // Whether the first line after it starts in quotes, if its own first line does not, and if it does.
+  std::array<bool, 2> in_quotes = {false, false};
+  bool has_quotes = false;
+};
+
+Stretch follow_quotes(const std::string& path, const TextFormat& format, uint64_t from, uint64_t to) {
   LineWindows windows(path, format, from);
-  std::array<bool, 2> in_quotes = {false, from > windows.layout().body_offset};
-  if (to <= windows.layout().body_offset) return in_quotes;
+  Stretch stretch{{false, from > windows.layout().body_offset}};
+  if (to <= windows.layout().body_offset) return stretch;
   for (std::string_view text = windows.next(); !text.empty() && windows.offset() <= to; text = windows.next()) {
     if (to < windows.offset() + text.size()) text = text.substr(0, windows.next_line_start(to - windows.offset()));
     if (text.find('"') == std::string_view::npos) continue;
-    for (bool& state : in_quotes) state = find_record_ends(text, windows.layout().separator, state).ends_in_quotes;
+    stretch.has_quotes = true;
+    for (bool& state : stretch.in_quotes)
+      state = find_record_ends(text, windows.layout().separator, state).ends_in_quotes;
   }
-  return in_quotes;
+  return stretch;
+}
+
+// The end of a long stretch usually settles it: both assumptions agree, or quotes would hold a row over the limit.
+std::array<bool, 2> ends_in_quotes(const std::string& path, const TextFormat& format, uint64_t from, uint64_t to) {
+  for (const uint64_t tail : {kWindowBytes, kMaxRowBytes + kWindowBytes}) {
+    if (to <= from + 2 * tail) break;
+    const Stretch end = follow_quotes(path, format, to - tail, to);
+    if (end.in_quotes[0] == end.in_quotes[1]) return end.in_quotes;
+    if (!end.has_quotes && tail > kMaxRowBytes) return {false, false};
+  }
+  return follow_quotes(path, format, from, to).in_quotes;
 }
 
 // The first record with a filled cell, so that blank rows at the end of a file all fall to the process that sees its
@@ -172,7 +190,7 @@ std::vector<FilePart> share_files(const std::vector<std::string>& paths, const T
   std::array<bool, 2> outcomes = {false, false};
   together(collective, [&] {
     const uint64_t from = start.file == next.file ? start.offset : 0;
-    if (next.offset > 0) outcomes = follow_quotes(paths[next.file], format, from, next.offset);
+    if (next.offset > 0) outcomes = ends_in_quotes(paths[next.file], format, from, next.offset);
   });
   const auto all_outcomes = collective.concatenate(std::vector{outcomes});
   bool in_quotes = false;

@@ -1,5 +1,8 @@
 """The search finds planted classes, and the known ones in real tables."""
 
+import json
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,6 +52,19 @@ def random_start(table, folder):
 def test_noise_is_one_class_from_64_random_ones(fit, plant, tmp_path):
     table = plant("noise", seed=11, **SMALLER["noise"]).csv
     assert fit(table, "--start", random_start(table, tmp_path)).summary["k"] == 1
+
+
+@pytest.mark.parametrize("objective", ["mixture", "partition"])
+def test_a_start_is_never_lengthened(fit, plant, sortal, tmp_path, objective):
+    """So many values make each class dear, and only all the rows together pay for the planted ones."""
+    table = plant("codes", seed=3, rows=20_000, classes=24, categorical=6, values=(1000, 1500), concentration=0.1)
+    start = tmp_path / "start.labels"
+    np.savetxt(start, table.labels, fmt="%d")
+    options = ["--start", start, "--objective", objective, "--effort", "quick"]
+    given = json.loads(sortal("score", table.csv, start).stdout)["bits"]["total"]
+    summary = fit(table.csv, *options).summary
+    orderings = math.lgamma(table.classes + 1) / math.log(2)
+    assert (summary["bits"]["total"] if objective == "partition" else summary["mixture_bits"] - orderings) <= given
 
 
 @pytest.mark.parametrize(("name", "classes"), [("carcinoma", 3), ("values", 2), ("gss82", 3), ("cheating", 2)])

@@ -32,6 +32,20 @@ TEST_CASE("A written probability reads back to its stated digits") {
   CHECK(worst <= 5.1e-4);
 }
 
+TEST_CASE("Row numbers are written in full, in any order") {
+  Random random(1);
+  CsvLines lines;
+  std::string expected;
+  for (int run = 0; run < 300; ++run) {
+    const uint64_t first = random.bits() >> (1 + random.below(63));
+    for (uint64_t row = first; row < first + 120; ++row) {
+      lines.row_number(row);
+      expected += std::to_string(row) + ",";
+    }
+  }
+  CHECK(lines.view() == expected);
+}
+
 TEST_CASE("Lines come out in order on any number of threads") {
   const auto text = [](int threads) {
     std::string all;

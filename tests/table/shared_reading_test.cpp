@@ -92,6 +92,15 @@ TEST_CASE("a share may lie wholly inside quotes") {
   check_shares({file.path()}, {}, 5);
 }
 
+TEST_CASE("a long share may end in quotes that open just before its end, or long before") {
+  std::string rows;
+  for (int row = 0; row < 110'000; ++row) rows += row % 3 == 0 ? "p,q\n" : "\"r\",s\n";
+  std::string cell;
+  for (int line = GENERATE(100, 200'000); line > 0; --line) cell += "x,y\n";
+  const TextFile file("left,right\n" + rows + "p,\"" + cell + "\"\n" + rows);
+  check_shares({file.path()}, {}, 2);
+}
+
 TEST_CASE("processes share many files") {
   const TextFile first(mixed_table(50, 7));
   const TextFile second(mixed_table(0, 8));

@@ -16,12 +16,21 @@ from bench.dependency_targets import DEPENDENCY_TARGETS
 from bench.process import RunFailed, confine_to
 from bench.programs import describe_machine
 from bench.quality_targets import QUALITY_TARGETS
+from bench.scaling_targets import SCALING_TARGETS
 from bench.speed_targets import SPEED_TARGETS
 from bench.tables import DEFAULT_CACHE
+from bench.textbook_targets import TEXTBOOK_TARGETS
 from bench.trial import Trial, Verdict
 
-GROUPS = {"speed": list(SPEED_TARGETS), "quality": list(QUALITY_TARGETS), "dependencies": list(DEPENDENCY_TARGETS)}
-NAMES = [*SPEED_TARGETS, *QUALITY_TARGETS, *DEPENDENCY_TARGETS]
+TARGETS_BY_SEED = SPEED_TARGETS | SCALING_TARGETS | DEPENDENCY_TARGETS | TEXTBOOK_TARGETS
+GROUPS = {
+    "speed": list(SPEED_TARGETS),
+    "scaling": list(SCALING_TARGETS),
+    "quality": list(QUALITY_TARGETS),
+    "dependencies": list(DEPENDENCY_TARGETS),
+    "textbook": list(TEXTBOOK_TARGETS),
+}
+NAMES = [name for names in GROUPS.values() for name in names]
 LAYOUT = "{:<23}{:<6}{:<26}{:<34}{:<12}{}"
 SKIPPED = "skipped"
 
@@ -33,6 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     add("rows", nargs="*", default=["*"], help="names, patterns such as '*-normal', or groups (default: all)")
     add("--data", type=Path, help="the folder of real tables, as NAME.csv or NAME.csv.gz")
     add("--seeds", type=int, nargs="+", default=[0], help="each picks the planted tables and starts the searches")
+    add("--quality-seeds", type=int, nargs="+", help="other seeds for the rows of the group quality")
     add("--nearby", action="store_true", help="scale rows, columns and classes by 0.8 to 1.25, as the seed picks")
     add("--scale", type=float, default=1, help="multiply the rows of planted tables")
     add("--repeats", type=int, default=3, help="take the median of this many runs of Sortal and read_csv (default: 3)")
@@ -44,7 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     chosen = [GROUPS.get(row) or [name for name in NAMES if fnmatch(name, row)] for row in args.rows]
     if not all(chosen):
         parser.error(f"there is no row '{args.rows[chosen.index([])]}'; choose from {', '.join(NAMES)}")
-    if args.repeats < 1 or args.scale <= 0 or min(args.seeds) < 0:
+    if args.repeats < 1 or args.scale <= 0 or min(args.seeds + (args.quality_seeds or [])) < 0:
         parser.error("--repeats and --scale must be above 0, and no seed below 0")
     args.rows = list(dict.fromkeys(name for names in chosen for name in names))
     return args
@@ -66,9 +76,7 @@ def verdicts_of(row: str, trials: list[Trial]) -> Iterator[tuple[str, Verdict]]:
         yield from (("all", verdict) for verdict in guarded(QUALITY_TARGETS[row](trials)))
     else:
         for trial in trials:
-            yield from (
-                (str(trial.seed), verdict) for verdict in guarded((SPEED_TARGETS | DEPENDENCY_TARGETS)[row](trial))
-            )
+            yield from ((str(trial.seed), verdict) for verdict in guarded(TARGETS_BY_SEED[row](trial)))
 
 
 def main() -> None:
@@ -77,10 +85,11 @@ def main() -> None:
     machine = describe_machine(args.threads)
     print(machine, LAYOUT.format("row", "seed", "what", "measured", "target", "").rstrip(), sep="\n\n")
     trials = [Trial(args, seed) for seed in args.seeds]
+    quality_trials = [Trial(args, seed) for seed in args.quality_seeds or args.seeds]
     records = []
     tally: Counter[str] = Counter()
     for row in args.rows:
-        for seed, verdict in verdicts_of(row, trials):
+        for seed, verdict in verdicts_of(row, quality_trials if row in QUALITY_TARGETS else trials):
             word = {True: "met", False: "MISSED", None: ""}[verdict.met]
             print(LAYOUT.format(row, seed, verdict.what, verdict.measured, verdict.wanted, word).rstrip(), flush=True)
             tally[word or verdict.what] += 1

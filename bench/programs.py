@@ -37,10 +37,10 @@ class Result:
     labels: np.ndarray | None = None
 
 
-def run_sortal(csv: Path, options: Command, threads: int, cap: float | None = None) -> Result:
+def run_sortal(csv: Path, options: Command, threads: int, cap: float | None = None, launcher: Command = ()) -> Result:
     with tempfile.TemporaryDirectory() as name:
         out = Path(name) / "out"
-        usage = measure([SORTAL, "fit", csv, "-o", out, "--threads", threads, *options], threads, cap)
+        usage = measure([*launcher, SORTAL, "fit", csv, "-o", out, "--threads", threads, *options], threads, cap)
         if usage.capped:
             return Result(usage)
         summary = json.loads((out / "summary.json").read_text())

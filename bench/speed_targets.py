@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from bench.plant import FAMILIES
 from bench.process import RunFailed, measure, peak_unmapped_mb
-from bench.programs import SORTAL, run_sortal
+from bench.programs import SORTAL
 from bench.tables import Table
 from bench.trial import Trial, Verdict
 
@@ -41,10 +41,9 @@ def rare_classes(trial: Trial, table: Table) -> Verdict:
     return Verdict("small classes found", str(found), str(table.family.rare), found == table.family.rare)
 
 
-def within(what: str, ours: float, theirs: float, factor: float) -> Verdict:
-    return Verdict(
-        what, f"{ours / theirs:.2f} ({ours:.3f} s, {theirs:.3f} s)", f"<= {factor:g}", ours <= factor * theirs
-    )
+def within(what: str, ours: float, theirs: float, factor: float, unit: str = "s") -> Verdict:
+    measured = f"{ours / theirs:.2f} ({ours:.3g} {unit}, {theirs:.3g} {unit})"
+    return Verdict(what, measured, f"<= {factor:g}", ours <= factor * theirs)
 
 
 def faster(what: str, ours: float, theirs: float, factor: float) -> Verdict:
@@ -137,27 +136,6 @@ def python_target(trial: Trial) -> Iterator[Verdict]:
         yield Verdict(f"one row of {form}", f"{seconds * 1e3:.2f} ms", "< 1 ms", seconds < 1e-3)
 
 
-def serial_fraction(speedup: float, threads: int) -> float:
-    """The share of one thread's time that Amdahl's law would call serial (Karp and Flatt)."""
-    return min(max((threads / speedup - 1) / (threads - 1), 0), 1)
-
-
-def threads_target(name: str, trial: Trial) -> Iterator[Verdict]:
-    table = trial.planted(name)
-    # The runs take turns, since a shared machine's speed drifts.
-    options = ["--seed", trial.seed + 1]
-    pairs = [[run_sortal(table.csv, options, threads) for threads in (1, 2)] for _ in range(trial.args.repeats)]
-    one, two = sorted(pairs, key=lambda pair: pair[0].usage.seconds / pair[1].usage.seconds)[len(pairs) // 2]
-    assert one.labels is not None and two.labels is not None
-    differ = int((one.labels != two.labels).sum())
-    yield Verdict("labels that differ", str(differ), "0", differ == 0)
-    yield faster("one thread / two", two.usage.seconds, one.usage.seconds, 1.8)
-    serial = serial_fraction(one.usage.seconds / two.usage.seconds, 2)
-    yield Verdict("serial fraction", f"{serial:.3f}")
-    speedups = [f"{1 / (serial + (1 - serial) / cores):.1f}x on {cores}" for cores in (16, 64)]
-    yield Verdict("projection", ", ".join(speedups) + " cores")
-
-
 SPEED_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
     "tall": partial(planted_target, "tall", ari=0.995, read_csv=0.5, KMeans=20),
     "rare": partial(planted_target, "rare", ari=None, read_csv=0.75),
@@ -173,5 +151,4 @@ SPEED_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
     **{name: partial(real_target, name, limit) for name, limit in (("connect4", 10), ("adult", 5), ("kddcup99", 15))},
     "kernel": kernel_target,
     "python": python_target,
-    **{f"{name}-threads": partial(threads_target, name) for name in ("tall", "many")},
 }

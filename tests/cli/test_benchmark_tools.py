@@ -9,7 +9,8 @@ from bench.outcome import Outcome
 from bench.plant import FAMILIES
 from bench.process import RunFailed, measure, peak_unmapped_mb
 from bench.quality_targets import on_most_seeds
-from bench.speed_targets import faster, serial_fraction, within
+from bench.scaling_targets import serial_fraction
+from bench.speed_targets import faster, within
 from bench.tables import nearby
 from conftest import ROOT
 

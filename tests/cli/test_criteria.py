@@ -9,23 +9,16 @@ from scipy.stats import entropy, poisson
 from sklearn.datasets import load_iris
 from sklearn.mixture import GaussianMixture
 
-# poLCA's maximum log-likelihood and BIC, by number of classes.
-TEXTBOOK = {
-    "carcinoma": {2: (-317.2568, 706.07), 3: (-293.7050, 697.14), 4: (-289.2858, 726.46)},
-    "values": {2: (-504.4677, 1057.31)},
-    "gss82": {2: (-2783.2680, 5658.73), 3: (-2754.5454, 5650.93)},
-    "cheating": {2: (-440.0271, 931.94)},
-    "election": {3: (-21311.5357, 43446.66)},
-}
+from bench.textbook_targets import POLCA
 
 
 def criteria(sortal, *args):
     return json.loads(sortal("criteria", *args, "--json").stdout)
 
 
-@pytest.mark.parametrize("name", TEXTBOOK)
+@pytest.mark.parametrize("name", POLCA)
 def test_textbook_fits(sortal, real_data, name):
-    published = TEXTBOOK[name]
+    published = POLCA[name]
     rows = criteria(
         sortal, real_data(f"{name}.csv"), "--range", f"{min(published)}-{max(published)}", "--effort", "quick"
     )

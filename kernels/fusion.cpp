@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/kept_lookups.h"
+
 namespace sortal {
 
 namespace {
@@ -72,14 +74,14 @@ const Block* first_block(const Table& table) { return table.blocks().empty() ? n
 const Block* first_block(const Block& block) { return &block; }
 
 // Each feature's usual value, if the first tile suggests that looking up the other cells alone would be quicker.
-std::vector<uint8_t> usual_values(const Block* block, std::span<const uint32_t> features) {
-  constexpr size_t kLeastFeatures = 128;
+std::vector<uint8_t> usual_values(const Block* block, size_t features_used) {
   constexpr size_t kCellsForEachUnusual = 12;
-  if (block == nullptr || block->rows() < kTileRows || features.size() < kLeastFeatures) return {};
+  if (block == nullptr || block->rows() < kTileRows || features_used < KeptLookups::kLeastFeatures) return {};
+  const std::vector<CategoricalFeature>& features = block->schema().categorical();
   std::vector<uint8_t> usual(features.size());
-  size_t allowed = features.size() * kTileRows / kCellsForEachUnusual;
+  size_t allowed = features_used * kTileRows / kCellsForEachUnusual;
   for (size_t i = 0; i < features.size(); ++i) {
-    const CategoricalFeature& feature = block->schema().categorical()[features[i]];
+    const CategoricalFeature& feature = features[i];
     if (feature.wide()) return {};
     const uint8_t* codes = block->cells<uint8_t>(feature.offset);
     usual[i] = codes[0] == codes[kTileRows / 2] ? codes[0] : codes[kTileRows - 1];
@@ -104,17 +106,18 @@ Fusion::Fusion(const Rows& table, std::span<const uint32_t> scored, bool all, si
     }
   }
   members.reserve(features.size());
-  if (const std::vector<uint8_t> usual = usual_values(first_block(table), features); !usual.empty()) {
+  if (const std::vector<uint8_t> usual = usual_values(first_block(table), features.size()); !usual.empty()) {
     sparse = true;
-    scored_entries = entries = kBlankEntry + 1;
-    scored_groups = scored.size();
-    groups.reserve(features.size());
-    for (uint32_t i = 0; i < features.size(); ++i) {
-      members.push_back({table.schema().categorical()[features[i]], radix_of(table, features[i]), usual[i], 1});
-      groups.push_back({i, i + 1, static_cast<uint32_t>(entries)});
+    entries = kBlankEntry + 1;
+    groups.reserve(usual.size());
+    for (uint32_t i = 0; i < usual.size(); ++i) {
+      members.push_back({table.schema().categorical()[i], radix_of(table, i), usual[i], 1});
+      groups.push_back({i, i + 1, static_cast<uint32_t>(entries), false});
       entries += members.back().radix;
-      if (i < scored_groups) scored_entries = entries;
     }
+    for (const uint32_t feature : scored) groups[feature].scored = true;
+    scored_groups = scored.empty() ? 0 : groups.size();
+    scored_entries = scored.empty() ? kBlankEntry + 1 : entries;
     return;
   }
   const uint32_t limit = group_limit(table, features, rows, entry_bytes);

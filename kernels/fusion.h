@@ -23,6 +23,7 @@ struct Fusion {
     uint32_t first_member = 0;
     uint32_t end_member = 0;
     uint32_t first_entry = 0;
+    bool scored = true;  // A sparse fusion has the same groups in every pass, and gives the others scores of 0.
   };
 
   // Groups the `scored` features first and then, if `all` is set, the others.

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstring>
 
+#include "kernels/kept_lookups.h"
 #include "kernels/numeric_cells.h"
 
 namespace sortal {
@@ -113,6 +114,8 @@ void Table::append(Block block) {
   for (size_t feature = 0; feature < has_missing_.size(); ++feature) {
     if (block.has_missing(feature)) has_missing_[feature] = 1;
   }
+  const bool keep = blocks_.empty() && has_missing_.size() >= KeptLookups::kLeastFeatures;
+  kept_lookups_ = keep ? std::make_shared<KeptLookups>((block.rows() + kTileRows - 1) / kTileRows) : nullptr;
   starts_.push_back(starts_.back() + block.rows());
   blocks_.push_back(std::move(block));
 }

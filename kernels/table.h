@@ -67,6 +67,8 @@ class Block {
   std::vector<uint8_t> has_missing_;
 };
 
+struct KeptLookups;
+
 class Table {
  public:
   explicit Table(std::shared_ptr<const Schema> schema)
@@ -84,6 +86,9 @@ class Table {
   // Whether a cell of this categorical feature may be missing.
   bool has_missing(size_t feature) const { return has_missing_[feature] != 0; }
 
+  // Null unless the table is one wide block.
+  KeptLookups* kept_lookups() const { return kept_lookups_.get(); }
+
   // The given rows, with their weights, as one block. They must rise, unless the table is one block.
   Block gather(std::span<const uint32_t> rows, const Workers& workers = {}) const;
 
@@ -93,6 +98,7 @@ class Table {
   std::vector<size_t> starts_{0};
   std::vector<uint8_t> has_missing_;
   bool weighted_ = false;
+  std::shared_ptr<KeptLookups> kept_lookups_;
 };
 
 }  // namespace sortal

@@ -32,6 +32,7 @@ struct Tile {
 
   const Fusion* fusion;
   size_t lanes;
+  KeptLookups* kept = nullptr;  // Of the table, if it has any.
   const Block* block = nullptr;
   size_t start = 0;  // In the block; a multiple of kTileRows.
   size_t rows = 0;

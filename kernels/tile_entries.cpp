@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/kept_lookups.h"
 #include "kernels/tile.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -77,8 +78,8 @@ HWY_INLINE uint64_t take_four_rows(uint64_t& rows) {
   return four;
 }
 
-// Appends the unusual cells of these groups to each row's look-ups, and pads the rows to one length.
-void list_unusual_cells(Tile& tile, size_t first_group, size_t end_group) {
+// Puts the entries of each row's unusual cells in `offsets`, and pads the rows to one length.
+void list_unusual_cells(Tile& tile) {
   constexpr size_t kGroups = 64;  // Whose cells are listed in one go.
   constexpr size_t kAlways = 8;   // So many rows are written whether there are any or not, which saves a branch.
   const Fusion::Member* members = tile.fusion->members.data();
@@ -86,12 +87,13 @@ void list_unusual_cells(Tile& tile, size_t first_group, size_t end_group) {
   const uint8_t* first = tile.block->cells<uint8_t>(0) + tile.start;
   const size_t stride = tile.block->cells<uint8_t>(1) - tile.block->cells<uint8_t>(0);
   const uint64_t real_rows = ~uint64_t{0} >> (kTileRows - tile.rows);
-  const auto lanes = static_cast<uint32_t>(tile.lanes);
+  const size_t end_group = tile.fusion->groups.size();
   uint32_t* offsets = tile.offsets.data();
+  std::fill_n(offsets, kTileRows, Fusion::kUsualEntry);
   size_t ends[kTileRows];
-  for (size_t row = 0; row < kTileRows; ++row) ends[row] = tile.lookups * kOffsetStride + row;
+  for (size_t row = 0; row < kTileRows; ++row) ends[row] = kOffsetStride + row;
 
-  for (size_t start = first_group; start < end_group; start += kGroups) {
+  for (size_t start = 0; start < end_group; start += kGroups) {
     uint16_t cells[kGroups * kTileRows + kAlways];  // The group, and then the row in the low bits.
     const uint8_t* codes[kGroups];
     uint16_t* next = cells;
@@ -110,23 +112,53 @@ void list_unusual_cells(Tile& tile, size_t first_group, size_t end_group) {
     }
     for (const uint16_t cell : std::span(cells, next)) {
       const size_t row = cell % kTileRows;
-      offsets[ends[row]] = (groups[start + cell / kTileRows].first_entry + codes[cell / kTileRows][row]) * lanes;
+      offsets[ends[row]] = groups[start + cell / kTileRows].first_entry + codes[cell / kTileRows][row];
       ends[row] += kOffsetStride;
     }
   }
   tile.lookups = *std::max_element(ends, ends + kTileRows) / kOffsetStride;
   for (size_t end : ends) {
-    for (; end < tile.lookups * kOffsetStride; end += kOffsetStride) offsets[end] = Fusion::kBlankEntry * lanes;
+    for (; end < tile.lookups * kOffsetStride; end += kOffsetStride) offsets[end] = Fusion::kBlankEntry;
+  }
+}
+
+void keep_lookups(const Tile& tile, std::vector<uint32_t>& entries) {
+  if (4 * tile.lookups > tile.fusion->groups.size()) return;
+  entries.reserve(tile.lookups * kTileRows);
+  for (size_t lookup = 0; lookup < tile.lookups; ++lookup) {
+    const uint32_t* row = &tile.offsets[lookup * kOffsetStride];
+    entries.insert(entries.end(), row, row + kTileRows);
+  }
+}
+
+void set_offsets(Tile& tile, const uint32_t* entries, size_t stride) {
+  const hn::CappedTag<uint32_t, 16> d;
+  const auto lanes = hn::Set(d, static_cast<uint32_t>(tile.lanes));
+  uint32_t* offsets = tile.offsets.data();
+  for (size_t lookup = tile.lookups; lookup > 0; --lookup, entries += stride, offsets += kOffsetStride) {
+    for (size_t row = 0; row < kTileRows; row += hn::Lanes(d))
+      hn::Store(hn::LoadU(d, entries + row) * lanes, d, offsets + row);
   }
 }
 
 void find_entries_for(Tile& tile) {
   if (!tile.fusion->sparse) return find_group_entries(tile);
-  std::fill_n(tile.offsets.data(), kTileRows, Fusion::kUsualEntry * tile.lanes);
-  tile.lookups = 1;
-  list_unusual_cells(tile, 0, tile.fusion->scored_groups);
-  tile.scored_lookups = tile.lookups;
-  list_unusual_cells(tile, tile.fusion->scored_groups, tile.fusion->groups.size());
+  tile.lookups = 0;
+  KeptLookups::OfTile* kept = tile.kept == nullptr ? nullptr : &tile.kept->tiles[tile.start / kTileRows];
+  if (kept != nullptr) {
+    std::call_once(kept->listed, [&]() HWY_ATTR {
+      list_unusual_cells(tile);
+      keep_lookups(tile, kept->entries);
+    });
+  }
+  if (kept != nullptr && !kept->entries.empty()) {
+    tile.lookups = kept->entries.size() / kTileRows;
+    set_offsets(tile, kept->entries.data(), kTileRows);
+  } else {
+    if (tile.lookups == 0) list_unusual_cells(tile);
+    set_offsets(tile, tile.offsets.data(), kOffsetStride);
+  }
+  tile.scored_lookups = tile.fusion->scored_groups == 0 ? 0 : tile.lookups;
 }
 
 }  // namespace sortal::HWY_NAMESPACE

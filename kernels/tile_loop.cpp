@@ -38,6 +38,7 @@ TileLoop::Worker& TileLoop::worker(int number) {
   if (!crew_[number]) {
     const size_t lanes = lanes_for(classes_);
     crew_[number] = std::make_unique<Worker>(Worker{Tile(fusion_, lanes), {}, number});
+    crew_[number]->tile.kept = table_->kept_lookups();
     if (rounding_ != nullptr) crew_[number]->sums.emplace(table_->schema(), fusion_, lanes, *rounding_);
   }
   return *crew_[number];

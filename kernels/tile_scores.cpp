@@ -31,6 +31,10 @@ void fuse_with(const Fusion& fusion, size_t first, size_t end, size_t lanes, con
   for (size_t number = first; number < end; ++number) {
     const Fusion::Group& group = fusion.groups[number];
     int32_t* table = fused + group.first_entry * lanes;
+    if (!group.scored) {
+      std::fill_n(table, fusion.members[group.first_member].radix * lanes, 0);
+      continue;
+    }
     for (size_t lane = 0; lane < lanes; lane += hn::Lanes(d)) hn::Store(hn::Zero(d), d, table + lane);
     for (size_t index = group.first_member; index < group.end_member; ++index) {
       const Fusion::Member& member = fusion.members[index];

@@ -10,15 +10,17 @@ namespace sortal::testing {
 namespace {
 
 // Two nearly equal classes make close calls. A table in pieces of fewer rows than a tile takes neither shortcut.
-void check_against_pieces(const PlainTable& plain, size_t classes) {
+void check_against_pieces(const PlainTable& plain, size_t classes, bool whole = false) {
   constexpr size_t kRowsInAPiece = 63;
-  const Table table = plain.pack({1000, 77});
+  const Table table = whole ? plain.pack() : plain.pack({1000, 77});
   const Rounding rounding = background_of(table).rounding;
   Statistics statistics = count_rows(table, plain.labels, classes, rounding);
   Statistics twin = statistics.select(std::vector<Label>{0});
   twin.add(0, statistics.of(1), 0.01);
   statistics.append(twin.of(0));
-  const ClassTables tables(table.schema(), statistics, Roles(plain.codes.size()), Estimate::kPredictive);
+  Roles roles(plain.codes.size());
+  roles[1] = roles[roles.size() / 2] = kBackground;
+  const ClassTables tables(table.schema(), statistics, roles, Estimate::kPredictive);
 
   std::vector<Label> labels(plain.rows());
   std::vector<float> probability(plain.rows());
@@ -55,7 +57,7 @@ TEST_CASE("the screen changes no result") {
 }
 
 TEST_CASE("sparse look-ups change no result") {
-  PlainTable plain = random_table({.rows = 700,
+  PlainTable plain = random_table({.rows = 1100,
                                    .classes = 5,
                                    .values = std::vector<size_t>(160, 3),
                                    .missing = 0.1,
@@ -66,6 +68,7 @@ TEST_CASE("sparse look-ups change no result") {
   }
   for (const std::string& target : simd_targets()) {
     use_simd_target(target);
+    check_against_pieces(plain, 5, true);  // One block keeps its look-ups from pass to pass.
     check_against_pieces(plain, 5);
   }
   use_simd_target("");

@@ -3,14 +3,42 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/predict/surprises.h"
 
 namespace sortal {
 namespace {
 
-auto header_with(const std::vector<std::string>& names) {
-  return [&names](const InputHeader& input) { return row_header(input.id, names); };
+constexpr size_t kMostCellsInShortLine = 64;
+// Each piece of rows lays out the model's tables anew, so it is larger than those that write_lines() would choose.
+constexpr size_t kPiecesInOne = 16;
+
+Batch part_of(const Batch& batch, size_t begin, size_t end) {
+  std::vector<uint32_t> rows(end - begin);
+  std::iota(rows.begin(), rows.end(), begin);
+  Batch part{
+      Table(batch.table.shared_schema()), Table(batch.described.shared_schema()), {}, {}, {}, batch.first_row + begin};
+  part.table.append(batch.table.gather(rows));
+  for (size_t row = begin; row < std::min(end, batch.ids.size()); ++row) part.ids.push_back(batch.ids[row]);
+  return part;
+}
+
+// A line for each row, with these cells after its number and its ID.
+BatchSummary stream_rows(const Predictor& predictor, const InputFiles& source, const std::vector<std::string>& names,
+                         const std::function<void(const Batch&, CsvLines&)>& format, OutputFile& file) {
+  const auto header = [&](const InputHeader& input) { return row_header(input.id, names); };
+  if (names.size() <= kMostCellsInShortLine) return stream_lines(predictor.reader(), source, {header, format}, file);
+  // A batch of short rows would make gigabytes of long lines, so these are made and written a few at a time.
+  BatchHandler handler;
+  handler.header = [&](const InputHeader& input) { file.write(header(input)); };
+  handler.finish = [&](Batch& batch, std::string& /*processed*/) {
+    write_lines(
+        batch.table.rows(), names.size() / kPiecesInOne, source.options.threads,
+        [&](size_t begin, size_t end, CsvLines& lines) { format(part_of(batch, begin, end), lines); },
+        [&](std::string_view lines) { file.write(lines); });
+  };
+  return predictor.reader().read(source.paths, source.options, handler);
 }
 
 void start_line(CsvLines& lines, const Batch& batch, size_t row) {
@@ -70,7 +98,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       lines.end_line();
     });
   };
-  return stream_lines(predictor.reader(), source, {header_with(names), format}, file);
+  return stream_rows(predictor, source, names, format, file);
 }
 
 BatchSummary write_answers(const Predictor& predictor, const Question& question, const InputFiles& source,
@@ -97,7 +125,7 @@ BatchSummary write_answers(const Predictor& predictor, const Question& question,
       lines.end_line();
     });
   };
-  return stream_lines(predictor.reader(), source, {header_with(names), format}, file);
+  return stream_rows(predictor, source, names, format, file);
 }
 
 }  // namespace sortal

@@ -351,3 +351,14 @@ def test_a_model_that_cannot_be_trusted_is_named(sortal, small, tmp_path, spoil,
     error = sortal("predict", tmp_path / "bad.json", small[2], status=2).stderr
     assert "bad.json" in error
     assert message in error
+
+
+def test_long_lines_come_in_order_with_their_ids(sortal, fit, plant, tmp_path):
+    """Lines of this many cells are made a few rows at a time."""
+    table = pd.read_csv(plant("codes", rows=3000, classes=2, categorical=4, values=(800, 800), concentration=9.0).csv)
+    table.assign(id="r" + table.index.astype(str)).to_csv(tmp_path / "table.csv", index=False)
+    model = fit(tmp_path / "table.csv", "--id", "id", "--classes", 2, "--all-columns", "--effort", "quick").folder
+    lines = sortal("ask", model, "c0", "--data", tmp_path / "table.csv").stdout.splitlines()
+    assert [line.split(",", 2)[:2] for line in lines[1:]] == [[str(row + 1), f"r{row}"] for row in range(3000)]
+    alone = sortal("ask", model, "c0", "--data", "-", input=table[-1:].to_csv(index=False)).stdout
+    assert alone.splitlines()[1].split(",")[-700:] == lines[-1].split(",")[-700:]

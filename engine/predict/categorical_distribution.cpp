@@ -19,7 +19,18 @@ CategoricalDistribution::CategoricalDistribution(const ColumnSet& set, size_t co
     }
     const double all = cumulative_.back();
     for (size_t i = first; i < cumulative_.size(); ++i) cumulative_[i] /= all;
+    modes_.push_back(mode_of(k));
   }
+}
+
+CategoricalDistribution::Mode CategoricalDistribution::mode_of(size_t k) const {
+  size_t best = 0;
+  double next = 0;
+  for (size_t code = 1; code < feature_.values; ++code) {
+    next = std::max(next, std::min(probability(k, code), probability(k, best)));
+    if (probability(k, code) > probability(k, best)) best = code;
+  }
+  return {best, probability(k, best) - next};
 }
 
 void CategoricalDistribution::set_class(size_t k, std::span<const double> odds) {
@@ -29,6 +40,7 @@ void CategoricalDistribution::set_class(size_t k, std::span<const double> odds) 
   for (size_t code = 0; code < odds.size(); ++code) sums[code + 1] = sums[code] + std::max(odds[code], kLeastOdds);
   const double all = sums.back();
   for (double& sum : sums) sum /= all;
+  modes_[k] = mode_of(k);
 }
 
 double CategoricalDistribution::value(const Block& block, size_t row) const {
@@ -55,6 +67,11 @@ Answer CategoricalDistribution::answer(Memberships members) const {
 }
 
 double CategoricalDistribution::best_guess(Memberships members) const {
+  if (class_stride_ == 0) return static_cast<double>(modes_[0].code);
+  // A class's mode stands if all the other classes together cannot make up its lead.
+  for (const auto& [k, share] : members) {
+    if (share * modes_[k].lead > 1 - share) return static_cast<double>(modes_[k].code);
+  }
   return static_cast<double>(answer(members).most_probable());
 }
 

@@ -25,9 +25,17 @@ class CategoricalDistribution final : public ColumnDistribution {
   double draw(size_t k, Random& random) const override;
 
  private:
+  // A class's most probable value, and its lead in probability over the next.
+  struct Mode {
+    size_t code = 0;
+    double lead = 0;
+  };
+  Mode mode_of(size_t k) const;
+
   CategoricalFeature feature_;
   size_t class_stride_;  // 0 in the background, where all classes share one distribution.
   std::vector<double> cumulative_;
+  std::vector<Mode> modes_;  // For each class, or one for all.
 };
 
 }  // namespace sortal

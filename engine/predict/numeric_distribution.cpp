@@ -118,42 +118,54 @@ double NumericDistribution::mean(Memberships members) const {
   return sum;
 }
 
-// The least value of the grid, within the range seen, that has this share at or below it.
-double NumericDistribution::quantile(Memberships members, double share) const {
-  constexpr double kNegligible = 1e-6;
-  const auto reached = [&](double value) {
-    double sum = 0;
-    for (const auto& [k, weight] : members) {
-      if (weight < kNegligible) continue;
-      const double spike = value >= scale_->spike.value_or(INFINITY) ? spike_share(k) : 0;
-      sum += weight * (spike + up_to(k, value + grid_.step() / 2));
-    }
-    return sum >= share;
-  };
-  double low = scale_->range.low;
-  double high = scale_->range.high;
-  // A mixture's quantile lies among those of its parts, which leaves nothing to search when the class is certain.
-  if (form_ == Form::kByShape && !spike_) {
-    std::swap(low, high);
-    for (const auto& [k, weight] : members) {
-      if (weight < kNegligible) continue;
-      const double own = shapes_[k].quantile(share);
-      low = std::min(low, grid_.nearest_seen(own - grid_.step()));
-      high = std::max(high, grid_.nearest_seen(own + grid_.step()));
-    }
+double NumericDistribution::share_up_to(Memberships members, double value) const {
+  double sum = 0;
+  for (const auto& [k, weight] : members) {
+    const double spike = value >= scale_->spike.value_or(INFINITY) ? spike_share(k) : 0;
+    sum += weight * (spike + up_to(k, value + grid_.step() / 2));
   }
-  if (reached(low)) return low;
-  for (double middle = grid_.nearest(low / 2 + high / 2); low < middle && middle < high;
-       middle = grid_.nearest(low / 2 + high / 2)) {
-    (reached(middle) ? high : low) = middle;
+  return sum;
+}
+
+// The least value of the grid, within the range seen, that has this share at or below it. The search starts at the
+// quantile or the spike of the likeliest class, mostly a few steps off, and goes on by secants or, if they fail, by
+// halves.
+double NumericDistribution::quantile(Memberships members, size_t likeliest, double share) const {
+  constexpr int kMostSecants = 10;
+  const double step = grid_.step();
+  double short_of = scale_->range.low - step;
+  double reached = scale_->range.high;
+  double next = shapes_.empty() ? background_.quantile(share) : shapes_[likeliest].quantile(share);
+  if (spike_share(likeliest) > 0.5) next = scale_->spike.value_or(next);
+  double last = NAN;
+  double last_gap = NAN;
+  for (int tries = 0; reached - short_of > 1.5 * step; ++tries) {
+    const bool inside = tries < kMostSecants && next > short_of - step && next < reached + step;
+    const double value =
+        grid_.nearest(std::min(std::max(inside ? next : short_of / 2 + reached / 2, short_of + step), reached - step));
+    // The steps may be finer than doubles are.
+    if (!(short_of < value && value < reached) && !inside) break;
+    const double gap = share_up_to(members, value) - share;
+    (gap >= 0 ? reached : short_of) = value;
+    next = tries == 0 ? value - std::copysign(step, gap) : value - gap * (value - last) / (gap - last_gap);
+    last = value;
+    last_gap = gap;
   }
-  return high;
+  return grid_.nearest_seen(reached);
 }
 
 Answer NumericDistribution::answer(Memberships members) const {
   Answer answer;
   answer.mean = mean(members);
-  for (const double share : kAnswerQuantiles) answer.quantiles.push_back(quantile(members, share));
+  constexpr double kNegligible = 1e-6;
+  std::vector<Membership> larger;
+  std::copy_if(members.begin(), members.end(), std::back_inserter(larger),
+               [](const Membership& member) { return member.share >= kNegligible; });
+  const Label likeliest = std::max_element(larger.begin(), larger.end(), [](Membership a, Membership b) {
+                            return a.share < b.share;
+                          })->label;
+  answer.quantiles.reserve(std::size(kAnswerQuantiles));
+  for (const double share : kAnswerQuantiles) answer.quantiles.push_back(quantile(larger, likeliest, share));
   return answer;
 }
 

@@ -38,7 +38,8 @@ class NumericDistribution final : public ColumnDistribution {
   double common_part(const Block& block, size_t row) const;
   double spike_share(size_t k) const;
   double mean(Memberships members) const;
-  double quantile(Memberships members, double share) const;
+  double share_up_to(Memberships members, double value) const;
+  double quantile(Memberships members, size_t likeliest, double share) const;
   // These two leave out the spike, but not its share.
   double up_to(size_t k, double value) const;
   double draw_apart_from_spike(size_t k, Random& random) const;

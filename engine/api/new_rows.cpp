@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/api/reading.h"
 #include "engine/predict/imputation.h"
@@ -29,15 +30,28 @@ std::vector<std::string> headings_of(const ColumnInfo& column) {
   return headings;
 }
 
-FilledCells filled_cells(const Predictor& predictor, const Batch& batch, const ImputeOptions& options) {
-  FilledCells cells;
-  for (const Fill& fill : impute(predictor, batch, options)) {
-    const uint32_t column = place_of(predictor.model(), *predictor.columns()[fill.column].info);
-    cells.rows.push_back(batch.first_row + fill.row);
-    cells.columns.push_back(column);
-    cells.values.push_back(fill.value);
+// For each of the model's columns. The batches' fills are used up.
+std::vector<FilledColumn> by_column(const Predictor& predictor, std::map<uint64_t, std::vector<Fill>>& batches) {
+  const Model& model = predictor.model();
+  std::vector<size_t> counts(predictor.columns().size());
+  for (const auto& [first_row, fills] : batches) {
+    for (const Fill& fill : fills) ++counts[fill.column];
   }
-  return cells;
+  std::vector<FilledColumn> columns(model.columns.size());
+  std::vector<FilledColumn*> targets;
+  for (const ModelledColumn& column : predictor.columns()) {
+    FilledColumn& target = columns[place_of(model, *column.info)];
+    target.rows.reserve(counts[targets.size()]);
+    target.values.reserve(counts[targets.size()]);
+    targets.push_back(&target);
+  }
+  for (auto& [first_row, fills] : batches) {
+    for (const Fill& fill : std::exchange(fills, {})) {
+      targets[fill.column]->rows.push_back(first_row + fill.row);
+      targets[fill.column]->values.push_back(fill.value);
+    }
+  }
+  return columns;
 }
 
 }  // namespace
@@ -76,10 +90,10 @@ ColumnAnswers ClassModel::ask(const Input& input, const std::string& column, con
 
 FilledCells ClassModel::impute(const Input& input, std::optional<uint64_t> seed, const Control& control) const {
   const ImputeOptions options{Weighing::kAllClasses, seed};
-  BatchResults<FilledCells> results(predictor_->model(), predictor_->full_reader(), input, control,
-                                    [&](const Batch& batch) { return filled_cells(*predictor_, batch, options); });
-  return {results.joined(&FilledCells::rows), results.joined(&FilledCells::columns),
-          results.joined(&FilledCells::values), std::move(results.notes)};
+  BatchResults<std::vector<Fill>> results(
+      predictor_->model(), predictor_->full_reader(), input, control,
+      [&](const Batch& batch) { return sortal::impute(*predictor_, batch, options); });
+  return {by_column(*predictor_, results.parts), std::move(results.notes)};
 }
 
 DrawnRows ClassModel::sample(size_t rows, uint64_t seed, std::optional<size_t> only_class,

@@ -21,8 +21,11 @@ nb::tuple ask_rows(const ClassModel& model, const Input& input, const std::strin
 nb::tuple impute_rows(const ClassModel& model, const Input& input, std::optional<uint64_t> seed, int threads) {
   FilledCells cells =
       EngineCall(threads).run([&](const Control& control) { return model.impute(input, seed, control); });
-  return nb::make_tuple(to_numpy(std::move(cells.rows)), to_numpy(std::move(cells.columns)),
-                        to_numpy(std::move(cells.values)), cells.notes);
+  nb::list columns;
+  for (auto& [rows, values] : cells.columns) {
+    columns.append(nb::make_tuple(to_numpy(std::move(rows)), to_numpy(std::move(values))));
+  }
+  return nb::make_tuple(columns, cells.notes);
 }
 
 nb::tuple sample_rows(const ClassModel& model, size_t rows, uint64_t seed, std::optional<size_t> only_class,

@@ -147,11 +147,14 @@ struct ColumnAnswers {
   std::vector<std::string> notes;
 };
 
-// One entry for each missing cell, by row and then by column.
-struct FilledCells {
+// One entry for each of a column's missing cells, in the order of the rows.
+struct FilledColumn {
   std::vector<uint64_t> rows;
-  std::vector<uint32_t> columns;
   std::vector<double> values;
+};
+
+struct FilledCells {
+  std::vector<FilledColumn> columns;  // One for each of the model's.
   std::vector<std::string> notes;
 };
 

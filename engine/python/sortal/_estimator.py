@@ -90,9 +90,8 @@ class Estimator(Parameters):
         table = self._new_rows(X)
         seed = seed_of(random_state) if draw else None
         with python_errors():
-            rows, columns, values, notes = self._model.impute(table.input, seed, self._threads(table))
+            cells, notes = self._model.impute(table.input, seed, self._threads(table))
         warn(notes)
-        cells = {"rows": rows, "columns": columns, "values": values}
         names = table.columns.names if table.columns else []
         result = filled_frame(pd.DataFrame(X), names, self._model.columns(), cells)
         return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)

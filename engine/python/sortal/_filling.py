@@ -1,6 +1,6 @@
 """Writes imputed values into a copy of a table, keeping its dtypes where they can hold them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -28,20 +28,20 @@ def read_arrow(stream: Any) -> pd.DataFrame:
 
 
 def filled_frame(
-    frame: pd.DataFrame, names: Sequence[str], columns: Sequence[_core.Column], cells: Mapping[str, np.ndarray]
+    frame: pd.DataFrame,
+    names: Sequence[str],
+    columns: Sequence[_core.Column],
+    cells: Sequence[tuple[np.ndarray, np.ndarray]],
 ) -> pd.DataFrame:
     """`names` are those under which the engine was given the frame's columns."""
     # As in the reader, an exact name comes before one that differs in case.
     places = {name.strip().casefold(): place for place, name in enumerate(names)}
     exact = {name.strip(): place for place, name in reversed(list(enumerate(names)))}
     parts = [series for _, series in frame.items()]
-    # A narrow type lets NumPy sort by radix.
-    order = np.argsort(cells["columns"].astype(np.min_scalar_type(len(columns))), kind="stable")
-    ends = np.cumsum(np.bincount(cells["columns"], minlength=len(columns)))
-    for column, own in zip(columns, np.split(order, ends[:-1]), strict=True):
+    for column, (rows, values) in zip(columns, cells, strict=True):
         place = exact.get(column.name, places.get(column.name.casefold()))
-        if place is not None and len(own) > 0:
-            parts[place] = filled(parts[place], column, cells["rows"][own].astype(np.intp), cells["values"][own])
+        if place is not None and len(rows) > 0:
+            parts[place] = filled(parts[place], column, rows.view(np.int64), values)
     # Putting the columns back one at a time would take time in the square of their number.
     result = pd.concat(parts, axis=1, ignore_index=True).copy()
     result.columns, result.attrs = frame.columns, frame.attrs

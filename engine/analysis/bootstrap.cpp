@@ -34,31 +34,37 @@ struct BitSource {
   Random random;
 };
 
-// Each row comes a Poisson number of times, whose mean is its weight, so weights act as frequencies.
-Table draw_resample(const Table& table, size_t fewest_rows, Random random, const Workers& workers) {
+// A Poisson number for each row, whose mean is its weight, so weights act as frequencies.
+std::vector<double> draw_copies(const Block& block, size_t fewest_rows, Random random) {
   constexpr int kMostDraws = 1000;
   using Poisson = boost::random::poisson_distribution<int64_t>;
   BitSource bits{random};
   Poisson once(1);
-  std::vector<uint32_t> rows;
-  std::vector<double> weights;
-  for (int draws = 0; rows.size() < fewest_rows; ++draws) {
-    if (draws == kMostDraws) throw InputError("the table has too few rows for its classes to be resampled");
-    rows.clear();
-    weights.clear();
-    uint32_t at = 0;
-    for (const Block& block : table.blocks()) {
-      for (size_t row = 0; row < block.rows(); ++row, ++at) {
-        const double weight = block.weight(row);
-        const int64_t copies = weight == 1 ? once(bits) : weight > 0 ? Poisson(weight)(bits) : 0;
-        if (copies == 0) continue;
-        rows.push_back(at);
-        weights.push_back(static_cast<double>(copies));
-      }
+  std::vector<double> copies(block.rows());
+  for (int draws = 0; draws < kMostDraws; ++draws) {
+    for (size_t row = 0; row < copies.size(); ++row) {
+      const double weight = block.weight(row);
+      copies[row] = static_cast<double>(weight == 1 ? once(bits) : weight > 0 ? Poisson(weight)(bits) : 0);
     }
+    if (copies.size() - std::count(copies.begin(), copies.end(), 0.0) >= fewest_rows) return copies;
   }
+  throw InputError("the table has too few rows for its classes to be resampled");
+}
+
+// A search works on samples only if a table has no weights, and draws them in runs of rows. So the copies of a row are
+// rows of their own where they can be, and lie far apart. The table is one block.
+Table draw_resample(const Table& table, size_t fewest_rows, Random random, const Workers& workers) {
+  std::vector<double> copies = draw_copies(table.blocks()[0], fewest_rows, random);
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < copies.size(); ++row) {
+    if (copies[row] > 0) rows.push_back(row);
+  }
+  for (size_t at = 0; !table.weighted() && at < rows.size(); ++at) {
+    if (--copies[rows[at]] > 0) rows.push_back(rows[at]);
+  }
+  std::erase(copies, 0.0);
   Block block = table.gather(rows, workers);
-  block.set_weights(std::move(weights));
+  block.set_weights(std::move(copies));
   Table resample(table.shared_schema());
   resample.append(std::move(block));
   return resample;
@@ -160,7 +166,9 @@ void check_bootstrap(const Model& model, const BootstrapOptions& options, size_t
 Table training_table(const Model& model, const Dataset& data, int threads) {
   const ModelCoding coding(model, data);
   Table table(model.shaping.background.schema);
-  for (const Block& block : data.table.blocks()) table.append(coding.convert(block));
+  std::vector<uint32_t> rows(data.table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  table.append(coding.convert(data.table.gather(rows, {threads})));
   Collective alone;
   const Statistics total = settle_background(table, alone, {threads}).total;
   if (!has_model_counts(model, total.of(0))) {

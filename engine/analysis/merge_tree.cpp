@@ -23,20 +23,20 @@ class TreeBuilder {
  public:
   TreeBuilder(const Schema& schema, Statistics classes, const Roles& roles, int threads)
       : sums_(std::move(classes)),
-        costs_(schema, roles, sums_),
+        costs_(schema, roles, sums_, {threads}),
         threads_(threads),
         open_(sums_.classes()),
         partners_(sums_.classes()) {
     std::iota(open_.begin(), open_.end(), 0);
-    nodes_ = open_;
+    nodes_.assign(open_.begin(), open_.end());
   }
 
   MergeTree build() {
     MergeTree tree{open_.size(), {}};
     parallel_for(open_.size(), threads_, [&](size_t k, int /*worker*/) { find_partner(k); });
     while (open_.size() > 1) {
-      const size_t k = *std::min_element(open_.begin(), open_.end() - 1,
-                                         [&](size_t a, size_t b) { return partners_[a].nats < partners_[b].nats; });
+      const Label k = *std::min_element(open_.begin(), open_.end() - 1,
+                                        [&](size_t a, size_t b) { return partners_[a].nats < partners_[b].nats; });
       if (partners_[k].current) {
         join(k, tree);
       } else {
@@ -49,22 +49,27 @@ class TreeBuilder {
  private:
   struct Partner {
     double nats = std::numeric_limits<double>::infinity();
-    size_t other = 0;
+    Label other = 0;
     bool current = true;
     float reach = std::numeric_limits<float>::infinity();  // The highest rough cost on its shortlist.
   };
 
-  float rough_nats(size_t a, size_t b) const {
-    const double weight = sums_.mass(a) * sums_.mass(b) / (sums_.mass(a) + sums_.mass(b) + 1);
-    return static_cast<float>(weight) * costs_.distance(a, b);
+  // About what merging class k with each of the others would cost; all 0 once there is no need to choose among them.
+  std::vector<float> rough_nats(Label k, std::span<const Label> others) const {
+    if (open_.size() <= kMostPartnersCostedInFull) return std::vector<float>(others.size());
+    std::vector<float> nats = costs_.distances(k, others);
+    for (size_t i = 0; i < others.size(); ++i) {
+      const double mass = sums_.mass(others[i]);
+      nats[i] *= static_cast<float>(sums_.mass(k) * mass / (sums_.mass(k) + mass + 1));
+    }
+    return nats;
   }
 
-  void find_partner(size_t k) {
-    const std::span<const size_t> later(std::upper_bound(open_.begin(), open_.end(), k), open_.end());
+  void find_partner(Label k) {
+    const std::span<const Label> later(std::upper_bound(open_.begin(), open_.end(), k), open_.end());
+    const std::vector<float> rough = rough_nats(k, later);
     Partner best;
-    std::vector<float> rough(later.size());
-    if (open_.size() > kMostPartnersCostedInFull && later.size() > kShortlistedPartners) {
-      std::transform(later.begin(), later.end(), rough.begin(), [&](size_t other) { return rough_nats(k, other); });
+    if (later.size() > kShortlistedPartners) {
       std::array<float, kShortlistedPartners> lowest{};
       std::partial_sort_copy(rough.begin(), rough.end(), lowest.begin(), lowest.end());
       best.reach = lowest.back();
@@ -78,8 +83,8 @@ class TreeBuilder {
     partners_[k] = best;
   }
 
-  void join(size_t gone, MergeTree& tree) {
-    const size_t kept = partners_[gone].other;
+  void join(Label gone, MergeTree& tree) {
+    const Label kept = partners_[gone].other;
     MergeTree::Merge merge{nodes_[gone], nodes_[kept], sums_.mass(gone) + sums_.mass(kept), partners_[gone].nats};
     if (sums_.mass(kept) > sums_.mass(gone)) std::swap(merge.first, merge.second);
     tree.merges.push_back(merge);
@@ -89,24 +94,23 @@ class TreeBuilder {
     std::erase(open_, gone);
     find_partner(kept);
 
-    constexpr size_t kNumbersWorthThreads = 1 << 18;
-    const size_t earlier = std::lower_bound(open_.begin(), open_.end(), kept) - open_.begin();
-    parallel_for(earlier, earlier * costs_.size() < kNumbersWorthThreads ? 1 : threads_, [&](size_t i, int /*worker*/) {
-      Partner& partner = partners_[open_[i]];
-      const bool near = open_.size() <= kMostPartnersCostedInFull || rough_nats(open_[i], kept) <= partner.reach;
-      const double nats = near ? costs_.extra_nats(open_[i], kept) : INFINITY;
+    const std::span<const Label> earlier(open_.begin(), std::lower_bound(open_.begin(), open_.end(), kept));
+    const std::vector<float> rough = rough_nats(kept, earlier);
+    for (size_t i = 0; i < earlier.size(); ++i) {
+      Partner& partner = partners_[earlier[i]];
+      const double nats = rough[i] <= partner.reach ? costs_.extra_nats(earlier[i], kept) : INFINITY;
       if (nats < partner.nats) {
         partner = {nats, kept, true, partner.reach};
       } else if (partner.other == gone || partner.other == kept) {
         partner.current = false;
       }
-    });
+    }
   }
 
   Statistics sums_;
   MergeCosts costs_;
   int threads_;
-  std::vector<size_t> open_;  // The places of the classes that are left, rising.
+  std::vector<Label> open_;  // The places of the classes that are left, rising.
   std::vector<size_t> nodes_;
   std::vector<Partner> partners_;
 };

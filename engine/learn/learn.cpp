@@ -80,6 +80,7 @@ class Tutor {
     for (size_t i = 0; i < others.size(); ++i) result.labels[unlabelled_.rows()[i]] = others[i];
     result.statistics = std::move(best.classes);
     result.roles = std::move(best.scored.roles);
+    result.dependencies = {};
     result.length = best.scored.length;
     return result;
   }
@@ -98,9 +99,13 @@ class Tutor {
   }
 
   std::vector<Label> classify(const Table& table, const Statistics& classes, const Roles& roles) const {
+    return classify(table, {rows_.schema(), classes, roles, Estimate::kPredictive});
+  }
+
+  std::vector<Label> classify(const Table& table, const ClassTables& tables) const {
     std::vector<Label> labels(table.rows());
     if (labels.empty()) return labels;
-    best_classes(table, {rows_.schema(), classes, roles, Estimate::kPredictive}, labels, rows_.workers());
+    best_classes(table, tables, labels, rows_.workers());
     return labels;
   }
 
@@ -153,7 +158,8 @@ class Tutor {
     free.message = message_;
     free.classes = 0;
     free.max_classes = kMaxClasses;
-    untutored = search(rows_, free, hooks);
+    // Correlated columns, taken as independent, would keep the search busy with classes that only stand in for that.
+    untutored = search_with_dependencies(rows_, free, hooks);
     // A few labels cannot show which columns matter, but the whole table can.
     for (size_t column = 0; column < roles_.size(); ++column) {
       if (roles_[column] == kBackground) roles_[column] = untutored.roles[column];
@@ -169,9 +175,10 @@ class Tutor {
   // Moves the unlabelled rows of unclaimed classes to new ones, and returns the number of classes in all.
   size_t start_new_classes(const SearchResult& untutored, std::span<Label> start) const {
     const size_t found = untutored.statistics.classes();
-    const std::vector<Label> others = classify(unlabelled_.table(), untutored.statistics, untutored.roles);
-    const ClassOverlap claims(labelled_.table(), classify(labelled_.table(), untutored.statistics, untutored.roles),
-                              found, labels_, known_.classes());
+    const ClassTables tables =
+        dependent_tables(rows_.schema(), untutored.statistics, untutored.roles, untutored.dependencies);
+    const std::vector<Label> others = classify(unlabelled_.table(), tables);
+    const ClassOverlap claims(labelled_.table(), classify(labelled_.table(), tables), found, labels_, known_.classes());
     std::vector<double> masses(found);
     for (size_t row = 0; row < others.size(); ++row) masses[others[row]] += unlabelled_.table().blocks()[0].weight(row);
     std::vector<Label> new_class(found);

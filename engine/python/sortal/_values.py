@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,17 @@ def values_of(column: _core.Column) -> list[str]:
     return column.values[:-1] if column.missing_is_value else column.values
 
 
+@lru_cache(maxsize=32)
+def dtype_for(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Making one takes longer than drawing a column, and the columns of a wide table mostly share their values."""
+    return pd.CategoricalDtype(typed_values(names))
+
+
 def decoded(column: _core.Column, values: np.ndarray) -> np.ndarray | pd.Categorical:
     """The cells for the engine's numbers or codes."""
     if column.type != "categorical":
         return values.astype(np.int64) if column.type == "count" else values
-    names = values_of(column)
-    return pd.Categorical.from_codes(np.where(values < len(names), values, -1).astype(int), typed_values(names))
+    names, codes = values_of(column), values.astype(np.int32)
+    if column.missing_is_value:
+        codes[codes == len(names)] = -1
+    return pd.Categorical.from_codes(codes, dtype=dtype_for(tuple(names)))

@@ -22,4 +22,10 @@ Finished finish_start(const Problem& whole, const Shards& rows, Classification s
 // Whether any process has been told to stop. Afterwards all have.
 bool agree_to_stop(Meter& meter, Collective& processes);
 
+// The items of the first process, for work that a stop may have ended differently on each.
+template <class Item>
+std::vector<Item> from_first(Collective& processes, std::vector<Item> items) {
+  return processes.concatenate(processes.rank() == 0 ? std::move(items) : std::vector<Item>());
+}
+
 }  // namespace sortal

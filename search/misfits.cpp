@@ -13,19 +13,6 @@ namespace sortal {
 
 namespace {
 
-// Whole classes among the misfits, found as if they were a table of their own.
-Classification classify_misfits(const Problem& parent, const Sample& sample, Random random) {
-  constexpr int kMostRounds = 3;
-  Problem problem(sample.table(), sample.shards().background(), {Objective::kPartition, parent.message.all_columns},
-                  *parent.meter);
-  problem.workers = parent.workers;
-  Classification groups = one_class(problem);
-  for (int round = 0; round < kMostRounds; ++round) {
-    if (try_in_neighbourhoods(problem, groups, {"split misfits", probe, 1, 1}, random.branch(round)) == 0) break;
-  }
-  return groups;
-}
-
 // The statistics and entropy with the rows of `group`, now shared out as in `step`, as one more class.
 std::pair<Statistics, double> with_group(const Statistics& statistics, double entropy, const Expectation& step) {
   Statistics changed = statistics;
@@ -43,6 +30,18 @@ std::pair<Statistics, double> with_group(const Statistics& statistics, double en
 Statistics occupied(const Statistics& statistics) { return statistics.select(statistics.heavier_than(0.5)); }
 
 }  // namespace
+
+Classification classify_misfits(const Problem& parent, const Sample& sample, Random random) {
+  constexpr int kMostRounds = 3;
+  Problem problem(sample.table(), sample.shards().background(), {Objective::kPartition, parent.message.all_columns},
+                  *parent.meter);
+  problem.workers = parent.workers;
+  Classification groups = one_class(problem);
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (try_in_neighbourhoods(problem, groups, {"split misfits", probe, 1, 1}, random.branch(round)) == 0) break;
+  }
+  return groups;
+}
 
 size_t misfits_for(uint64_t rows) {
   return std::clamp<uint64_t>(rows / 256, std::min<uint64_t>(rows / 8 + 2, 256), 4096);

@@ -6,12 +6,15 @@
 
 #include "kernels/random.h"
 #include "search/problem.h"
-#include "search/shards.h"
+#include "search/sample.h"
 
 namespace sortal {
 
 // How many of a table's worst rows to look at.
 size_t misfits_for(uint64_t rows);
+
+// Whole classes among the misfits, found as if they were a table of their own.
+Classification classify_misfits(const Problem& parent, const Sample& sample, Random random);
 
 // The classes with those groups among the misfits that would shorten the message as classes of their own, if any.
 // `step` is an E step on `rows` under `tables`, with its misfits, and `problem` gives the lengths for `rows`.

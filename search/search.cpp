@@ -32,11 +32,13 @@ class Driver {
         earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
         meter_(options.time_limit - earlier_seconds_, hooks.stop_requested),
         peers_(hooks.team == nullptr ? rows.processes() : *hooks.team),
-        linked_(task_rows_, peers_, options, [this](const Shards& sample) { return problem_on(sample); }) {}
+        linked_(
+            task_rows_, peers_, options, [this](const Shards& sample) { return problem_on(sample); },
+            [this](uint64_t count, size_t classes, double nats) { record(count, classes, nats); }) {}
 
   SearchResult run() {
     with_task_threads(options_.threads, [&] { search_samples(); });
-    std::optional<LinkedResult> linked = linked_.finish(rows_, meter_);
+    std::optional<LinkedResult> linked = linked_.finish(problem_on(rows_), rows_);
     SearchResult result;
     if (!linked || !linked_.took_over()) result = finish_plain();
     if (linked && (linked_.took_over() || linked->scored.length.total() < result.length.total())) {
@@ -236,7 +238,7 @@ class Driver {
     share_best(population.restarts.size());
   }
 
-  // Searches the sample in hand. Returns false if the search was told to stop.
+  // Searches the sample in hand. Returns false if no larger one is to follow.
   bool search_sample() {
     const Problem problem = problem_on(sample_->shards());
     SearchState::Position& at = state_.position;
@@ -250,6 +252,7 @@ class Driver {
       const Schedule::Verdict verdict = judge(problem);
       converged_ = verdict == Schedule::Verdict::kSearched;
       if (verdict != Schedule::Verdict::kGoOn) return true;
+      if (linked_.cuts_in(problem, at, state_.population.best)) return false;
       hooks_.team == nullptr ? run_round(problem) : run_team_rounds(problem);
     }
     return false;
@@ -276,7 +279,7 @@ class Driver {
     const Problem problem = problem_on(sample_->shards());
     if (at.sample_rows < rows_.rows()) {
       converged_ = converged_ && at.changed == 0;
-    } else if (problem.fractions()) {
+    } else if (problem.fractions() && !linked_.took_over()) {
       const double steps = schedule_.finishing_work() / problem.work.expect(problem.rows(), best.classes());
       refine_fractions(problem, best,
                        {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
@@ -290,15 +293,12 @@ class Driver {
     Collective& processes = rows_.processes();
     if (processes.size() == 1) return;
     Classification& best = state_.population.best;
-    const auto from_first = [&](auto items) {
-      return processes.concatenate(processes.rank() == 0 ? items : decltype(items)());
-    };
     const std::vector<double> values =
-        from_first(std::vector(best.statistics.values().begin(), best.statistics.values().end()));
+        from_first(processes, std::vector(best.statistics.values().begin(), best.statistics.values().end()));
     best.statistics = Statistics(0, best.statistics.slots());
     best.statistics.append(values);
-    best.labels = from_first(best.labels);
-    best.entropy = from_first(std::vector{best.entropy})[0];
+    best.labels = from_first(processes, best.labels);
+    best.entropy = from_first(processes, std::vector{best.entropy})[0];
     problem.rescore(best);
   }
 

@@ -142,6 +142,34 @@ def test_one_correlated_pair_among_other_columns_is_one_class(fit, tmp_path, row
     assert summary["dependencies"]["correlated"] == ["c0", "c1"]
 
 
+def test_one_wild_value_does_not_hide_a_correlation(fit, tmp_path):
+    rng = np.random.default_rng(8)
+    cells = rng.normal(size=(2000, 1)) * 0.6**0.5 + rng.normal(size=(2000, 3)) * 0.4**0.5
+    cells[rng.random(cells.shape) < 0.5] = np.nan
+    cells[7, 0] = 1e12
+    result = fit(save(tmp_path, cells))
+    assert result.summary["dependencies"]["correlated"] == ["c0", "c1", "c2"]
+    assert (result.labels["class"] > 1).sum() <= 1
+
+
+def test_classes_too_rare_for_the_samples_are_found(fit, mpi_fit, tmp_path):
+    rng = np.random.default_rng(1)
+    cells, labels = plant_gaussians(rng, 100_000, 5, 2, True)
+    for k in (2, 3):
+        rows = rng.choice(len(cells), 25, replace=False)
+        cells[rows], labels[rows] = plant_gaussians(rng, 25, 5, 1, True)[0] * 0.5 + 8 * (-1) ** k, k
+    result = fit(table := save(tmp_path, cells))
+    assert result.summary["k"] == 4 and result.summary["dependencies"]["correlated"]
+    assert adjusted_rand_score(labels[labels > 1], result.labels["class"][labels > 1]) == 1
+    assert mpi_fit(2, table, "--mpi", "rows").labels.equals(result.labels)
+
+
+def test_a_time_limit_leaves_time_for_the_dependencies(mpi_fit, tmp_path):
+    table = save(tmp_path, plant_trees(np.random.default_rng(0), 4000, 25, 3, 2)[0])
+    summary = mpi_fit(2, table, "--dependencies=tree", "--effort=thorough", "--time-limit=1", "--mpi=rows").summary
+    assert summary["stop_reason"] == "time limit" and summary["dependencies"]["links"]
+
+
 def test_imputing_and_drawing_use_the_covariance(fit, predict, sortal, tmp_path):
     rng = np.random.default_rng(5)
     x = rng.normal(0, 2, 4000)

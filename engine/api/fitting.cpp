@@ -9,6 +9,7 @@
 #include "engine/analysis/criteria.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/api/reading.h"
+#include "engine/fit/averaged_fit.h"
 #include "engine/learn/learn_output.h"
 #include "engine/learn/update_output.h"
 #include "engine/model/names.h"
@@ -120,7 +121,7 @@ void name_labels(ColumnInfo& column, const std::vector<std::string>& names) {
 Fitted cluster(const Input& input, const FitOptions& options, const Control& control) {
   const FitRun run(input, reading_of(input, control), options, control);
   Collective alone;
-  return run.conclude(fit(run.data, run.search, alone, run.hooks));
+  return run.conclude(fit_and_average(run.data, run.search, alone, run.hooks));
 }
 
 Fitted learn(const Input& input, const Supervision& supervision, const FitOptions& options, const Control& control) {

@@ -21,9 +21,11 @@ std::string header_for(std::string_view content) {
 
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
   MessageWriter writer;
-  for (const std::string* text : {&checkpoint.program, &checkpoint.settings, &checkpoint.data, &checkpoint.state}) {
+  for (const std::string* text :
+       {&checkpoint.program, &checkpoint.settings, &checkpoint.data, &checkpoint.progress.search}) {
     writer.put(*text);
   }
+  writer.put(checkpoint.progress.models);
   const std::string content = writer.take();
   write_file(path, header_for(content) + content);
 }
@@ -46,9 +48,10 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
   }
   MessageReader reader(content);
   Checkpoint checkpoint;
-  for (std::string* text : {&checkpoint.program, &checkpoint.settings, &checkpoint.data, &checkpoint.state}) {
+  for (std::string* text : {&checkpoint.program, &checkpoint.settings, &checkpoint.data, &checkpoint.progress.search}) {
     *text = reader.get<std::string>();
   }
+  checkpoint.progress.models = reader.get<std::vector<std::string>>();
   return checkpoint;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "kernels/errors.h"
 
@@ -10,11 +11,17 @@ namespace sortal {
 
 inline constexpr const char* kCheckpointFile = "checkpoint.bin";
 
+// How far a run has come.
+struct RunProgress {
+  std::vector<std::string> models;  // The other classifications of --average that are finished, as in model.json.
+  std::string search;               // From state_to_bytes(); empty if the next search had not begun.
+};
+
 struct Checkpoint {
   std::string program;   // The version and the build that wrote it.
   std::string settings;  // The options that affect results.
   std::string data;      // The table's digest.
-  std::string state;     // From state_to_bytes(); empty if the search had not begun.
+  RunProgress progress;
 };
 
 // A checkpoint that was cut short or changed, and so is of no use to any run.

@@ -35,7 +35,7 @@ void Checkpoints::refuse(const std::string& reason) {
   found_.reset();
 }
 
-std::string Checkpoints::resume(std::function<std::string()> data_digest) {
+RunProgress Checkpoints::resume(std::function<std::string()> data_digest) {
   data_digest_ = std::move(data_digest);
   if (found_ && found_->data != data_digest_()) {
     refuse(fmt::format("the checkpoint {} is from a run on other data", path_.string()));
@@ -43,11 +43,19 @@ std::string Checkpoints::resume(std::function<std::string()> data_digest) {
   if (!found_) return {};
   tried_ = written_ = true;
   print_event("resume", fmt::format("Resuming from {}", path_.string()));
-  return std::move(found_->state);
+  finished_ = found_->progress.models;
+  return std::move(found_->progress);
 }
 
 void Checkpoints::keep(const SearchState& state) {
   kept_ = state;
+  tried_ = false;
+  write_if_due();
+}
+
+void Checkpoints::keep_finished(std::string model) {
+  finished_.push_back(std::move(model));
+  kept_.reset();
   tried_ = false;
   write_if_due();
 }
@@ -60,7 +68,8 @@ bool Checkpoints::write() {
   if (std::exchange(tried_, true)) return written_;
   const Stopwatch watch;
   try {
-    write_checkpoint(path_, {program_identity(), settings_, data_digest_(), kept_ ? state_to_bytes(*kept_) : ""});
+    write_checkpoint(path_,
+                     {program_identity(), settings_, data_digest_(), {finished_, kept_ ? state_to_bytes(*kept_) : ""}});
     written_ = true;
     print_event("checkpoint", fmt::format("Saved {}", path_.string()), {{"seconds", watch.seconds()}});
   } catch (const std::runtime_error& error) {

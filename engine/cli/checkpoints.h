@@ -19,11 +19,13 @@ class Checkpoints {
   // Whether there is one with this run's options, which resume() will hold against the data.
   bool found() const { return found_.has_value(); }
 
-  // Returns the state to resume from, or no bytes. The data's digest is asked for only when it is needed.
-  std::string resume(std::function<std::string()> data_digest);
+  // Returns what to resume from, which may be nothing. The data's digest is asked for only when it is needed.
+  RunProgress resume(std::function<std::string()> data_digest);
 
   // Keeps the state in memory, because a signal may come in the middle of the next round.
   void keep(const SearchState& state);
+  // The same for a classification of --average, whose search is then over.
+  void keep_finished(std::string model);
   void write_if_due();
   // Writes what is kept, if it is new. Returns whether the file is up to date. A failure is only a warning.
   bool write();
@@ -38,6 +40,7 @@ class Checkpoints {
   bool overwrite_;
   std::optional<Checkpoint> found_;
   std::function<std::string()> data_digest_;
+  std::vector<std::string> finished_;
   std::optional<SearchState> kept_;
   bool tried_ = false;  // To write what is kept.
   bool written_ = false;

@@ -2,6 +2,7 @@
 
 #include "engine/cli/console.h"
 #include "engine/cli/job.h"
+#include "engine/cli/option_group.h"
 #include "engine/cli/search_options.h"
 #include "engine/cli/table_options.h"
 #include "engine/fit/label_file.h"
@@ -13,11 +14,13 @@ namespace {
 
 void add_fit_options(po::options_description& options) {
   add_result_options(options);
-  add_search_options(options);
-  add_dependencies_option(options);
-  options.add_options()("average", po::value<int64_t>()->value_name("N"),
-                        "also write averaged.json, a model that predicts by the mean of N classifications");
-  options.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
+  po::options_description search = option_group("The search");
+  add_search_options(search);
+  add_dependencies_option(search);
+  search.add_options()("average", po::value<int64_t>()->value_name("N"),
+                       "also write averaged.json, a model that predicts by the mean of N classifications");
+  search.add_options()("start", po::value<std::string>()->value_name("LABELS"), "start the search from these labels");
+  options.add(search);
   add_job_options(options);
   add_table_options(options);
 }
@@ -38,8 +41,7 @@ ExitStatus fit_table(Job& job) {
   print_log(fmt::format("Read {} and {} in {:.2f} s", counted(data.total_rows, "row"),
                         counted(data.columns.size(), "column"), record.read_seconds));
 
-  const SearchHooks hooks = job.hooks(data, options.start_labels);
-  FitResult& result = keep_until_exit(fit(data, std::move(options), job.processes(), hooks));
+  FitResult& result = keep_until_exit(job.fit(data, std::move(options)));
   result.model.missing = reading.missing;
   if (result.averaged) result.averaged->missing = reading.missing;
   return job.deliver(data, result, record);

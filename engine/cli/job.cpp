@@ -13,6 +13,8 @@
 #include "engine/cli/console.h"
 #include "engine/cli/search_options.h"
 #include "engine/cli/signals.h"
+#include "engine/fit/averaged_fit.h"
+#include "engine/model/model_file.h"
 #include "engine/model/names.h"
 #include "engine/table/agreement.h"
 
@@ -111,12 +113,7 @@ const std::string& Job::data_digest(const Dataset& data, int threads) {
   return data_digest_;
 }
 
-SearchHooks Job::hooks(const Dataset& data, std::vector<Label> start) {
-  search_begins();
-  // A pipe that a signal cut between two rows looks whole, and must not get a checkpoint.
-  if (stop_signalled()) throw ReadStopped();
-  start_ = std::move(start);
-  if (group_ != nullptr) read_traffic_ = group_->traffic();
+void Job::check_same_data(const Dataset& data) {
   // Checkpoints are written at moments when the processes cannot talk.
   const bool large = data.table.rows() * data.table.schema().row_bytes() > kBytesDigestedLate;
   const bool saved = invocation_.given.contains("output");
@@ -126,14 +123,16 @@ SearchHooks Job::hooks(const Dataset& data, std::vector<Label> start) {
       throw InputError("the processes read different tables; give all of them the same files");
     }
   }
+}
 
+RunProgress Job::earlier_progress(const Dataset& data) {
+  RunProgress progress;
+  if (checkpoints_) progress = checkpoints_->resume([this, &data] { return data_digest(data, 1); });
+  return {gather_values(everyone_, progress.models)[0], first_text(everyone_, std::move(progress.search))};
+}
+
+SearchHooks Job::hooks(const Dataset& data) {
   SearchHooks hooks = progress_hooks(data.total_rows);
-  const auto digest = [this, &data] { return data_digest(data, 1); };
-  if (const std::string state = first_text(everyone_, checkpoints_ ? checkpoints_->resume(digest) : "");
-      !state.empty()) {
-    resumed_ = state_from_bytes(state);
-    hooks.resume = &resumed_;
-  }
   if (checkpoints_) hooks.checkpoint = [this](const SearchState& state) { checkpoints_->keep(state); };
   hooks.stop_requested = [this] {
     const bool stop = stop_signalled();
@@ -144,6 +143,27 @@ SearchHooks Job::hooks(const Dataset& data, std::vector<Label> start) {
   };
   if (!shares_rows_) join_team(hooks, everyone_);
   return hooks;
+}
+
+FitResult Job::fit(const Dataset& data, SearchOptions options) {
+  search_begins();
+  // A pipe that a signal cut between two rows looks whole, and must not get a checkpoint.
+  if (stop_signalled()) throw ReadStopped();
+  start_ = options.start_labels;
+  if (group_ != nullptr) read_traffic_ = group_->traffic();
+  check_same_data(data);
+
+  const RunProgress earlier = earlier_progress(data);
+  const SearchState resumed = earlier.search.empty() ? SearchState() : state_from_bytes(earlier.search);
+  SearchHooks own_hooks = hooks(data);
+  if (!earlier.search.empty()) own_hooks.resume = &resumed;
+  OtherFits others;
+  for (const std::string& model : earlier.models) others.finished.push_back(model_from_json(model, kCheckpointFile));
+  others.on_finished = [this, done = earlier.models.size(), all = options.average](const Model& model) mutable {
+    if (checkpoints_) checkpoints_->keep_finished(model_to_json(model));
+    print_log(fmt::format("Finished classification {} of {}", ++done, all));
+  };
+  return fit_and_average(data, std::move(options), processes(), std::move(own_hooks), std::move(others));
 }
 
 void Job::describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic searched) const {

@@ -28,13 +28,17 @@ class Job {
   void open_folder(const std::vector<std::string>& other_inputs);
   Dataset read(ReadOptions options);
   // The data must stay where it is until deliver() returns.
-  SearchHooks hooks(const Dataset& data, std::vector<Label> start);
+  FitResult fit(const Dataset& data, SearchOptions options);
   // May free the data's table.
   ExitStatus deliver(Dataset& data, const FitResult& result, RunRecord record);
 
  private:
   bool is_first() const { return everyone_.rank() == 0; }
   void claim_folder(const std::string& path, const std::vector<std::string>& other_inputs);
+  void check_same_data(const Dataset& data);
+  // The same in every process.
+  RunProgress earlier_progress(const Dataset& data);
+  SearchHooks hooks(const Dataset& data);
   const std::string& data_digest(const Dataset& data, int threads);
   void describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic searched) const;
 
@@ -50,7 +54,6 @@ class Job {
   std::optional<Checkpoints> checkpoints_;
   std::vector<Label> start_;
   std::string data_digest_;
-  SearchState resumed_;
   ProcessGroup::Traffic read_traffic_;
 };
 

@@ -3,7 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include "engine/model/averaging.h"
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
@@ -32,22 +31,6 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
   ColumnSet set{columns.background(), std::move(statistics), std::move(roles)};
   measure_squeeze(set, columns, result.labels, false);
   return set;
-}
-
-// The other classifications come from the next seeds, each with the same effort and time limit.
-void average_more_fits(const Dataset& data, const Shards& rows, const SearchHooks& hooks, FitResult& result) {
-  std::vector<Model> models = {result.model};
-  SearchOptions options = result.options;
-  SearchHooks plain;
-  plain.progress = hooks.progress;
-  plain.stop_requested = hooks.stop_requested;
-  while (models.size() < options.average && result.search.stop != StopReason::kInterrupted) {
-    ++options.seed;
-    SearchResult found = search_with_dependencies(rows, options, plain);
-    if (found.stop == StopReason::kInterrupted) result.search.stop = found.stop;
-    models.push_back(conclude_fit(data, rows, options, std::move(found)).model);
-  }
-  result.averaged = average_of(models);
 }
 
 }  // namespace
@@ -91,7 +74,6 @@ FitResult fit(const Dataset& data, SearchOptions options, Collective& processes,
   const Shards rows(data.table, processes, options.threads);
   SearchResult found = search_with_dependencies(rows, options, hooks);
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
-  if (result.options.average > 1) average_more_fits(data, rows, hooks, result);
   result.search_seconds = watch.seconds();
   return result;
 }

@@ -131,6 +131,17 @@ def test_a_resumed_run_skips_the_work_that_was_done(sortal, table, stopped, fit)
     assert 0 < len(resumed) < len(whole) and resumed == whole[-len(resumed) :]
 
 
+def test_finished_classifications_of_an_average_are_not_repeated(start, sortal, fit, table, tmp_path):
+    options = (table, *SEARCH, "--average", 3)
+    run = start(*options, "-o", tmp_path)
+    next(line for line in run.stderr if "classification 1 of 3" in line)
+    assert stop(run) == RESUMABLE and not (tmp_path / "averaged.json").exists()
+    assert "classification 1 of 3" not in sortal("fit", *options, "-o", tmp_path).stderr
+    whole = fit(*options)
+    assert_same_results(tmp_path, whole)
+    assert (tmp_path / "averaged.json").read_bytes() == (whole.folder / "averaged.json").read_bytes()
+
+
 def test_the_same_data_from_a_pipe_resumes(sortal, table, stopped, unbroken):
     done = sortal("fit", "-", *SEARCH, "-o", stopped, input=table.read_text())
     assert "Resuming" in done.stderr

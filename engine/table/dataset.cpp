@@ -14,6 +14,7 @@
 #include "engine/table/column_typing.h"
 #include "engine/table/limits.h"
 #include "engine/table/packer.h"
+#include "engine/table/recodings.h"
 #include "engine/table/row_source.h"
 #include "engine/table/staging.h"
 #include "engine/table/table_checks.h"
@@ -48,6 +49,7 @@ class DatasetBuilder {
     count_rows();
     const double mean_weight = take_weights();
     plan_columns(mean_weight);
+    settle_recodings(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, plans_, collective_);
     choose_id();
     make_schemas();
     together(collective_, [&] { pack(); });

@@ -10,6 +10,7 @@
 
 #include "engine/analysis/class_overlap.h"
 #include "engine/fit/label_file.h"
+#include "engine/model/model_file.h"
 #include "engine/model/names.h"
 #include "engine/output/result_folder.h"
 #include "kernels/errors.h"
@@ -20,10 +21,18 @@ namespace {
 // What runs must share for their lengths to be compared.
 struct Subject {
   uint64_t rows = 0;
-  double one_class_bits = 0;
+  std::vector<double> table;
   std::string objective;
   bool all_columns = false;
 };
+
+// The sums over all rows, and the length of each column alone. No search and no dependency changes those.
+std::vector<double> figures_of_table(const std::filesystem::path& folder) {
+  const Background background = load_model(folder).shaping.background;
+  std::vector<double> figures(background.total.values().begin(), background.total.values().end());
+  for (const ColumnBackground& column : background.columns) figures.push_back(column.nats);
+  return figures;
+}
 
 class RunList {
  public:
@@ -51,8 +60,8 @@ class RunList {
   void add_summary(const std::filesystem::path& folder, const nlohmann::ordered_json& summary) {
     if (summary.contains("combined")) return leave_out(folder, "it holds a combination, and not a run");
     const auto& options = summary.at("options");
-    check_subject(
-        folder, {summary.at("rows"), summary.at("one_class_bits"), options.at("objective"), options.at("all_columns")});
+    check_subject(folder,
+                  {summary.at("rows"), figures_of_table(folder), options.at("objective"), options.at("all_columns")});
     const bool partition = subject_.objective == name_of(Objective::kPartition);
     const ComparedRun& run = runs_.emplace_back(ComparedRun{
         folder, summary.at("seed"), summary.at("k"),
@@ -69,8 +78,10 @@ class RunList {
   void check_subject(const std::filesystem::path& folder, const Subject& subject) {
     if (runs_.empty()) subject_ = subject;
     const bool same_message = subject.objective == subject_.objective && subject.all_columns == subject_.all_columns;
-    const bool same_table = subject.rows == subject_.rows &&
-                            std::abs(subject.one_class_bits - subject_.one_class_bits) <= 1e-9 * subject.one_class_bits;
+    const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-6 + 1e-9 * std::abs(a); };
+    const bool same_table =
+        subject.rows == subject_.rows &&
+        std::equal(subject.table.begin(), subject.table.end(), subject_.table.begin(), subject_.table.end(), close);
     if (same_message && same_table) return;
     throw InputError(fmt::format("{} and {} cannot be compared: they differ in {}", runs_[0].folder.string(),
                                  folder.string(),

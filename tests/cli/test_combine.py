@@ -1,6 +1,7 @@
 """Combining the runs of a job array."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -48,6 +49,13 @@ def test_runs_that_cannot_be_compared_are_refused(sortal, fit, planted, runs):
     assert "at least two" in sortal("combine", runs[0].folder, runs[0].folder, status=2).stderr
     pair = (runs[0].folder, runs[1].folder)
     assert "one of the runs" in sortal("combine", *pair, "-o", pair[0], "--overwrite", status=2).stderr
+
+
+def test_runs_with_and_without_dependencies_are_compared(sortal, fit):
+    table = Path(__file__).parents[2] / "examples" / "penguins" / "penguins.csv"
+    runs = [fit(table, "--dependencies", kind) for kind in ("none", "tree")]
+    assert runs[0].summary["one_class_bits"] != runs[1].summary["one_class_bits"]
+    assert json.loads(sortal("combine", *(run.folder for run in runs), "--json").stdout)["best"] == str(runs[1].folder)
 
 
 def test_a_repeated_seed_is_pointed_out(sortal, fit, planted, runs):

@@ -15,7 +15,7 @@ void add_ask_options(po::options_description& options) {
   auto add = options.add_options();
   add("json", po::bool_switch(), "give the answer as JSON");
   add("data", po::value<std::vector<std::string>>()->value_name("FILE"), "answer for each row of this table, as CSV");
-  add_file_options(options);
+  add("output,o", po::value<std::string>()->value_name("FILE"), "the file for the answer (default: standard output)");
   add_format_options(options);
 }
 

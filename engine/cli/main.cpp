@@ -6,20 +6,22 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "engine/cli/command.h"
 #include "engine/cli/console.h"
 #include "engine/cli/option_file.h"
+#include "engine/cli/option_group.h"
 #include "engine/system/threads.h"
 #include "engine/system/version.h"
+#include "engine/table/unicode.h"
 #include "kernels/errors.h"
 #include "kernels/simd_target.h"
 
 namespace sortal {
 namespace {
-
-constexpr unsigned kHelpWidth = 120;
 
 std::string program_help() {
   std::string help =
@@ -35,13 +37,16 @@ Command command_named(const std::string& name) {
     if (name == command.name) return command;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", command.name);
   }
+  if (std::error_code absent; std::filesystem::is_regular_file(name, absent)) {
+    throw UsageError(fmt::format("give a command first; to classify that file, run 'sortal fit {} -o out'", name));
+  }
   throw UsageError(fmt::format("there is no command '{}'; choose from {}", name, known));
 }
 
 po::options_description options_of(const Command& command) {
-  po::options_description options("Options", kHelpWidth);
+  po::options_description options = option_group("Options");
   command.add_options(options);
-  po::options_description common("Every command", kHelpWidth);
+  po::options_description common = option_group("Every command");
   auto add = common.add_options();
   add("threads", po::value<int>()->value_name("N"), "threads to use (default: the cores that this job may use)");
   add("simd", po::value<std::string>()->value_name("TARGET"), "one of the instruction sets that --version lists");
@@ -71,6 +76,14 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
   }
 }
 
+// The words that these options choose among are all in lower case.
+void fold_choices(po::parsed_options& parsed) {
+  const std::set<std::string_view> choices = {"dependencies", "effort", "mpi", "objective", "progress"};
+  for (po::option& option : parsed.options) {
+    if (choices.contains(option.string_key)) option.value[0] = folded(option.value[0]);
+  }
+}
+
 ExitStatus run_command(const Command& command, Invocation& invocation) {
   const po::options_description options = options_of(command);
   try {
@@ -81,6 +94,7 @@ ExitStatus run_command(const Command& command, Invocation& invocation) {
             .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
             .run();
     add_options_from_file(parsed);
+    fold_choices(parsed);
     po::store(parsed, invocation.given);
     if (invocation.given.contains("help")) {
       std::ostringstream list;

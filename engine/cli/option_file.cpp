@@ -5,19 +5,27 @@
 #include <algorithm>
 #include <optional>
 #include <set>
-#include <sstream>
 
 #include "engine/cli/command.h"
 #include "engine/system/files.h"
+#include "engine/table/lexicon.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 
 namespace sortal {
 namespace {
 
-std::string without_spaces(std::string text) {
-  text.erase(text.find_last_not_of(" \t\r") + 1);
-  return text.erase(0, text.find_first_not_of(" \t"));
+std::string without_spaces(std::string_view text) { return std::string(trimmed(text)); }
+
+// With the line ends of any system.
+std::vector<std::string> lines_in(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  return lines;
 }
 
 // A comment starts a line or follows a space, outside double quotes. So a column may be named order#.
@@ -42,8 +50,8 @@ std::string without_quotes(const std::string& value) {
 // Nothing for a switch that is off. Throws po::error.
 std::optional<po::option> option_in(const std::string& line, const po::options_description& known) {
   const size_t start = std::min(line.find_first_not_of('-'), line.size());
-  const size_t end = std::min(line.find_first_of("= \t"), line.size());
-  const std::string name = line.substr(start, end - start);
+  const size_t end = std::min({line.find_first_of("= \t"), line.find("\u00A0"), line.size()});
+  const std::string name = folded(line.substr(start, end - start));
   std::string value = without_spaces(line.substr(end));
   const bool assigned = value.starts_with('=');
   value = without_quotes(without_spaces(value.substr(assigned ? 1 : 0)));
@@ -76,12 +84,13 @@ void add_options_from_file(po::parsed_options& parsed) {
     throw UsageError(fmt::format("{} is not UTF-8 text; save it as that", path));
 
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::istringstream lines(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  const std::vector<std::string> lines =
+      lines_in(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
   po::parsed_options from_file(parsed.description);
-  int number = 1;
+  size_t number = 1;
   try {
-    for (std::string line; std::getline(lines, line); ++number) {
-      line = without_spaces(without_comment(line));
+    for (; number <= lines.size(); ++number) {
+      const std::string line = without_spaces(without_comment(lines[number - 1]));
       const std::optional<po::option> option = line.empty() ? std::nullopt : option_in(line, *parsed.description);
       if (!option) continue;
       // Storing all so far finds a bad value or a repeat while its line is known.

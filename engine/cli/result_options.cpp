@@ -10,6 +10,7 @@
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "engine/system/version.h"
+#include "kernels/errors.h"
 
 namespace sortal {
 namespace {
@@ -44,6 +45,11 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
                                                  const std::vector<std::string>& other_inputs, bool resuming) {
   const auto path = invocation.value<std::string>("output");
   if (!path) return nullptr;
+  const bool named_like_file = path->ends_with(".csv") || path->ends_with(".json") || path->ends_with(".html");
+  if (std::error_code absent; named_like_file && !std::filesystem::is_directory(*path, absent)) {
+    throw UsageError(
+        fmt::format("-o takes a folder here, for several files; give a name such as out, not '{}'", *path));
+  }
   std::vector<std::string> inputs = invocation.operands;
   inputs.insert(inputs.end(), other_inputs.begin(), other_inputs.end());
   return std::make_unique<ResultFolder>(*path, run_fingerprint(inputs, run_settings(invocation)),

@@ -12,14 +12,14 @@ namespace {
 void add_sample_options(po::options_description& options) {
   add_file_options(options);
   auto add = options.add_options();
-  add("rows,n", po::value<int64_t>()->value_name("N")->default_value(1000), "how many rows to draw");
+  add("rows,n", po::value<int64_t>()->value_name("N"), "how many rows to draw (default: 1000)");
   add("class", po::value<std::string>()->value_name("NAME"), "draw from this class alone");
   add("class-column", po::value<std::string>()->value_name("NAME"), "add a column of this name with each row's class");
   add_seed_option(options);
 }
 
 ExitStatus run_sample(const Invocation& invocation) {
-  const auto rows = invocation.given["rows"].as<int64_t>();
+  const auto rows = invocation.value<int64_t>("rows").value_or(1000);
   if (rows < 0) throw UsageError(fmt::format("--rows takes a number from 0 up, not {}", rows));
   const SampleOptions options{static_cast<uint64_t>(rows), seed_option(invocation),
                               invocation.value<std::string>("class"), invocation.value<std::string>("class-column"),

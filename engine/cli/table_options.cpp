@@ -9,6 +9,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "engine/cli/option_group.h"
+#include "engine/table/lexicon.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -34,10 +36,7 @@ Texts listed_items(const po::variables_map& given, const char* name) {
       }
     }
   }
-  for (std::string& item : items) {
-    item.erase(item.find_last_not_of(' ') + 1);
-    item.erase(0, item.find_first_not_of(' '));
-  }
+  for (std::string& item : items) item = std::string(trimmed(item));
   std::erase(items, "");
   return items;
 }
@@ -76,12 +75,10 @@ std::pair<std::string, double> precision_named(const std::string& item) {
 auto* text_value(const char* name) { return po::value<std::string>()->value_name(name); }
 auto* list_value(const char* name) { return po::value<Texts>()->value_name(name)->composing(); }
 
-}  // namespace
-
-void add_format_options(po::options_description& options) {
+void add_layout_options(po::options_description& options) {
   auto add = options.add_options();
   add("id", text_value("COL"), "the column that names each row, copied to the results (default: one that looks so)");
-  add("weights", text_value("COL"), "the column that says how many times each row counts");
+  add("weights", text_value("COL"), "the column that says how many times each row counts in a fit");
   add("missing", list_value("TEXTS"), "texts that mean missing, besides a blank (default: NA,N/A,NaN,?)");
   add("separator", text_value("CHAR"), "what stands between cells: a character, tab or space (default: found)");
   add("decimal", text_value("CHAR"), "the decimal mark, . or , (default: found)");
@@ -90,8 +87,19 @@ void add_format_options(po::options_description& options) {
   add("header", po::bool_switch(), "the first line names the columns, even if it looks like data");
 }
 
+constexpr const char* kReadingTitle = "Reading the table";
+
+}  // namespace
+
+void add_format_options(po::options_description& options) {
+  po::options_description reading = option_group(kReadingTitle);
+  add_layout_options(reading);
+  options.add(reading);
+}
+
 void add_table_options(po::options_description& options) {
-  auto add = options.add_options();
+  po::options_description reading = option_group(kReadingTitle);
+  auto add = reading.add_options();
   add("categorical", list_value("all|COLS"), "columns whose values are names; COLS is names or positions: age,sex,5-9");
   add("real", list_value("COLS"), "columns of measurements");
   add("count", list_value("COLS"), "columns of counts");
@@ -99,7 +107,8 @@ void add_table_options(po::options_description& options) {
   add("describe", list_value("COLS"), "columns to describe for each class, without letting them shape the classes");
   add("missing-as-value", po::bool_switch(), "treat missing as one more value of each categorical column");
   add("precision", list_value("COL=STEP"), "the step to which a numeric column was measured (default: from the data)");
-  add_format_options(options);
+  add_layout_options(reading);
+  options.add(reading);
 }
 
 ReadOptions table_options(const po::variables_map& given) {

@@ -17,6 +17,18 @@ def test_a_file_gives_what_the_command_line_gives(fit, planted, tmp_path):
     assert all(from_file.summary[key] == typed.summary[key] for key in ("options", "seed", "bits", "run"))
 
 
+def test_a_file_may_be_typed_loosely(fit, planted, tmp_path):
+    path = tmp_path / "job.options"
+    path.write_bytes("Effort = Quick\rCLASSES =\xa02\rignore\xa0= c1,\xa0c2\r".encode())
+    typed = fit(planted.csv, "--effort", "quick", "--classes", 2, "--ignore", "c1,c2")
+    assert all(fit(planted.csv, "--options", path).summary[key] == typed.summary[key] for key in ("options", "bits"))
+
+
+def test_a_file_in_the_place_of_a_command_or_a_folder_is_explained(sortal, planted, tmp_path):
+    assert f"sortal fit {planted.csv}" in sortal(planted.csv, status=2).stderr
+    assert "takes a folder" in sortal("fit", planted.csv, "-o", tmp_path / "out.csv", status=2).stderr
+
+
 @pytest.mark.parametrize("line", ["sed = 1", "classes = many", "seed = 2", "classes", "overwrite = maybe", "[fit]"])
 def test_a_bad_line_is_named(sortal, planted, tmp_path, line):
     path = tmp_path / "job.options"

@@ -8,6 +8,7 @@
 #include "engine/table/precision.h"
 #include "engine/table/time_text.h"
 #include "engine/table/unicode.h"
+#include "engine/table/unit_text.h"
 #include "engine/table/value_names.h"
 #include "kernels/errors.h"
 #include "kernels/schema.h"
@@ -21,10 +22,10 @@ constexpr uint64_t kRowsToShowId = 10;   // Fewer values may all differ by chanc
 constexpr size_t kMostRareValues = 50;   // More values than this, if they mostly differ, are free text.
 constexpr double kStrayShare = 0.05;
 
-void set_aside(ColumnInfo& info, ColumnType type, const char* reason) {
+void set_aside(ColumnInfo& info, ColumnType type, std::string reason) {
   info.type = type;
   info.use = ColumnUse::kSetAside;
-  info.reason = reason;
+  info.reason = std::move(reason);
   info.values.clear();
   info.missing_is_value = false;
 }
@@ -57,6 +58,14 @@ bool nearly_all(const Texts& texts, Test test) {
   size_t exceptions = texts.size() / 10;
   return !texts.empty() &&
          std::all_of(texts.begin(), texts.end(), [&](auto& t) { return test(t) || exceptions-- > 0; });
+}
+
+// Says so if the texts are many numbers with one unit, which the user would expect to be modelled as numbers.
+std::optional<std::string> complaint_of_unit(std::span<const std::string> texts) {
+  if (texts.size() <= kMostCategories) return {};
+  const std::string_view unit = unit_of(texts[texts.size() / 2]);
+  if (unit.empty() || !nearly_all(texts, [&](const std::string& text) { return unit_of(text) == unit; })) return {};
+  return fmt::format("holds numbers with the unit {} (remove the unit to model them as numbers)", shown(unit));
 }
 
 class Planner {
@@ -104,8 +113,10 @@ class Planner {
   }
 
   void refuse_words() {
-    plan_.refusal = {[](std::string_view, Cell cell) { return cell.kind == CellKind::kWord; },
-                     not_a_number_complaint()};
+    plan_.refusal = {
+        [](std::string_view, Cell cell) { return cell.kind == CellKind::kWord; },
+        "is not a number, as the rest of the column is. Correct it; or give it to --missing if it means missing; or "
+        "give the column to --categorical or --ignore"};
   }
 
   void plan_asked_numbers() {
@@ -148,6 +159,9 @@ class Planner {
   }
 
   void note_mixture() {
+    if (const std::optional<std::string> complaint = complaint_of_unit(info_.values)) {
+      plan_.notes.push_back(fmt::format("The column {} is read as categories: it {}.", shown(info_.name), *complaint));
+    }
     if (words() == 0 || profile_.numeric_cells() < words()) return;
     std::vector<std::string> examples;
     std::copy_if(info_.values.begin(), info_.values.end(), std::back_inserter(examples), [&](const std::string& value) {
@@ -230,6 +244,9 @@ void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const Column
 void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnProfile& profile,
                   const std::vector<std::string>& sample) {
   if (nearly_all(sample, looks_like_time)) return set_aside(info, ColumnType::kTimestamp, "it holds dates or times");
+  if (const std::optional<std::string> complaint = complaint_of_unit(sample); complaint && !request.named_like_id) {
+    return set_aside(info, ColumnType::kText, "it " + *complaint);
+  }
   const bool all_differ = std::unordered_set<std::string_view>(sample.begin(), sample.end()).size() == sample.size();
   const auto is_short = std::not_fn(is_sentence);
   const bool may_be_id = profile.whole || request.named_like_id || profile.numeric_cells() < info.filled / 4;
@@ -275,11 +292,6 @@ void finish_plan(ColumnPlan& plan, const ColumnRequest& request, const ColumnPro
                  const ColumnSample& sample) {
   if (plan.needs == SampleKind::kNumbers) finish_numbers(plan, request, profile, sample);
   if (plan.needs == SampleKind::kTexts) finish_texts(plan.info, request, profile, sample.texts);
-}
-
-std::string not_a_number_complaint() {
-  return "is not a number, as the rest of the column is. Correct it; or give it to --missing if it means missing; or "
-         "give the column to --categorical or --ignore";
 }
 
 }  // namespace sortal

@@ -39,6 +39,4 @@ ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile
 void finish_plan(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
                  const ColumnSample& sample);
 
-std::string not_a_number_complaint();
-
 }  // namespace sortal

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/table/csv_cell.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -104,6 +105,8 @@ uint16_t ValueIndex::code_of(std::string_view text, Cell cell) const {
     const auto found = numbers_.find(cell.number);
     return found == numbers_.end() ? unknown_code_ : found->second;
   }
+  // The tables that `impute` and `sample` write have '+ve for +ve.
+  if (const std::string_view bare = without_formula_guard(text); bare != text) return code_of(bare, cell);
   const auto found = folded_.find(folded(text));
   return found == folded_.end() || !case_is_style(text) ? unknown_code_ : found->second;
 }

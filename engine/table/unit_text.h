@@ -1,0 +1,11 @@
+// Numbers that were typed with a unit, such as 39.1 mm, 12% or $12.50.
+#pragma once
+
+#include <string_view>
+
+namespace sortal {
+
+// The currency sign before the number, or the short text after it. Empty if the text is not of that form.
+std::string_view unit_of(std::string_view text);
+
+}  // namespace sortal

@@ -162,8 +162,8 @@ void decide_for_diagram(const Invocation& invocation) {
   Texts inputs = options.examples;
   inputs.insert(inputs.end(), {options.path, options.reports});
   for (const std::string& input : inputs) {
-    decide::refuse_overwriting(input, bifxml);
-    decide::refuse_overwriting(input, graphviz);
+    refuse_overwriting(input, bifxml);
+    refuse_overwriting(input, graphviz);
   }
   const decide::Format format = invocation.flag("json") ? decide::Format::kJson : decide::Format::kText;
   decide::Session& session = keep_until_exit(decide::Session(options));

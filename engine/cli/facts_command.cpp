@@ -19,7 +19,7 @@ ExitStatus run_facts(const Invocation& invocation) {
   const std::string output = invocation.value<std::string>("output").value_or("-");
   std::vector<decide::Source> sources;
   for (const std::string& path : invocation.operands) {
-    decide::refuse_overwriting(path, output);
+    refuse_overwriting(path, output);
     sources.push_back(decide::read_source(path));
   }
   const decide::FactTable table =

@@ -7,6 +7,7 @@
 #include "engine/cli/console.h"
 #include "engine/cli/table_options.h"
 #include "engine/output/wording.h"
+#include "engine/system/files.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -26,12 +27,7 @@ std::string output_path(const Invocation& invocation, const std::vector<std::str
   std::vector<fs::path> kept(inputs.begin(), inputs.end());
   kept.emplace_back(invocation.operands[0]);
   kept.push_back(kept.back() / "model.json");
-  for (const fs::path& input : kept) {
-    std::error_code absent;
-    if (fs::equivalent(input, path, absent)) {
-      throw UsageError(fmt::format("{} is an input of this command and would be lost; write to another file", path));
-    }
-  }
+  for (const fs::path& input : kept) refuse_overwriting(input, path);
   return path;
 }
 

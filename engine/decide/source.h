@@ -5,7 +5,6 @@
 
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "kernels/errors.h"
 
@@ -16,10 +15,8 @@ struct Source {
   std::string text;
 };
 
+// Throws InputError if the file cannot be read or is empty.
 Source read_source(const std::string& path);
-
-// Throws UsageError if writing `output` would replace the file `input`.
-void refuse_overwriting(const std::string& input, const std::string& output);
 
 struct Place {
   std::string file;
@@ -37,13 +34,5 @@ template <class... Arguments>
 struct Fault : InputError {
   using InputError::InputError;
 };
-
-std::string join(const std::vector<std::string>& parts, const char* separator = ", ");
-
-// As `join`, but a long list is cut short. For messages.
-std::string join_some(const std::vector<std::string>& parts);
-
-// A number for people to read: up to six decimals, without trailing zeros.
-std::string rounded(double number, int decimals = 6);
 
 }  // namespace sortal::decide

@@ -98,6 +98,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   file.commit();
 }
 
+void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code absent;
+  if (!std::filesystem::equivalent(input, output, absent)) return;
+  throw UsageError(
+      fmt::format("{} is an input of this command and would be lost; write to another file", output.string()));
+}
+
 void remove_temporaries(const std::filesystem::path& folder, int process) {
   const std::string prefix = fmt::format(".sortal-{}-", process);
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
@@ -108,6 +115,8 @@ void remove_temporaries(const std::filesystem::path& folder, int process) {
 std::string read_file(const std::filesystem::path& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   std::string bytes;
+  std::error_code no_size;
+  if (const uintmax_t size = std::filesystem::file_size(path, no_size); !no_size) bytes.reserve(size);
   char buffer[1 << 16];
   while (const size_t count = file ? std::fread(buffer, 1, sizeof(buffer), file.get()) : 0) bytes.append(buffer, count);
   if (!file || std::ferror(file.get()) != 0) {

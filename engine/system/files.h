@@ -41,6 +41,9 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Throws UsageError if writing `output` would replace the file `input`.
+void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);
+
 // Removes what the OutputFiles of a process that was killed have left in the folder.
 void remove_temporaries(const std::filesystem::path& folder, int process);
 

@@ -145,6 +145,7 @@ def test_deep_plans_need_measurements_that_are_independent_of_each_other(plans, 
     [
         ("action,1\nkeep,1\n", COSTS, "class 2 has no utilities"),
         ("action,1,poor\nkeep,1,2\n", COSTS, "no class 'poor'"),
+        ("action,,1,other\nkeep,1,2,3\n", COSTS, "column 2 has no name"),
         ("action,1,2\nkeep,1,\n", COSTS, "not a number"),
         (UTILITIES, "column,cost\nc,1\n", "no column 'c'"),
         (UTILITIES, "column,cost\na,-1\n", "negative"),

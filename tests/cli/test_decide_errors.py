@@ -107,3 +107,13 @@ def test_an_input_is_never_overwritten(sortal, tmp_path):
     (tmp_path / "oil").write_text(text)
     assert "would be lost" in sortal("decide", tmp_path / "oil", "--graphviz", tmp_path / "oil", status=2).stderr
     assert (tmp_path / "oil").read_text() == text
+
+
+def test_an_empty_file_is_blamed_itself_and_may_stand_for_no_reports(sortal, tmp_path):
+    empty = tmp_path / "empty"
+    empty.write_text("\n")
+    theory, example = EXAMPLES / "robot.theory", EXAMPLES / "robot.example"
+    for args in ([empty], [empty, "--example", example], [theory, "--example", empty]):
+        assert f"{empty}: the file is empty" in sortal("decide", *args, status=2).stderr
+    plain = sortal("decide", theory, "--example", example).stdout
+    assert sortal("decide", theory, "--example", example, "--reports", empty).stdout == plain

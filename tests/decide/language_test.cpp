@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "engine/decide/language/prover.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

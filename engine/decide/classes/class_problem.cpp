@@ -5,6 +5,7 @@
 #include "engine/decide/classes/result_tables.h"
 #include "engine/decide/classes/small_table.h"
 #include "engine/decide/source.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

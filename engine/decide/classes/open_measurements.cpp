@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/decide/source.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 

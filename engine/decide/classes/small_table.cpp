@@ -51,7 +51,13 @@ SmallTable read_small_table(const std::string& path, const char* layout, const s
   handler.keep_cells = true;
   handler.header = [&](const InputHeader& header) {
     places = columns_to_read(header.names, usual);
-    for (size_t column = 1; column < places.size(); ++column) table.columns.push_back(header.names[places[column]]);
+    for (size_t column = 1; column < places.size(); ++column) {
+      // The reader would name the column by its position, which could pass for the name of a class.
+      if (file.names[places[column]].empty()) {
+        fail({path, file.body_line - 1}, "column {} has no name. Give {}.", places[column] + 1, layout);
+      }
+      table.columns.push_back(header.names[places[column]]);
+    }
   };
   handler.finish = [&](Batch& batch, std::string& /*processed*/) {
     for (size_t row = 0; row < batch.cells[0].size(); ++row) {

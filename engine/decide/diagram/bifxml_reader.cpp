@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "engine/decide/diagram/bifxml.h"
+#include "engine/decide/wording.h"
 #include "kernels/parallel.h"
 
 namespace sortal::decide {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>  // With core.h alone, Clang cannot link format_to to a libfmt 9 that GCC built.
+
 #include <algorithm>
 #include <iterator>
 #include <pugixml.hpp>

@@ -1,6 +1,7 @@
 #include "engine/decide/diagram/diagram.h"
 
 #include <algorithm>
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -8,6 +8,7 @@
 #include "engine/decide/explanation/operationality.h"
 #include "engine/decide/explanation/regression.h"
 #include "engine/decide/explanation/tabulation.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

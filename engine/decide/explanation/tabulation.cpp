@@ -7,6 +7,7 @@
 
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/language/prover.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/decide/facts/fact_base.h"
+#include "engine/decide/wording.h"
 #include "engine/table/csv_cell.h"
 
 namespace sortal::decide {
@@ -128,7 +129,7 @@ class FactTabulator {
     }
     const bool flags = untyped && !numbers && shared && values.size() <= kMaxFlagColumns;
     if (twice != pairs.end() && (numbers || untyped)) {
-      notes_.push_back(fmt::format("{} gives {} more than one value, so {}.", relation.name,
+      notes_.push_back(fmt::format("The relation '{}' gives {} more than one value, so {}.", relation.name,
                                    base_.labels[rows_[twice->first]],
                                    flags ? "each value has a column" : "its values are counted"));
     }

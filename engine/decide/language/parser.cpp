@@ -1,4 +1,5 @@
 #include "engine/decide/language/parser.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/decide/source.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/decide/limits.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

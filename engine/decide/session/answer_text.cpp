@@ -1,6 +1,7 @@
 #include "engine/decide/session/answer_text.h"
 
 #include <nlohmann/json.hpp>
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

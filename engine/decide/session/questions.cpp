@@ -7,6 +7,7 @@
 #include "engine/decide/why/why_absent.h"
 #include "engine/decide/why/why_decision.h"
 #include "engine/decide/why/why_event.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

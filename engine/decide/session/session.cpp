@@ -8,6 +8,8 @@
 #include "engine/decide/session/analysis.h"
 #include "engine/decide/session/answer_text.h"
 #include "engine/decide/session/questions.h"
+#include "engine/decide/wording.h"
+#include "engine/system/files.h"
 #include "engine/system/stopwatch.h"
 
 namespace sortal::decide {
@@ -57,7 +59,7 @@ class Session::State {
     outlook_ = std::make_unique<Outlook>(problem_.diagram(), belief_, plan_after(0));
     solve_seconds_ = watch_.lap();
     if (options_.reports.empty()) return;
-    const Source source = read_source(options_.reports);
+    const Source source{options_.reports, read_file(options_.reports)};  // It may have no reports yet.
     Parser parser(source);
     while (const std::optional<Clause> clause = parser.next_clause()) replies_.push_back(reply(*clause, false));
   }

@@ -1,6 +1,7 @@
 #include "engine/decide/why/why_absent.h"
 
 #include <cmath>
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -5,6 +5,7 @@
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/relevance.h"
 #include "engine/decide/diagram/solver.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/wording.h"
 
 namespace sortal::decide {
 namespace {

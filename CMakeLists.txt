@@ -27,6 +27,13 @@ if(SORTAL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
   # Optimising instrumented code is slow, and only the kernels run long enough to repay it.
   add_compile_options("$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,sortal_kernels>:-O1>")
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>) # Instrumented loops are not vectorised.
+  # The plain fallback target, as under GCC 12. The one that emulates vectors takes 20 times as long to compile here.
+  add_compile_definitions(HWY_BROKEN_EMU128=1)
+endif()
+if(CMAKE_UNITY_BUILD)
+  # By default GCC collects its garbage from 128 MB up, which is a tenth of its time on a unity file.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 endif()
 
 find_package(OpenMP REQUIRED)

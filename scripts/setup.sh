@@ -50,6 +50,8 @@ install_python() {
     cp "$root/$file" "$stamp"
   done
   export PATH=$venv/bin:$PATH
+  # pip compiled nothing, so each module is compiled on its first import. Unless that is kept, every process repeats it.
+  unset PYTHONDONTWRITEBYTECODE
 }
 
 # configure PRESET [CMAKE OPTION...]
@@ -62,12 +64,17 @@ configure_with_python() {
   configure "$@" -DSORTAL_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
 }
 
+# Compilers and linters run about a tenth faster with their heaps in huge pages.
+with_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
+}
+
 # build FOLDER TARGET...: prints nothing when there is nothing to do.
 build() {
   local folder=$root/$1
   shift
   # Two scripts started together must not compile into the same files.
-  flock "$folder" cmake --build "$folder" --parallel "$jobs" --target "$@" </dev/null |
+  with_huge_pages flock "$folder" cmake --build "$folder" --parallel "$jobs" --target "$@" </dev/null |
     sed -u '/Re-checking globbed directories/d; /no work to do/d' >&2
 }
 

@@ -32,6 +32,10 @@ target_sources(test_search PRIVATE ${PROJECT_SOURCE_DIR}/examples/strategy/kick_
 find_library(CSV_LIBRARY csv REQUIRED)
 target_link_libraries(test_table PRIVATE ${CSV_LIBRARY} hwy::hwy)
 
+if(SORTAL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
+
 # This gives the example a compile command for clang-tidy. Its test builds it against an installed copy.
 add_executable(library_example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/library/classify.cpp)
 target_link_libraries(library_example PRIVATE sortal::sortal)

@@ -1,5 +1,5 @@
 // libFuzzer target: any bytes give a table or an input error, and the same one however they are cut into chunks.
-// docs/input.md says how to build and run it.
+// scripts/fuzz builds and runs it.
 #include <sys/mman.h>
 #include <unistd.h>
 

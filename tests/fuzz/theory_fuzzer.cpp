@@ -1,5 +1,5 @@
-// A libFuzzer target for the theory parser and all that follows it, up to the optimum. docs/decide.md says how to run
-// it. The input is a theory, then a line "%%", then an example.
+// A libFuzzer target for the theory parser and all that follows it, up to the optimum. scripts/fuzz runs it.
+// The input is a theory, then a line "%%", then an example.
 #include <cstdint>
 #include <cstdlib>
 #include <string>

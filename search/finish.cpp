@@ -72,6 +72,29 @@ class Finisher {
                             });
   }
 
+  // A few rows from different classes can hold on to a class that does not pay for itself, and that no merge removes.
+  bool dissolve_tiny_classes(Classification& classification) {
+    constexpr double kTinyRows = 32;
+    constexpr size_t kMostFailures = 3;
+    const double tiny = kTinyRows * problem_.background->total.mass(0) / static_cast<double>(rows_->rows());
+    bool changed = false;
+    for (size_t failures = 0; failures < kMostFailures && classification.classes() > problem_.fewest() + failures;) {
+      const Statistics& classes = classification.statistics;
+      std::vector<Label> others = classes.by_mass();
+      const auto victim = others.end() - 1 - static_cast<ptrdiff_t>(failures);
+      if (classes.mass(*victim) > std::min(tiny, classes.mass(others[others.size() / 2]) / 4) || !may_go_on()) break;
+      others.erase(victim);
+      const ClassTables tables = problem_.tables(classes.select(others), classification.roles, Estimate::kVariational);
+      Classification trial = from_expectation(problem_, expect(tables, {}));
+      const bool won = shorter(trial, classification);
+      meter_.tally("dissolve", 1, won ? 1 : 0);
+      if (won) classification = std::move(trial);
+      failures += won ? 0 : 1;
+      changed = changed || won;
+    }
+    return changed;
+  }
+
   Classification label(const Classification& classes) {
     Classification labelled;
     labelled.labels.resize(rows_->local().rows());
@@ -198,6 +221,7 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
   result = all_rows ? std::move(best) : finisher.seed_from_misfits(best, random);
   if (whole.fractions()) {
     finished.converged = all_rows || finisher.refine_after_sample(result, sample_share);
+    if (finisher.dissolve_tiny_classes(result)) finisher.refine(result);
     return finished;
   }
   if (all_rows) {

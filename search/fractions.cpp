@@ -14,7 +14,11 @@ constexpr double kReach = 25;
 ExpectStep step_on(const Problem& problem) {
   return [&problem](const ClassTables& tables) {
     problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
-    return expect_rows(*problem.table, tables, problem.background->rounding, {.reach = kSearchReach}, problem.workers);
+    Expectation step =
+        expect_rows(*problem.table, tables, problem.background->rounding, {.reach = kSearchReach}, problem.workers);
+    const double entropy = step.entropy / (step.statistics.pooled().mass(0) + 1);
+    problem.meter->add_work(problem.work.doubt(problem.rows(), tables.classes, entropy));
+    return step;
   };
 }
 
@@ -96,7 +100,7 @@ bool refine_fractions(const Problem& problem, Classification& classification, co
   int run = 0;
   double last_gain = 0;
   double gained = 0;
-  for (int steps = 0; steps < patience.most_steps && !problem.meter->stopped(); ++steps) {
+  for (int steps = 0; steps < patience.most_steps && !problem.must_end(); ++steps) {
     const double momentum = run / (run + 2.0);
     const Statistics& now = classification.statistics;
     Classification next = from_expectation(

@@ -222,7 +222,7 @@ Statistics joined(const Statistics& statistics, const ClassPair& pair) {
 }
 
 void prune(const Problem& problem, Classification& classification, const Patience& patience, size_t failures) {
-  while (classification.classes() > problem.fewest() && !problem.meter->stopped()) {
+  while (classification.classes() > problem.fewest() && !problem.must_end()) {
     const auto gains = [&](const Statistics& classes, const Roles& roles) {
       Classification trial = expect_step(problem, classes, roles);
       refine_fractions(problem, trial, {patience.tolerance, patience.most_steps, classification.nats});

@@ -50,4 +50,10 @@ double WorkModel::expect(size_t rows, size_t classes) const {
          static_cast<double>(rows) * (5 + chunks + std::sqrt(chunks) * (2 + sums_));
 }
 
+double WorkModel::doubt(size_t rows, size_t classes, double entropy) const {
+  const double chunks = std::min(static_cast<double>(classes) / 4, 1 + 2 * entropy * (1 + entropy));
+  const double usual = 2 * std::sqrt(std::ceil(static_cast<double>(classes) / 8));
+  return static_cast<double>(rows) * std::max(chunks - usual, 0.0) * (2 + sums_);
+}
+
 }  // namespace sortal

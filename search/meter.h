@@ -67,6 +67,8 @@ class WorkModel {
   }
   double score(size_t rows, size_t classes) const;
   double expect(size_t rows, size_t classes) const;
+  // What an E step costs beyond that, if the rows' memberships have this mean entropy and so touch many classes.
+  double doubt(size_t rows, size_t classes, double entropy) const;
   double contrast(size_t rows) const {
     return tables(6) + static_cast<double>(rows) * (3 + 0.3 * groups_ + sums_ + 3 * reals_);
   }

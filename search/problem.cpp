@@ -53,6 +53,7 @@ Problem Problem::with_roles(Roles roles) const {
 Problem Problem::serial() const {
   Problem problem = *this;
   problem.workers = {};
+  problem.most_work = std::numeric_limits<double>::infinity();
   return problem;
 }
 

@@ -58,6 +58,9 @@ struct Problem {
   // The fewest classes that these rows may have.
   size_t fewest() const;
 
+  // Whether long loops should end: the search was told to stop, or the round has run far past its work.
+  bool must_end() const { return meter->stopped() || meter->work() > most_work; }
+
   // This problem with roles that no move changes.
   Problem with_roles(Roles roles) const;
   // This problem on the calling thread alone.
@@ -71,6 +74,8 @@ struct Problem {
   Workers workers;
   size_t least_classes = 1;  // Both count the outside classes too.
   size_t most_classes = kMaxClasses;
+  // Only a problem that has the meter to itself may have a limit, or the result would depend on the threads.
+  double most_work = std::numeric_limits<double>::infinity();
   Costs outside;  // Of the sample's other classes.
   std::optional<Roles> fixed_roles;
 };

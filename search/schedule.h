@@ -28,6 +28,9 @@ class Schedule {
   // The size of the next sample, if there should be one. `distinct_rows` is this sample's.
   std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows, size_t classes) const;
 
+  // The work at which even a round that is under way must end.
+  double most_work() const { return 1.5 * budget_; }
+
   // For the passes over all rows at the end.
   double finishing_work() const;
 

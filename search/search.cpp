@@ -177,7 +177,9 @@ class Driver {
     const size_t classes = population.best.classes();
     const size_t restarts = population.restarts.size();
     meter_.forget_probes();
-    strategy_.run(next_round(problem), population);
+    Problem bounded = problem;
+    bounded.most_work = schedule_.most_work();
+    strategy_.run(next_round(bounded), population);
     const Classification& best = population.best;
 
     const bool progress = schedule_.is_progress(at, before - best.nats, best);

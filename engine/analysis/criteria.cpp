@@ -170,9 +170,9 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   free.classes = 0;
   free.max_classes = kMaxClasses;
   const std::vector<Term>& terms = rows.schema().terms();
-  const bool needs_classes =
-      options.most_classes == 0 ||
-      std::any_of(terms.begin(), terms.end(), [](const Term& term) { return term.family == Family::kPoisson; });
+  const bool needs_classes = options.most_classes == 0 || std::any_of(terms.begin(), terms.end(), [](const Term& term) {
+                               return term.family == Family::kPoisson;
+                             });
   const Statistics chosen = needs_classes ? search(rows, free).statistics : rows.background().total;
   const size_t most =
       options.most_classes > 0 ? options.most_classes : std::clamp(chosen.classes() + 2, options.fewest_classes, limit);

@@ -16,7 +16,7 @@
 #include "engine/output/wording.h"
 #include "kernels/errors.h"
 #include "kernels/random.h"
-#include "search/dependencies/linked_stage.h"
+#include "search/dependencies/given_labels.h"
 #include "search/search.h"
 
 namespace sortal {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "search/dependencies/linked_stage.h"
+#include "search/dependencies/given_labels.h"
 
 namespace sortal {
 

@@ -87,7 +87,7 @@ ExitStatus run_inspect(const Invocation& invocation) {
   ReadOptions options = table_options(invocation.given);
   options.threads = invocation.threads;
   Collective alone;
-  const Dataset& data = keep_until_exit(read_dataset(invocation.operands, options, alone));
+  Dataset& data = keep_until_exit(read_dataset(invocation.operands, options, alone));
   print_result(invocation.flag("json") ? inspection_json(data) : inspection_text(data));
   return ExitStatus::kDone;
 }

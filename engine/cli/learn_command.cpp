@@ -32,7 +32,7 @@ ExitStatus run_learn(const Invocation& invocation) {
 
   Collective alone;
   const Stopwatch watch;
-  const Dataset& data = keep_until_exit(read_dataset(invocation.operands, reading, alone));
+  Dataset& data = keep_until_exit(read_dataset(invocation.operands, reading, alone));
   RunRecord record{invocation.words, watch.seconds()};
   LearnResult result = learn_classes(data, options, progress_hooks(data.total_rows));
   result.fit.model.missing = reading.missing;

@@ -35,7 +35,7 @@ ExitStatus run_update(const Invocation& invocation) {
   const auto folder = open_result_folder(by_files);
 
   const Stopwatch watch;
-  const Dataset& data = keep_until_exit(read_model_table(invocation, reading));
+  Dataset& data = keep_until_exit(read_model_table(invocation, reading));
   RunRecord record{invocation.words, watch.seconds()};
   UpdateResult update = update_model(saved, data, std::move(options), progress_hooks(data.total_rows));
   update.fit.model.missing = reading.missing;

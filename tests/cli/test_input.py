@@ -262,7 +262,7 @@ SAVED_FORMS = {
     "padded title": lambda table: "Survey;;;;\n;;;;\n" + european(table),
     "separator line": lambda table: "sep=;\n" + european(table),
     "blank lines": lambda table: "\n" + table.to_csv(index=False).replace("\n", "\n \n"),
-    "trailing separator": lambda table: table.to_csv(index=False, lineterminator=",\n"),
+    "trailing separator": lambda table: table.to_csv(index=False).replace("\n", ",\n"),
     "bare separators below": lambda table: table.to_csv(index=False) + ",,,,\n" * 3,
     "whole numbers with a point": lambda table: table.astype({"visits": float}),
     "decomposed accents": lambda table: unicodedata.normalize("NFD", table.to_csv(index=False)),

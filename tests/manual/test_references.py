@@ -10,7 +10,7 @@ from .pages import PAGES, prose
 
 SOURCE_PATH = re.compile(r"(?:kernels|search|engine|bench|tests|scripts|docs|examples|\.ci)/[\w./*-]*")
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-OPTIONS_OF_OTHER_PROGRAMS = {"--bind-to", "--map-by", "--install", "--build"}
+OPTIONS_OF_OTHER_PROGRAMS = {"--bind-to", "--map-by", "--mca", "--install", "--build"}
 
 
 def code_spans(page):

@@ -19,7 +19,6 @@ class MergeCosts {
   // A quick measure of how unlike class k each of `among` is, to find the pairs that are worth extra_nats().
   // It is quickest if they rise.
   std::vector<float> distances(size_t k, std::span<const Label> among) const;
-  float distance(size_t a, Label b) const { return distances(a, {&b, 1})[0]; }
   // To be called when the statistics of a class have changed.
   void refresh(size_t k);
 

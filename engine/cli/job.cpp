@@ -187,6 +187,7 @@ ExitStatus Job::deliver(Dataset& data, const FitResult& result, RunRecord record
   }
   const bool writes = gather_values(processes(), folder_ != nullptr && !(interrupted && already_finished_))[0];
   if (!is_first()) {
+    data.table = Table(data.table.shared_schema());  // Its memory now holds the lines.
     if (writes) write_shared_labels(nullptr, data, result, processes());
     return ExitStatus::kDone;
   }

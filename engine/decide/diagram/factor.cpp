@@ -164,8 +164,6 @@ Factor::Factor(Axes axes, std::vector<double> cells) : axes_(with_strides(std::m
   cells_ = std::shared_ptr<const double>(owner, owner->data());
 }
 
-bool Factor::has(int node) const { return find_axis(axes_, node) != nullptr; }
-
 bool Factor::within(const Axes& axes) const {
   return std::all_of(axes_.begin(), axes_.end(), [&](const Axis& axis) { return find_axis(axes, axis.node); });
 }

@@ -34,7 +34,6 @@ class Factor {
   const Axes& axes() const { return axes_; }
   const double* cells() const { return cells_.get(); }
   size_t size() const { return static_cast<size_t>(cell_count(axes_)); }
-  bool has(int node) const;
   bool within(const Axes& axes) const;
   // Unset nodes count as their first value.
   size_t offset(const Assignment& assignment) const;

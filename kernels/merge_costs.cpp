@@ -23,7 +23,8 @@ MergeCosts::MergeCosts(const Schema& schema, const Roles& roles, const Statistic
   dimensions_ = slots_.size() - terms_.categorical.size() + 2 * terms_.real.size();
   counts_.resize(nats_.size() * slots_.size());
   with_prior_.resize(counts_.size());
-  points_.resize((nats_.size() + kPointsAtOnce - 1) / kPointsAtOnce * kPointsAtOnce * dimensions_);
+  // With one more line, a pointer that steps through a point stays inside, even if there are no dimensions.
+  points_.resize(((nats_.size() + kPointsAtOnce - 1) / kPointsAtOnce * dimensions_ + 1) * kPointsAtOnce);
   workers.for_items(8 * counts_.size()).for_runs(nats_.size(), kPointsAtOnce, [&](size_t first, size_t end) {
     for (size_t k = first; k < end; ++k) refresh(k);
   });

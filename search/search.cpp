@@ -40,8 +40,9 @@ class Driver {
     with_task_threads(options_.threads, [&] { search_samples(); });
     std::optional<LinkedResult> linked = linked_.finish(problem_on(rows_), rows_);
     SearchResult result;
-    if (!linked || !linked_.took_over()) result = finish_plain();
-    if (linked && (linked_.took_over() || linked->scored.length.total() < result.length.total())) {
+    const bool linked_alone = linked && linked_.took_over() && !start_;
+    if (!linked_alone) result = finish_plain();
+    if (linked && (linked_alone || linked->scored.length.total() < result.length.total())) {
       result.statistics = std::move(linked->statistics);
       result.roles = std::move(linked->scored.roles);
       result.length = linked->scored.length;

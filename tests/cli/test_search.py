@@ -30,6 +30,16 @@ def test_the_default_finds_the_planted_classes(fit, plant, family):
     assert adjusted_rand_score(table.labels, result.labels["class"]) >= table.best_ari - 0.01
 
 
+def test_classes_that_a_small_sample_cannot_part_are_not_taken_for_correlation(fit, plant):
+    table = plant("mixed", seed=0, rows=14_000, classes=64, categorical=43, real=22, values=(2, 13), skew=0, missing=0)
+    assert fit(table.csv).summary["k"] == table.classes
+
+
+def test_a_few_stray_rows_do_not_keep_a_class(fit, plant):
+    table = plant("mixed", seed=2, rows=30_000, classes=80, categorical=24, real=4, missing=0)
+    assert fit(table.csv).summary["k"] == table.classes
+
+
 def test_overlapping_classes_are_not_cut_up(fit, plant):
     table = plant("overlap")
     assert fit(table.csv).summary["k"] == 4

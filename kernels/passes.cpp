@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/one_class_sums.h"
 #include "kernels/random.h"
 #include "kernels/tile_loop.h"
 
@@ -123,40 +124,13 @@ void draw_classes(Tile& tile, Random random) {
   }
 }
 
-// With few values and no weights, comparing whole vectors of cells beats adding to a table row by row.
-bool can_count_by_comparing(const Table& table) {
-  constexpr size_t kMostValuesACell = 12;
-  const Schema& schema = table.schema();
-  const std::vector<CategoricalFeature>& features = schema.categorical();
-  return !table.weighted() && schema.real().empty() && schema.slots() <= kMostValuesACell * features.size() &&
-         std::none_of(features.begin(), features.end(), [](const CategoricalFeature& one) { return one.wide(); });
-}
-
-Statistics count_by_comparing(const Table& table, const Workers& workers) {
-  const std::vector<CategoricalFeature>& features = table.schema().categorical();
-  const Workers crew = workers.for_items(table.rows() * features.size() / 16);
-  std::vector<Statistics> sums(crew.count, Statistics(1, table.schema().slots()));
-  crew.loop(table.blocks().size(), crew.count, [&](size_t number, int worker) {
-    const Block& block = table.blocks()[number];
-    const std::span<double> counts = sums[worker].of(0);
-    counts[0] += static_cast<double>(block.rows());
-    for (const CategoricalFeature& feature : features) {
-      for (uint32_t value = 0; value < feature.values; ++value) {
-        const size_t count = count_code({block.cells<uint8_t>(feature.offset), block.rows()}, value);
-        counts[feature.slot + value] += static_cast<double>(count);
-        counts[feature.slot + feature.values] += static_cast<double>(count);
-      }
-    }
-  });
-  for (int worker = 1; worker < crew.count; ++worker) sums[0].add(0, sums[worker].of(0));
-  return std::move(sums[0]);
-}
-
 }  // namespace
 
 Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
                       const Workers& workers) {
-  if (labels.empty() && classes == 1 && can_count_by_comparing(table)) return count_by_comparing(table, workers);
+  if (labels.empty() && classes == 1) {
+    if (std::optional<Statistics> sums = sum_as_one_class(table, rounding, workers)) return std::move(*sums);
+  }
   TileLoop loop(table, classes, nullptr, &rounding, workers);
   loop.run([&](Worker& worker) {
     worker.sums->add_whole(worker.tile, labels.empty() ? kFirstClass : &labels[worker.first_row]);

@@ -71,9 +71,6 @@ void pick_best(Tile& tile);
 // Fills the rest, from the scores times `sharpness`. A class that is then `reach` or more below the best gets nothing.
 void weigh_classes(Tile& tile, float sharpness, float reach);
 
-// `codes` are a feature's cells in a block, which pads them with zeros.
-size_t count_code(std::span<const uint8_t> codes, uint8_t code);
-
 // One worker's running sums.
 class TileSums {
  public:

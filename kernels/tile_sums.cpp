@@ -189,15 +189,6 @@ void fold_groups_for(const TileSums::Layout& sums, size_t first, size_t end, Sta
   }
 }
 
-size_t count_code_for(const uint8_t* codes, size_t rows, uint8_t code) {
-  const hn::CappedTag<uint8_t, kTileRows> d;
-  size_t count = 0;
-  size_t row = 0;
-  HWY_UNROLL(4)
-  for (; row < rows; row += hn::Lanes(d)) count += hn::CountTrue(d, hn::LoadU(d, codes + row) == hn::Set(d, code));
-  return count - (code == 0 ? row - rows : 0);
-}
-
 }  // namespace sortal::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -207,7 +198,6 @@ namespace sortal {
 HWY_EXPORT(add_whole_for);
 HWY_EXPORT(add_fractions_for);
 HWY_EXPORT(fold_groups_for);
-HWY_EXPORT(count_code_for);
 
 namespace {
 
@@ -246,10 +236,6 @@ void TileSums::fold_rest(Statistics& statistics) const {
     for (size_t i = 0; i < 3 * features.size(); ++i)
       out[features[i / 3].slot + i % 3] += layout_.real[(3 * k + i % 3) * layout_.reals + i / 3];
   }
-}
-
-size_t count_code(std::span<const uint8_t> codes, uint8_t code) {
-  return HWY_DYNAMIC_DISPATCH(count_code_for)(codes.data(), codes.size(), code);
 }
 
 }  // namespace sortal

@@ -59,8 +59,10 @@ class Finisher {
   }
 
   bool refine_after_sample(Classification& classification, double sample_share) {
-    return is_settled(classification, sampling_nats(classification, 1 / sample_share), tolerance()) ||
-           refine(classification);
+    // Chance in the parameters costs about half a nat for each, and more the smaller the sample that they came from.
+    // A pass that promises a fiftieth of that is not worth making.
+    const double noise = static_cast<double>(classification.classes()) * problem_.work.parameters() / 2;
+    return is_settled(classification, noise / sample_share, tolerance() + noise / 50) || refine(classification);
   }
 
   bool refine(Classification& classification) {

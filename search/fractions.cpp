@@ -83,10 +83,6 @@ bool is_settled(const Classification& classification, double last_gain, double t
   return unsure < 0.05 && last_gain * unsure * unsure < tolerance;
 }
 
-double sampling_nats(const Classification& classification, double growth) {
-  return growth * static_cast<double>(classification.statistics.values().size()) / 2;
-}
-
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience) {
   return refine_fractions(problem, classification, patience, step_on(problem));
 }

@@ -29,8 +29,6 @@ Classification expect_step(const Problem& problem, const Statistics& classes, co
 // Whether the step after one that gained this much can be left out. Each step leaves of the way to go about the share
 // of the rows that are unsure, and the gain goes with its square.
 bool is_settled(const Classification& classification, double last_gain, double tolerance);
-// About what the first step gains on a table `growth` times the size of the sample that gave the classes.
-double sampling_nats(const Classification& classification, double growth);
 
 // EM from a classification of either kind, whose memberships become fractions. Returns whether it converged.
 bool refine_fractions(const Problem& problem, Classification& classification, const Patience& patience);

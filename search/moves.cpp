@@ -159,8 +159,9 @@ Classification adopt(const Problem& problem, const Statistics& classes, const Ro
   Classification classification =
       problem.fractions() ? expect_step(problem, classes, roles) : assign_rows(problem, classes, roles);
   const double growth = problem.background->total.mass(0) / classes.pooled().mass(0);
-  if (problem.fractions() && growth > 1 &&
-      is_settled(classification, sampling_nats(classification, growth), tolerance_for(classification)))
+  // At most this much was lost by fitting the parameters to the smaller sample.
+  const double loss = growth * static_cast<double>(classification.statistics.values().size()) / 2;
+  if (problem.fractions() && growth > 1 && is_settled(classification, loss, tolerance_for(classification)))
     return classification;
   settle(problem, classification);
   return classification;

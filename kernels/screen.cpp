@@ -137,16 +137,20 @@ void screen_best_for(const Screen& screen, RoughCosts& rough, Tile& tile) {
   HWY_ALIGN uint16_t winners[kTileRows];
   uint64_t doubtful = 0;
   for (size_t at = 0; at < kTileRows; at += hn::Lanes(words)) {
+    // Each class that is not ruled out adds a mark and its number, so a sum with one mark names the winner.
+    constexpr uint16_t kMark = 0x4000;
+    static_assert(kMaxClasses <= kMark);
     const auto beyond = hn::Load(words, &rough.limits[at]) + hn::Set(words, 1);
-    auto candidates = hn::Zero(words);
-    auto winner = hn::Zero(words);
-    for (size_t k = 0; k < screen.tables->classes; ++k) {
-      const auto near = hn::Load(words, &rough.costs[k * kTileRows + at]) < beyond;
-      candidates -= hn::VecFromMask(words, near);
-      winner = hn::IfThenElse(near, hn::Set(words, k), winner);
+    const uint16_t* costs = &rough.costs[at];
+    auto marked = hn::Set(words, kMark);
+    auto sum = hn::Zero(words);
+    for (size_t chunk = screen.chunks; chunk > 0; --chunk) {
+      HWY_UNROLL(4)
+      for (size_t k = 0; k < kChunk; ++k, costs += kTileRows, marked += hn::Set(words, 1))
+        sum = hn::SaturatedAdd(sum, hn::IfThenElseZero(hn::Load(words, costs) < beyond, marked));
     }
-    hn::Store(winner, words, winners + at);
-    doubtful |= bits_of(candidates != hn::Set(words, 1)) << at;
+    hn::Store(sum - hn::Set(words, kMark), words, winners + at);
+    doubtful |= bits_of(hn::ShiftRight<14>(sum) != hn::Set(words, 1)) << at;
   }
   for (size_t at = 0; at < kHalf; at += hn::Lanes(words)) {
     hn::StoreInterleaved2(hn::Load(words, winners + at), hn::Load(words, winners + kHalf + at), words,

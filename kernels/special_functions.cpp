@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/special_functions.cpp"
@@ -57,13 +58,39 @@ HWY_INLINE Vector apply(Vector x) {
   return hn::NegMulAdd(series(kDigammaSeries, square), square, hn::NegMulAdd(all(0.5), inverse, log_y)) - climb;
 }
 
+// Whole counts with their priors are multiples of a half. The table holds what apply() gives, so no result changes.
+constexpr size_t kTabledHalves = 4096;
+
+const double* log_gammas_of_halves() {
+  static const std::vector<double> table = []() HWY_ATTR {
+    const Doubles d;
+    std::vector<double> values(kTabledHalves);
+    for (size_t i = 0; i < kTabledHalves; i += hn::Lanes(d))
+      hn::StoreU(apply<Function::kLogGamma>(hn::Iota(d, static_cast<double>(i)) * all(0.5)), d, &values[i]);
+    return values;
+  }();
+  return table.data();
+}
+
+HWY_INLINE Vector look_up_log_gamma(Vector x, const double* table) {
+  const Doubles d;
+  const hn::RebindToSigned<Doubles> whole;
+  // Adding this leaves the nearest number of halves in the low bits.
+  const Vector shifted = hn::Min(hn::Abs(x), all((kTabledHalves - 1) / 2.0)) + all(0x1p51);
+  if (!hn::AllTrue(d, shifted - all(0x1p51) == x)) return apply<Function::kLogGamma>(x);
+  return hn::GatherIndex(d, table, hn::BitCast(whole, shifted) & hn::Set(whole, kTabledHalves - 1));
+}
+
 template <Function kFunction>
 void map_as(const double* a, const double* b, double* out, size_t count) {
   const Doubles d;
   const size_t lanes = hn::Lanes(d);
   size_t i = 0;
-  for (; i + lanes <= count; i += lanes)
-    hn::StoreU(apply<kFunction>(hn::LoadU(d, a + i) + hn::LoadU(d, b + i)), d, out + i);
+  const double* table = kFunction == Function::kLogGamma ? log_gammas_of_halves() : nullptr;
+  for (; i + lanes <= count; i += lanes) {
+    const Vector x = hn::LoadU(d, a + i) + hn::LoadU(d, b + i);
+    hn::StoreU(kFunction == Function::kLogGamma ? look_up_log_gamma(x, table) : apply<kFunction>(x), d, out + i);
+  }
   if (i == count) return;
   HWY_ALIGN double rest[kStripes] = {1, 1, 1, 1, 1, 1, 1, 1};
   for (size_t j = i; j < count; ++j) rest[j - i] = a[j] + b[j];

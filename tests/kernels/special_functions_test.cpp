@@ -15,6 +15,7 @@ std::vector<double> special_arguments() {
   std::vector<double> arguments;
   for (int step = 0; step <= 1100; ++step) arguments.push_back(std::pow(10, -3 + 0.03 * step));
   for (int half = 1; half <= 100; ++half) arguments.push_back(half / 2.0);
+  for (int half = 4070; half <= 4120; ++half) arguments.push_back(half / 2.0);  // Where the table ends.
   return arguments;
 }
 

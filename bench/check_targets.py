@@ -31,7 +31,7 @@ GROUPS = {
     "textbook": list(TEXTBOOK_TARGETS),
 }
 NAMES = [name for names in GROUPS.values() for name in names]
-LAYOUT = "{:<23}{:<6}{:<26}{:<34}{:<12}{}"
+LAYOUT = "{:<23}{:<6}{:<30}{:<34}{:<12}{}"
 SKIPPED = "skipped"
 
 

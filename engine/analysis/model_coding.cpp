@@ -9,8 +9,8 @@
 #include <unordered_set>
 
 #include "engine/output/wording.h"
-#include "engine/table/number_text.h"
-#include "engine/table/value_names.h"
+#include "engine/table/cells/number_text.h"
+#include "engine/table/columns/value_names.h"
 #include "kernels/errors.h"
 
 namespace sortal {

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "engine/api/sortal/sortal.h"
-#include "engine/table/arrow_abi.h"
+#include "engine/table/arrow/arrow_abi.h"
 
 namespace sortal {
 

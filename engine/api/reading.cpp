@@ -1,7 +1,7 @@
 #include "engine/api/reading.h"
 
 #include "engine/system/threads.h"
-#include "engine/table/arrow_abi.h"
+#include "engine/table/arrow/arrow_abi.h"
 
 namespace sortal {
 namespace {

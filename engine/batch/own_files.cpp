@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/table/agreement.h"
-#include "engine/table/row_source.h"
+#include "engine/table/staging/row_source.h"
 #include "kernels/errors.h"
 
 namespace sortal {

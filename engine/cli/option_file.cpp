@@ -8,7 +8,7 @@
 
 #include "engine/cli/command.h"
 #include "engine/system/files.h"
-#include "engine/table/lexicon.h"
+#include "engine/table/cells/lexicon.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "engine/cli/option_group.h"
-#include "engine/table/lexicon.h"
+#include "engine/table/cells/lexicon.h"
 #include "kernels/errors.h"
 
 namespace sortal {

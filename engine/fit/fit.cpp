@@ -6,7 +6,7 @@
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
-#include "engine/table/memory_pages.h"
+#include "engine/table/staging/memory_pages.h"
 #include "kernels/buffer.h"
 #include "kernels/simd_target.h"
 

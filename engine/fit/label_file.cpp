@@ -6,8 +6,8 @@
 #include <charconv>
 #include <filesystem>
 
-#include "engine/table/column_request.h"
-#include "engine/table/row_source.h"
+#include "engine/table/columns/column_request.h"
+#include "engine/table/staging/row_source.h"
 #include "kernels/errors.h"
 
 namespace sortal {

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "engine/table/column_request.h"
-#include "engine/table/number_text.h"
+#include "engine/table/cells/number_text.h"
+#include "engine/table/columns/column_request.h"
 
 namespace sortal {
 namespace {

@@ -15,7 +15,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/table/columnar_source.h"
+#include "engine/table/arrow/columnar_source.h"
 #include "kernels/errors.h"
 
 namespace sortal {

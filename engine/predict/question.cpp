@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "engine/table/lexicon.h"
+#include "engine/table/cells/lexicon.h"
+#include "engine/table/columns/value_names.h"
 #include "engine/table/unicode.h"
-#include "engine/table/value_names.h"
 #include "kernels/errors.h"
 
 namespace sortal {

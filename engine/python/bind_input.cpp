@@ -1,7 +1,7 @@
 // Columns and files, with the options to read them.
 #include "engine/python/binding.h"
-#include "engine/table/arrow_abi.h"
-#include "engine/table/number_text.h"
+#include "engine/table/arrow/arrow_abi.h"
+#include "engine/table/cells/number_text.h"
 
 namespace sortal::python {
 namespace {

@@ -6,11 +6,11 @@
 #include <map>
 #include <optional>
 
-#include "engine/table/column_request.h"
-#include "engine/table/packer.h"
-#include "engine/table/row_source.h"
-#include "engine/table/staging.h"
-#include "engine/table/table_notes.h"
+#include "engine/table/columns/column_request.h"
+#include "engine/table/columns/table_notes.h"
+#include "engine/table/packing/packer.h"
+#include "engine/table/staging/row_source.h"
+#include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 #include "kernels/parallel.h"

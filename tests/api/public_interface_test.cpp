@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "engine/api/sortal/sortal.h"
-#include "engine/table/arrow_abi.h"
+#include "engine/table/arrow/arrow_abi.h"
 
 namespace sortal {
 namespace {

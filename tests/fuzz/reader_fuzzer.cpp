@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "engine/table/batch_reader.h"
-#include "engine/table/row_source.h"
+#include "engine/table/staging/row_source.h"
 #include "kernels/errors.h"
 #include "tests/table/dataset_text.h"
 

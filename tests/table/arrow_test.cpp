@@ -2,7 +2,7 @@
 #include <cstring>
 #include <deque>
 
-#include "engine/table/arrow_abi.h"
+#include "engine/table/arrow/arrow_abi.h"
 #include "engine/table/batch_reader.h"
 #include "tests/table/reading_fixtures.h"
 

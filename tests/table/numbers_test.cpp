@@ -2,9 +2,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "engine/table/number_summary.h"
-#include "engine/table/precision.h"
-#include "engine/table/short_numbers.h"
+#include "engine/table/cells/short_numbers.h"
+#include "engine/table/columns/number_summary.h"
+#include "engine/table/columns/precision.h"
 #include "tests/table/reading_fixtures.h"
 
 namespace sortal::testing {

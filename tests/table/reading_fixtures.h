@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/table/row_source.h"
-#include "engine/table/staging.h"
+#include "engine/table/staging/row_source.h"
+#include "engine/table/staging/staging.h"
 #include "kernels/errors.h"
 #include "tests/table/dataset_text.h"
 

@@ -2,8 +2,8 @@
 
 #include <catch2/catch.hpp>
 
+#include "engine/table/cells/lexicon.h"
 #include "engine/table/csv_cell.h"
-#include "engine/table/lexicon.h"
 #include "tests/table/reading_fixtures.h"
 
 namespace sortal::testing {

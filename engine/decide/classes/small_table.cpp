@@ -7,7 +7,7 @@
 
 #include "engine/decide/source.h"
 #include "engine/table/batch_reader.h"
-#include "engine/table/file_layout.h"
+#include "engine/table/text/file_layout.h"
 
 namespace sortal::decide {
 namespace {

@@ -1,0 +1,131 @@
+// A stream of Arrow record batches as a source of rows.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/table/agreement.h"
+#include "engine/table/arrow/arrow_abi.h"
+#include "engine/table/arrow/arrow_column.h"
+#include "engine/table/dataset.h"
+#include "engine/table/limits.h"
+#include "engine/table/staging/row_source.h"
+#include "engine/table/text/file_layout.h"
+#include "engine/table/unicode.h"
+#include "kernels/errors.h"
+
+namespace sortal {
+namespace {
+
+class ArrowSource final : public RowSource {
+ public:
+  explicit ArrowSource(ArrowArrayStream& stream) : stream_(stream) {
+    if (stream.release == nullptr) throw UsageError("the Arrow stream has already been released");
+    check(stream.get_schema(&stream, &schema_));
+    if (std::string_view(schema_.format) != "+s" || schema_.n_children == 0) {
+      throw InputError("the Arrow stream is not a table with at least one column");
+    }
+    if (static_cast<size_t>(schema_.n_children) > kMaxColumns) {
+      throw InputError(fmt::format("there are {} columns, and the limit is {}", schema_.n_children, kMaxColumns));
+    }
+    for (const ArrowSchema* column : std::span(schema_.children, schema_.n_children)) {
+      names_.push_back(composed(trimmed(column->name == nullptr ? "" : column->name)));
+    }
+    make_names_distinct(names_, notes_);
+    piece_rows_ = std::clamp<size_t>((size_t{1} << 19) / names_.size(), 1024, 32768);
+  }
+
+  // Looks ahead, so that a small table starts no threads.
+  int prepare(int threads) override {
+    if (!fetch()) return 1;
+    if (static_cast<size_t>(batch_->length) > piece_rows_) return threads;
+    ahead_ = next_batch();
+    return ahead_ ? threads : 1;
+  }
+
+  bool next(std::span<ColumnStager> stagers, Piece& piece) override {
+    std::shared_ptr<const ArrowArray> batch;
+    size_t first = 0;
+    {
+      const std::lock_guard lock(mutex_);
+      piece.sequence = pieces_++;
+      if (!fetch()) return false;
+      batch = batch_;
+      first = used_rows_;
+      // Equal pieces, so that none is small.
+      const size_t left = batch->length - first;
+      piece.lines.count = piece.rows = left / ((left + piece_rows_ - 1) / piece_rows_);
+      used_rows_ += piece.rows;
+    }
+    for (size_t column = 0; column < stagers.size(); ++column) {
+      if (!stagers[column].is_skipped()) stage(*batch, column, first, piece.rows, stagers[column]);
+    }
+    return true;
+  }
+
+ private:
+  void check(int status) {
+    if (status == 0) return;
+    ended_ = true;
+    const char* reason = stream_.get_last_error(&stream_);
+    throw InputError(fmt::format("cannot read the table: {}", reason == nullptr ? "the Arrow stream failed" : reason));
+  }
+
+  std::shared_ptr<const ArrowArray> next_batch() {
+    if (ahead_ || ended_) return std::exchange(ahead_, nullptr);
+    auto batch = std::make_shared<Owned<ArrowArray>>();
+    check(stream_.get_next(&stream_, batch.get()));
+    ended_ = batch->release == nullptr;
+    if (ended_) return nullptr;
+    if (batch->n_children != schema_.n_children) throw InputError("an Arrow batch does not match its schema");
+    return batch;
+  }
+
+  // Returns whether there is a batch with rows left.
+  bool fetch() {
+    while (!batch_ || used_rows_ == static_cast<size_t>(batch_->length)) {
+      batch_ = next_batch();
+      used_rows_ = 0;
+      if (!batch_) return false;
+    }
+    return true;
+  }
+
+  void stage(const ArrowArray& batch, size_t column, size_t first, size_t rows, ColumnStager& stager) const {
+    const ArrowSchema& type = *schema_.children[column];
+    if (!is_readable(type)) {
+      throw InputError(
+          fmt::format("the column {} has the Arrow type {}, which is not text, a number, a truth value or "
+                      "a time. Convert it, or ignore it",
+                      shown(names_[column]), shown(type.format)));
+    }
+    try {
+      stage_arrow_column(type, *batch.children[column], batch.offset + first, rows, stager);
+    } catch (const CellFault& fault) {
+      throw LineFault{fault.row, fmt::format("in column {}, {}", shown(names_[column]), fault.message)};
+    }
+  }
+
+  ArrowArrayStream& stream_;
+  Owned<ArrowSchema> schema_;
+  size_t piece_rows_ = 0;
+
+  std::mutex mutex_;
+  std::shared_ptr<const ArrowArray> batch_;
+  std::shared_ptr<const ArrowArray> ahead_;
+  size_t used_rows_ = 0;
+  size_t pieces_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream) { return std::make_unique<ArrowSource>(stream); }
+
+Dataset read_dataset(ArrowArrayStream& stream, const ReadOptions& options, Collective& collective) {
+  std::unique_ptr<RowSource> source;
+  together(collective, [&] { source = open_arrow(stream); });
+  return read_own_share(*source, options, collective);
+}
+
+}  // namespace sortal

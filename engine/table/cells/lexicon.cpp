@@ -1,0 +1,88 @@
+#include "engine/table/cells/lexicon.h"
+
+#include <algorithm>
+
+#include "engine/table/unicode.h"
+
+namespace sortal {
+namespace {
+
+bool is_padding(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '\0'; }
+
+std::string in_capitals(std::string text) {
+  for (char& c : text) c = is_ascii_letter(c) ? static_cast<char>(c & ~0x20) : c;
+  return text;
+}
+
+CellKind kind_of_number(std::string_view text, double number) {
+  const bool padded = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+  if (!padded && std::fabs(number) < kLongNumber) return CellKind::kNumber;
+  if (!std::all_of(text.begin() + (text[0] == '-' ? 1 : 0), text.end(), is_digit)) return CellKind::kNumber;
+  return padded ? CellKind::kPadded : CellKind::kLong;
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  while (!text.empty() && (is_padding(text.front()) || text.starts_with(kNoBreakSpace))) {
+    text.remove_prefix(is_padding(text.front()) ? 1 : kNoBreakSpace.size());
+  }
+  while (!text.empty() && (is_padding(text.back()) || text.ends_with(kNoBreakSpace))) {
+    text.remove_suffix(is_padding(text.back()) ? 1 : kNoBreakSpace.size());
+  }
+  return text;
+}
+
+bool unquote(std::string_view& field, std::string& scratch) {
+  const size_t first = field.find_first_not_of(' ');
+  const bool quoted = first != std::string_view::npos && field[first] == '"';
+  field = trimmed(field);
+  if (!quoted) return true;
+  if (field.size() < 2 || field.back() != '"') return false;
+  std::string_view inner = field.substr(1, field.size() - 2);
+  if (inner.find('"') != std::string_view::npos) {
+    scratch.clear();
+    for (size_t at = 0; at < inner.size(); ++at) {
+      if (inner[at] == '"' && (++at == inner.size() || inner[at] != '"')) return false;
+      scratch += inner[at];
+    }
+    inner = scratch;
+  }
+  field = trimmed(inner);
+  return true;
+}
+
+Lexicon::Lexicon(const std::vector<std::string>& missing, NumberStyle style) : style_(style) {
+  for (const std::string& listed : missing) {
+    const std::string text(trimmed(listed));
+    // Not every mix of cases: Na is sodium, and Nan is a name.
+    for (const std::string& spelling : {text, folded(text), in_capitals(text)}) {
+      if (std::find(missing_texts_.begin(), missing_texts_.end(), spelling) != missing_texts_.end()) continue;
+      if (const auto number = parse_number(spelling, {})) missing_numbers_.emplace_back(*number, missing_texts_.size());
+      missing_texts_.push_back(spelling);
+    }
+  }
+}
+
+Cell Lexicon::read(std::string_view text) const {
+  for (size_t tag = 0; tag < missing_texts_.size(); ++tag) {
+    if (text == missing_texts_[tag]) return {tagged_nan(tag), CellKind::kMissing};
+  }
+  std::optional<double> number = parse_number(text, style_);
+  if (!number) return {tagged_nan(kWordTag), CellKind::kWord};
+  tag_missing_numbers({&*number, 1});
+  return {*number, std::isnan(*number) ? CellKind::kMissing : kind_of_number(text, *number)};
+}
+
+void Lexicon::tag_missing_numbers(std::span<double> numbers) const {
+  for (const auto& [missing, tag] : missing_numbers_) {
+    std::replace(numbers.begin(), numbers.end(), missing, tagged_nan(tag));
+  }
+}
+
+std::string Lexicon::text_of(double number) const {
+  return std::isnan(number) ? missing_texts_[tag_of(number)] : number_name(number, style_.decimal_mark);
+}
+
+}  // namespace sortal

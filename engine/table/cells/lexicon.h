@@ -1,0 +1,61 @@
+// What the text of a cell means: missing, a number or a word.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/table/cells/number_text.h"
+
+namespace sortal {
+
+enum class CellKind : uint8_t {
+  kMissing,
+  kNumber,
+  kLong,    // A whole number of more than 15 digits, which a double may not hold.
+  kPadded,  // A whole number with leading zeros, which is more often a code than an amount.
+  kWord,
+};
+inline constexpr size_t kCellKinds = 5;
+
+// Where cells are held as doubles, NaN's spare bits say which text meant missing, or that the cell was a word.
+inline constexpr uint32_t kWordTag = UINT32_MAX;
+inline double tagged_nan(uint32_t tag) { return std::bit_cast<double>(uint64_t{0x7FF8} << 48 | tag); }
+inline uint32_t tag_of(double nan) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(nan)); }
+inline bool is_word(double number) { return std::isnan(number) && tag_of(number) == kWordTag; }
+inline bool is_missing(double number) { return std::isnan(number) && tag_of(number) != kWordTag; }
+
+struct Cell {
+  double number = 0;
+  CellKind kind = CellKind::kNumber;
+};
+
+std::string_view trimmed(std::string_view text);
+// Trims a field of a delimited file and takes its quotes off. The result may point into `scratch`.
+// Returns false if text follows the closing quote.
+bool unquote(std::string_view& field, std::string& scratch);
+
+class Lexicon {
+ public:
+  Lexicon(const std::vector<std::string>& missing, NumberStyle style);
+
+  Cell read(std::string_view trimmed_text) const;
+  // Tags the numbers that were listed as missing, such as -999.
+  void tag_missing_numbers(std::span<double> numbers) const;
+  // Text that reads as this number or tagged NaN.
+  std::string text_of(double number) const;
+
+  NumberStyle style() const { return style_; }
+  // By tag. The first is the blank.
+  const std::vector<std::string>& missing_texts() const { return missing_texts_; }
+
+ private:
+  NumberStyle style_;
+  std::vector<std::string> missing_texts_{""};
+  std::vector<std::pair<double, uint32_t>> missing_numbers_;
+};
+
+}  // namespace sortal

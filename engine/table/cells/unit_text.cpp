@@ -1,0 +1,28 @@
+#include "engine/table/cells/unit_text.h"
+
+#include "engine/table/cells/lexicon.h"
+
+namespace sortal {
+
+std::string_view unit_of(std::string_view text) {
+  constexpr std::string_view kInNumbers = "0123456789+-., ";
+  constexpr size_t kLongestUnit = 8;
+  const size_t first_digit = text.find_first_of("0123456789");
+  if (first_digit == std::string_view::npos) return {};
+  const size_t end = text.find_last_of("0123456789") + 1;
+  if (text.find_first_not_of(kInNumbers, first_digit) < end) return {};
+
+  const std::string_view before = text.substr(0, first_digit);
+  if (before.find_first_not_of(kInNumbers) != std::string_view::npos) {
+    // Other text in front makes a name, such as room12.
+    for (const std::string_view sign : {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9"}) {
+      if (before.find(sign) != std::string_view::npos) return sign;
+    }
+    return {};
+  }
+  const std::string_view after = trimmed(text.substr(end));
+  const bool ends_a_name = after.find_first_of("._-@") == 0;  // As in 12.jpg.
+  return after.size() > kLongestUnit || ends_a_name ? std::string_view() : after;
+}
+
+}  // namespace sortal

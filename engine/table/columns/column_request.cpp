@@ -1,0 +1,129 @@
+#include "engine/table/columns/column_request.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <numeric>
+
+#include "engine/table/unicode.h"
+#include "kernels/errors.h"
+
+namespace sortal {
+namespace {
+
+// id, customer_id, customerId, CustomerID, and what pandas and R call the names of rows.
+bool is_id_name(const std::string& name) {
+  const std::string small = folded(name);
+  for (const char* whole : {"uuid", "guid", "row_name", "rownames", "row.names", "unnamed: 0", "rowid", "userid"}) {
+    if (small == whole) return true;
+  }
+  if (!small.ends_with("id")) return small.starts_with("id_");
+  if (name.size() == 2) return true;
+  const char before = name[name.size() - 3];
+  return is_ascii(name) && (!is_ascii_letter(before) || (before >= 'a' && name[name.size() - 2] == 'I'));
+}
+
+}  // namespace
+
+ColumnFinder::ColumnFinder(const std::vector<std::string>& names) : names_(&names) {
+  exact_.reserve(names.size());
+  for (size_t column = 0; column < names.size(); ++column) exact_.emplace(names[column], column);
+}
+
+std::optional<size_t> ColumnFinder::find_name(const std::string& name) const {
+  if (const auto found = exact_.find(composed(name)); found != exact_.end()) return found->second;
+  for (size_t column = folded_.size(); column < names_->size(); ++column) {
+    folded_.emplace(folded((*names_)[column]), column);
+  }
+  const auto [first, last] = folded_.equal_range(folded(name));
+  if (first == last || std::next(first) != last) return std::nullopt;
+  return first->second;
+}
+
+std::vector<size_t> ColumnFinder::find(const std::string& given, const char* option) const {
+  if (const std::optional<size_t> column = find_name(given)) return {*column};
+  const char* const end = given.data() + given.size();
+  size_t first = 0;
+  const char* next = std::from_chars(given.data(), end, first).ptr;
+  size_t last = first;
+  if (next + 1 < end && *next == '-') next = std::from_chars(next + 1, end, last).ptr;
+  if (next != end || first < 1 || last < first || last > names_->size()) {
+    throw UsageError(
+        fmt::format("{}: there is no column {}. The columns are {}", option, shown(given), shown_list(*names_, 40)));
+  }
+  std::vector<size_t> columns(last - first + 1);
+  std::iota(columns.begin(), columns.end(), first - 1);
+  return columns;
+}
+
+size_t ColumnFinder::find_one(const std::string& given, const char* option) const {
+  const std::vector<size_t> columns = find(given, option);
+  if (columns.size() > 1) throw UsageError(fmt::format("{} takes one column, not {}", option, shown(given)));
+  return columns.front();
+}
+
+Intake ColumnRequest::intake() const {
+  if (use == ColumnUse::kSetAside) return Intake::kSkip;
+  if (use == ColumnUse::kId) return Intake::kText;
+  if (use == ColumnUse::kWeights) return Intake::kNumbers;
+  return type == ColumnType::kCategorical ? Intake::kNames : Intake::kAny;
+}
+
+std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options) {
+  const ColumnFinder finder(names);
+  std::vector<ColumnRequest> requests(names.size());
+  std::vector<const char*> use_options(names.size());
+  std::vector<const char*> type_options(names.size());
+  const auto claim = [&](std::vector<const char*>& claims, size_t column, const char* option) -> ColumnRequest& {
+    if (claims[column] != nullptr && claims[column] != option) {
+      throw UsageError(fmt::format("the column {} is given to both {} and {}. Choose one", shown(names[column]),
+                                   claims[column], option));
+    }
+    claims[column] = option;
+    return requests[column];
+  };
+  const auto set_use = [&](const std::vector<std::string>& list, const char* option, ColumnUse use) {
+    for (const std::string& given : list) {
+      for (const size_t column : finder.find(given, option)) claim(use_options, column, option).use = use;
+    }
+  };
+  const auto set_type = [&](const std::vector<std::string>& list, const char* option, ColumnType type) {
+    for (const std::string& given : list) {
+      for (const size_t column : finder.find(given, option)) claim(type_options, column, option).type = type;
+    }
+  };
+  const auto set_one = [&](const std::string& given, const char* option, ColumnUse use) -> ColumnRequest& {
+    ColumnRequest& request = claim(use_options, finder.find_one(given, option), option);
+    request.use = use;
+    return request;
+  };
+
+  set_type(options.categorical, "--categorical", ColumnType::kCategorical);
+  set_type(options.real, "--real", ColumnType::kReal);
+  set_type(options.count, "--count", ColumnType::kCount);
+  set_use(options.ignore, "--ignore", ColumnUse::kSetAside);
+  set_use(options.describe, "--describe", ColumnUse::kDescribed);
+  if (!options.id.empty()) set_one(options.id, "--id", ColumnUse::kId);
+  if (!options.weights.empty()) set_one(options.weights, "--weights", ColumnUse::kWeights);
+  for (size_t label = 0; label < options.labels.size(); ++label) {
+    ColumnRequest& request = set_one(options.labels[label], "--class", ColumnUse::kLabel);
+    request.type = ColumnType::kCategorical;
+    request.label_number = label;
+  }
+  for (const auto& [given, step] : options.precision) {
+    if (!(step > 0 && std::isfinite(step))) throw UsageError("--precision: a step must be above 0");
+    for (const size_t column : finder.find(given, "--precision")) {
+      requests[column].precision = step;
+      requests[column].type = requests[column].type.value_or(ColumnType::kReal);
+    }
+  }
+  for (size_t column = 0; column < names.size(); ++column) {
+    ColumnRequest& request = requests[column];
+    request.name = names[column];
+    request.named_like_id = is_id_name(request.name);
+    if (options.all_categorical && !request.type) request.type = ColumnType::kCategorical;
+  }
+  return requests;
+}
+
+}  // namespace sortal

@@ -1,0 +1,47 @@
+// What the options ask of each column.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/table/column_info.h"
+#include "engine/table/read_options.h"
+#include "engine/table/staging/column_stager.h"
+
+namespace sortal {
+
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const std::vector<std::string>& names);
+
+  // By exact name, or else by the one name that differs only in case.
+  std::optional<size_t> find_name(const std::string& name) const;
+  // Also by position or range. They throw UsageError, naming the option.
+  std::vector<size_t> find(const std::string& given, const char* option) const;
+  size_t find_one(const std::string& given, const char* option) const;
+
+ private:
+  const std::vector<std::string>* names_;
+  std::unordered_map<std::string, size_t> exact_;
+  mutable std::unordered_multimap<std::string, size_t> folded_;  // Filled when first needed.
+};
+
+struct ColumnRequest {
+  std::string name;
+  ColumnUse use = ColumnUse::kShapes;
+  std::optional<ColumnType> type;
+  std::optional<double> precision;
+  size_t label_number = 0;
+  bool named_like_id = false;
+
+  bool is_modelled() const { return use == ColumnUse::kShapes || use == ColumnUse::kDescribed; }
+  bool is_typed() const { return is_modelled() || use == ColumnUse::kLabel; }
+  Intake intake() const;
+};
+
+std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options);
+
+}  // namespace sortal

@@ -1,0 +1,297 @@
+#include "engine/table/columns/column_typing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "engine/table/cells/time_text.h"
+#include "engine/table/cells/unit_text.h"
+#include "engine/table/columns/precision.h"
+#include "engine/table/columns/value_names.h"
+#include "engine/table/unicode.h"
+#include "kernels/errors.h"
+#include "kernels/schema.h"
+
+namespace sortal {
+namespace {
+
+constexpr size_t kAlwaysCategories = 5;  // So many whole numbers are categories in any table,
+constexpr size_t kMostCategories = 12;   // and so many if each occurs twice on average.
+constexpr uint64_t kRowsToShowId = 10;   // Fewer values may all differ by chance.
+constexpr size_t kMostRareValues = 50;   // More values than this, if they mostly differ, are free text.
+constexpr double kStrayShare = 0.05;
+
+void set_aside(ColumnInfo& info, ColumnType type, std::string reason) {
+  info.type = type;
+  info.use = ColumnUse::kSetAside;
+  info.reason = std::move(reason);
+  info.values.clear();
+  info.missing_is_value = false;
+}
+
+void set_aside_as_constant(ColumnInfo& info) {
+  if (info.filled == 0) return set_aside(info, ColumnType::kEmpty, "it is empty");
+  set_aside(info, ColumnType::kConstant, "it has one value");
+}
+
+void set_aside_as_id(ColumnInfo& info) { set_aside(info, ColumnType::kId, "it looks like an ID"); }
+
+bool is_error_word(std::string_view text) {
+  const std::string word = folded(text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0));
+  const bool spreadsheet_error = word.starts_with('#') && (word.ends_with('!') || word.ends_with('?') ||
+                                                           word == "#n/a" || word.starts_with("###"));
+  return spreadsheet_error || word == "inf" || word == "infinity" || word == "\u221E";
+}
+
+// As accountants write them: (12.50) or 12.50-.
+bool is_negative_amount(std::string_view text, NumberStyle style) {
+  if (text.starts_with('(') && text.ends_with(')'))
+    return parse_number(text.substr(1, text.size() - 2), style).has_value();
+  return text.ends_with('-') && parse_number(text.substr(0, text.size() - 1), style).has_value();
+}
+
+bool is_sentence(std::string_view text) { return text.size() > 64 || std::count(text.begin(), text.end(), ' ') > 2; }
+
+template <class Texts, class Test>
+bool nearly_all(const Texts& texts, Test test) {
+  size_t exceptions = texts.size() / 10;
+  return !texts.empty() &&
+         std::all_of(texts.begin(), texts.end(), [&](auto& t) { return test(t) || exceptions-- > 0; });
+}
+
+// Says so if the texts are many numbers with one unit, which the user would expect to be modelled as numbers.
+std::optional<std::string> complaint_of_unit(std::span<const std::string> texts) {
+  if (texts.size() <= kMostCategories) return {};
+  const std::string_view unit = unit_of(texts[texts.size() / 2]);
+  if (unit.empty() || !nearly_all(texts, [&](const std::string& text) { return unit_of(text) == unit; })) return {};
+  return fmt::format("holds numbers with the unit {} (remove the unit to model them as numbers)", shown(unit));
+}
+
+class Planner {
+ public:
+  Planner(const ColumnRequest& request, const ColumnProfile& profile, const TypingOptions& options, ColumnPlan& plan)
+      : request_(request), profile_(profile), options_(options), plan_(plan), info_(plan.info) {}
+
+  void plan() {
+    if (request_.type == ColumnType::kCategorical) return plan_asked_categories();
+    if (request_.type) return plan_asked_numbers();
+    if (info_.filled == 0) return set_aside_as_constant(info_);
+    if (!request_.named_like_id && has_stray_words()) return refuse_words();
+    const bool codes = profile_.cells_of(CellKind::kPadded) > 0 ||
+                       2 * profile_.cells_of(CellKind::kLong) > info_.filled ||
+                       (request_.named_like_id && profile_.whole);
+    if (words() > 0 || (codes && profile_.whole)) return plan_names();
+    if (has_few_numbers()) return make_categorical(true);
+    plan_.needs = SampleKind::kNumbers;
+  }
+
+ private:
+  uint64_t words() const { return profile_.cells_of(CellKind::kWord); }
+
+  bool has_few_numbers() const {
+    const size_t distinct = profile_.numbers.size();
+    if (distinct <= 2) return true;
+    if (!profile_.whole || distinct > kMostCategories) return false;
+    if (distinct == info_.filled && distinct >= kRowsToShowId) return false;
+    return distinct <= kAlwaysCategories || 2.0 * distinct <= info_.filled * std::max(options_.mean_weight, 1.0);
+  }
+
+  // Whether this is a column of numbers with a few words that do not belong, and not one of names.
+  bool has_stray_words() const {
+    if (words() == 0 || profile_.numeric_cells() == 0 || profile_.has_many_words()) return false;
+    if (profile_.cells_of(CellKind::kPadded) > 0 && profile_.whole) return false;
+    if (words() <= profile_.numeric_cells() && std::any_of(profile_.words.begin(), profile_.words.end(),
+                                                           [](auto& word) { return is_error_word(word.first); })) {
+      return true;
+    }
+    if (words() == 1 && profile_.numeric_cells() >= (profile_.whole ? 4 : 2)) return true;
+    if (has_few_numbers()) return false;
+    return words() <= kStrayShare * info_.filled || profile_.words.size() <= 3 ||
+           nearly_all(profile_.words,
+                      [&](auto& word) { return is_negative_amount(word.first, options_.lexicon->style()); });
+  }
+
+  void refuse_words() {
+    plan_.refusal = {
+        [](std::string_view, Cell cell) { return cell.kind == CellKind::kWord; },
+        "is not a number, as the rest of the column is. Correct it; or give it to --missing if it means missing; or "
+        "give the column to --categorical or --ignore"};
+  }
+
+  void plan_asked_numbers() {
+    if (words() > 0) return refuse_words();
+    if (profile_.numbers.size() < 2) return set_aside_as_constant(info_);
+    if (request_.type == ColumnType::kCount && (!profile_.whole || profile_.low < 0)) {
+      plan_.refusal = {[](std::string_view, Cell cell) { return cell.number < 0 || !is_whole(cell.number); },
+                       "is not a count: a whole number, 0 or more. Correct it, or give the column to --real"};
+    }
+    plan_.needs = SampleKind::kNumbers;
+  }
+
+  void plan_asked_categories() {
+    if (!profile_.has_many_words() && !profile_.has_many_numbers()) make_categorical(false);
+    if (profile_.has_many_words() || profile_.has_many_numbers() || info_.values.size() > kMaxValues) {
+      throw InputError(
+          fmt::format("the column {} has more distinct values than the limit of {} for categories. Give "
+                      "it to --real, --id or --ignore",
+                      shown(info_.name), kMaxValues));
+    }
+  }
+
+  void plan_names() {
+    if (!profile_.has_many_words() && !profile_.has_many_numbers()) {
+      make_categorical(false);
+      const size_t distinct = info_.values.size() - (info_.missing_is_value ? 1 : 0);
+      if (info_.use == ColumnUse::kSetAside) return;
+      if (nearly_all(std::span(info_.values).first(distinct), looks_like_time)) {
+        plan_.notes.clear();
+        return set_aside(info_, ColumnType::kTimestamp, "it holds dates or times");
+      }
+      const bool all_differ = distinct == info_.filled && (distinct >= kRowsToShowId || request_.named_like_id);
+      const bool most_differ =
+          2 * distinct > info_.filled &&
+          (distinct > kMostRareValues || (distinct >= kRowsToShowId && nearly_all(info_.values, is_sentence)));
+      if (!all_differ && !most_differ && info_.values.size() <= kMaxValues) return note_mixture();
+    }
+    plan_.notes.clear();
+    plan_.needs = SampleKind::kTexts;
+  }
+
+  void note_mixture() {
+    if (const std::optional<std::string> complaint = complaint_of_unit(info_.values)) {
+      plan_.notes.push_back(fmt::format("The column {} is read as categories: it {}.", shown(info_.name), *complaint));
+    }
+    if (words() == 0 || profile_.numeric_cells() < words()) return;
+    std::vector<std::string> examples;
+    std::copy_if(info_.values.begin(), info_.values.end(), std::back_inserter(examples), [&](const std::string& value) {
+      return value != kMissingValueName && options_.lexicon->read(value).kind == CellKind::kWord;
+    });
+    plan_.notes.push_back(
+        fmt::format("The column {} has words among its numbers ({}), so its values are categories. "
+                    "If the words mean missing, give them to --missing.",
+                    shown(info_.name), shown_list(examples, 3)));
+  }
+
+  void make_categorical(bool by_size) {
+    ValueNames names = name_values(profile_, by_size);
+    info_.type = ColumnType::kCategorical;
+    info_.values = std::move(names.values);
+    info_.missing_is_value = options_.missing_as_value && info_.missing > 0 && request_.is_modelled();
+    if (info_.missing_is_value) info_.values.emplace_back(kMissingValueName);
+    if (info_.values.size() < 2 && request_.is_modelled()) return set_aside_as_constant(info_);
+    if (!names.merged.empty()) {
+      plan_.notes.push_back(
+          fmt::format("In the column {}, spellings that differ only in case or form are one value: {}.",
+                      shown(info_.name), shown_list(names.merged)));
+    }
+    if (!names.kept_apart.empty()) {
+      plan_.notes.push_back(
+          fmt::format("In the column {}, values that are nearly alike were kept apart: {}. If "
+                      "they mean the same, write them alike.",
+                      shown(info_.name), shown_list(names.kept_apart)));
+    }
+  }
+
+  const ColumnRequest& request_;
+  const ColumnProfile& profile_;
+  const TypingOptions& options_;
+  ColumnPlan& plan_;
+  ColumnInfo& info_;
+};
+
+bool is_nearly_full(const ColumnInfo& info) { return info.missing <= info.filled / 9; }
+
+// Whole numbers that all differ are an ID if they are in order, or too close together to differ by chance.
+bool numbers_are_ids(const ColumnInfo& info, const ColumnProfile& profile, const std::vector<double>& sample,
+                     size_t distinct, double step) {
+  const auto cells = static_cast<double>(info.filled);
+  const double places = (profile.high - profile.low) / step + 1;
+  if (!profile.whole || distinct < sample.size() || info.filled < kRowsToShowId || !is_nearly_full(info)) return false;
+  if (places < cells) return false;
+  size_t falls = 0;
+  for (size_t i = 1; i < sample.size(); ++i) falls += sample[i] < sample[i - 1];
+  const bool in_order = std::min(falls, sample.size() - 1 - falls) <= (sample.size() - 1) / 10;
+  const double expected_ties = 0.5 * static_cast<double>(sample.size() * sample.size()) / places;
+  return in_order || places == cells || expected_ties > 12;
+}
+
+void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
+                    const ColumnSample& sample) {
+  std::vector<WeightedValue> distinct = distinct_values(sample.numbers, sample.weights);
+  const size_t sampled_values = distinct.size();
+  // A sample of one or two values says nothing of the step between the values that it missed.
+  const bool too_few = sampled_values < std::min<size_t>(profile.numbers.size(), 5);
+  if (sampled_values < 2) distinct = {{profile.low, 1}, {profile.high, 1}};
+  double step = too_few && profile.whole ? 1 : precision_of(distinct);
+  if (!request.type && numbers_are_ids(plan.info, profile, sample.numbers, sampled_values, step)) {
+    return set_aside_as_id(plan.info);
+  }
+  const bool counts =
+      request.type ? request.type == ColumnType::kCount : profile.whole && profile.low >= 0 && step == 1;
+  step = request.precision.value_or(counts ? 1 : step);
+  plan.info.type = counts ? ColumnType::kCount : ColumnType::kReal;
+
+  std::vector<double> values;
+  std::vector<double> weights;
+  for (const WeightedValue& item : distinct) {
+    values.push_back(item.value);
+    weights.push_back(item.weight);
+  }
+  plan.scale = settle_scale({profile.low, profile.high, step, counts && step == 1}, values, weights);
+}
+
+void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnProfile& profile,
+                  const std::vector<std::string>& sample) {
+  if (nearly_all(sample, looks_like_time)) return set_aside(info, ColumnType::kTimestamp, "it holds dates or times");
+  if (const std::optional<std::string> complaint = complaint_of_unit(sample); complaint && !request.named_like_id) {
+    return set_aside(info, ColumnType::kText, "it " + *complaint);
+  }
+  const bool all_differ = std::unordered_set<std::string_view>(sample.begin(), sample.end()).size() == sample.size();
+  const auto is_short = std::not_fn(is_sentence);
+  const bool may_be_id = profile.whole || request.named_like_id || profile.numeric_cells() < info.filled / 4;
+  if (request.named_like_id || (all_differ && may_be_id && is_nearly_full(info) && nearly_all(sample, is_short))) {
+    return set_aside_as_id(info);
+  }
+  if (profile.cells_of(CellKind::kWord) == 0) {
+    return set_aside(info, ColumnType::kText, "it holds many codes of digits (--real takes them as numbers)");
+  }
+  if (profile.numeric_cells() >= info.filled / 4 && profile.numeric_cells() > 0) {
+    return set_aside(info, ColumnType::kText, "it mixes many numbers and words (--real shows the first word)");
+  }
+  set_aside(info, ColumnType::kText, "it is free text, or has too many values");
+}
+
+}  // namespace
+
+ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile, const TypingOptions& options) {
+  ColumnPlan plan;
+  ColumnInfo& info = plan.info;
+  info.name = request.name;
+  info.use = request.use;
+  info.number = request.label_number;
+  if (request.use == ColumnUse::kSetAside) {
+    info.reason = "it was given to --ignore";
+    return plan;
+  }
+  info.filled = profile.filled();
+  info.missing = profile.cells_of(CellKind::kMissing);
+  if (!request.is_typed()) {
+    info.type = request.use == ColumnUse::kId ? ColumnType::kId : ColumnType::kReal;
+    return plan;
+  }
+  for (size_t tag = 1; tag < profile.missing.size(); ++tag) {
+    if (profile.missing[tag] == 0) continue;
+    info.missing_texts.emplace_back(options.lexicon->missing_texts()[tag], profile.missing[tag]);
+  }
+  Planner(request, profile, options, plan).plan();
+  return plan;
+}
+
+void finish_plan(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
+                 const ColumnSample& sample) {
+  if (plan.needs == SampleKind::kNumbers) finish_numbers(plan, request, profile, sample);
+  if (plan.needs == SampleKind::kTexts) finish_texts(plan.info, request, profile, sample.texts);
+}
+
+}  // namespace sortal

@@ -1,0 +1,42 @@
+// Decides each column's type. docs/input.md states the rules.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/table/column_info.h"
+#include "engine/table/columns/column_profile.h"
+#include "engine/table/columns/column_request.h"
+#include "engine/table/columns/column_sample.h"
+#include "kernels/numeric_scale.h"
+
+namespace sortal {
+
+// Cells that a column cannot have. The message names the first: "PLACE: TEXT in column NAME" and then the complaint.
+struct Refusal {
+  std::function<bool(std::string_view text, Cell cell)> is_bad;
+  std::string complaint;
+};
+
+struct ColumnPlan {
+  ColumnInfo info;
+  std::optional<NumericScale> scale;
+  SampleKind needs = SampleKind::kNone;  // If not kNone, the plan waits for `finish_plan`.
+  std::optional<Refusal> refusal;
+  std::vector<std::string> notes;
+};
+
+struct TypingOptions {
+  bool missing_as_value = false;
+  double mean_weight = 1;
+  const Lexicon* lexicon = nullptr;
+};
+
+// All that the profile settles.
+ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile, const TypingOptions& options);
+void finish_plan(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
+                 const ColumnSample& sample);
+
+}  // namespace sortal

@@ -1,0 +1,51 @@
+// Where rows come from: delimited files, or columns in memory.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/table/read_options.h"
+#include "engine/table/staging/column_stager.h"
+#include "engine/table/staging/piece.h"
+#include "kernels/collective.h"
+
+struct ArrowArrayStream;
+
+namespace sortal {
+
+class RowSource {
+ public:
+  virtual ~RowSource() = default;
+
+  const std::vector<std::string>& names() const { return names_; }
+  NumberStyle style() const { return style_; }
+  virtual std::vector<std::string> notes() const { return notes_; }
+  // Whether the names come from a line that might be data.
+  virtual bool has_header_line() const { return false; }
+
+  // Makes room for up to this many workers, and returns how many can be of use.
+  virtual int prepare(int threads) = 0;
+  // Adds the next rows to the worker's stagers, and sets the piece's sequence, rows and lines. Returns false at the
+  // end. Workers call this at the same time. It throws only after setting the sequence.
+  virtual bool next(std::span<ColumnStager> stagers, Piece& piece) = 0;
+
+ protected:
+  std::vector<std::string> names_;
+  NumberStyle style_{'.', true};
+  std::vector<std::string> notes_;
+};
+
+// This process's share of the rows. `chunk_bytes` is for tests: 0 chooses by the length of a row.
+std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,
+                                      Collective& collective, size_t chunk_bytes = 0);
+std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream);
+
+struct Dataset;
+Dataset read_dataset(RowSource& source, const ReadOptions& options, Collective& collective);
+// The same, for sources that the processes opened apart, which must have the same columns.
+Dataset read_own_share(RowSource& source, const ReadOptions& options, Collective& collective);
+
+}  // namespace sortal

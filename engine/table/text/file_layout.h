@@ -1,0 +1,36 @@
+// How a delimited file is written, as found from its first lines.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/table/cells/number_text.h"
+#include "engine/table/read_options.h"
+#include "engine/table/text/text_source.h"
+
+namespace sortal {
+
+struct FileLayout {
+  char separator = ',';
+  NumberStyle style;
+  bool shows_decimal_mark = false;  // Some number settles the mark, or an option does.
+  std::vector<std::string> names;
+  uint64_t body_offset = 0;  // The first byte after the header.
+  uint64_t body_line = 1;    // Its line, from 1.
+  size_t typical_row_bytes = 1;
+  std::vector<std::string> notes;
+};
+
+FileLayout find_layout(TextSource& source, const TextFormat& format);
+
+// Names the unnamed by position, and numbers the names that repeat.
+void make_names_distinct(std::vector<std::string>& names, std::vector<std::string>& notes);
+
+// What is wrong with a record. The same faults can be in a header or in a row.
+std::string not_utf8_message();
+std::string unfinished_record_message(bool in_quotes, size_t bytes);
+std::string stray_quote_message(std::string_view field);
+
+}  // namespace sortal

@@ -1,0 +1,135 @@
+// Delimited files as a source of rows.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+
+#include "engine/table/agreement.h"
+#include "engine/table/arrow/columnar_source.h"
+#include "engine/table/staging/row_source.h"
+#include "engine/table/text/chunk_feed.h"
+#include "engine/table/text/chunk_parser.h"
+#include "engine/table/unicode.h"
+#include "kernels/errors.h"
+
+namespace sortal {
+namespace {
+
+// A chunk becomes a block, which should have many rows.
+size_t chunk_bytes_for(const FileLayout& layout) {
+  return std::clamp(1024 * layout.typical_row_bytes, size_t{1} << 20, size_t{16} << 20);
+}
+
+class FileSource final : public RowSource {
+ public:
+  FileSource(std::vector<std::string> paths, TextFormat format, std::vector<FilePart> parts, size_t chunk_bytes)
+      : paths_(std::move(paths)), format_(std::move(format)), first_(std::make_shared<OpenFile>(paths_[0], format_)) {
+    notes_ = first_->layout.notes;
+    make_names_distinct(first_->layout.names, notes_);
+    names_ = first_->layout.names;
+    style_ = first_->layout.style;
+    if (chunk_bytes == 0) chunk_bytes = chunk_bytes_for(first_->layout);
+    if (paths_.size() == 1 && first_->source.size()) most_chunks_ = 1 + *first_->source.size() / chunk_bytes;
+    feed_.emplace(
+        std::move(parts), [this](size_t file) { return open(file); }, chunk_bytes);
+  }
+
+  bool has_header_line() const override { return true; }
+
+  int prepare(int threads) override {
+    workers_.resize(std::min<uint64_t>(threads, most_chunks_));
+    return static_cast<int>(workers_.size());
+  }
+
+  bool next(std::span<ColumnStager> stagers, Piece& piece) override {
+    Worker& worker = workers_[piece.worker];
+    if (!feed_->next(worker.chunk, piece)) return false;
+    worker.parser.parse(worker.chunk, stagers, piece);
+    return true;
+  }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes = notes_;
+    if (const uint64_t rows = feed_->dropped_rows()) {
+      notes.push_back(fmt::format("Skipped {} row{} of bare separators below the data.", rows, rows == 1 ? "" : "s"));
+    }
+    return notes;
+  }
+
+ private:
+  struct alignas(128) Worker {
+    Chunk chunk;
+    ChunkParser parser;
+  };
+
+  std::shared_ptr<OpenFile> open(size_t number) {
+    auto file = number == 0 ? first_ : std::make_shared<OpenFile>(paths_[number], format_);
+    FileLayout& layout = file->layout;
+    if (number > 0) {
+      for (const std::string& note : layout.notes) notes_.push_back(fmt::format("{}: {}", paths_[number], note));
+      make_names_distinct(layout.names, layout.notes);
+    }
+    if (layout.shows_decimal_mark && layout.style.decimal_mark != style_.decimal_mark) {
+      throw InputError(
+          fmt::format("{} has '{}' as its decimal mark, but {} was read with '{}'. Write them alike, or "
+                      "give --decimal",
+                      paths_[number], layout.style.decimal_mark, paths_[0], style_.decimal_mark));
+    }
+    file->positions = match_columns(layout.names, file->source.name());
+    return file;
+  }
+
+  std::vector<uint32_t> match_columns(const std::vector<std::string>& names, const std::string& file) const {
+    const auto refuse = [&](const std::string& has, const std::string& name, const std::string& lacks) {
+      throw InputError(
+          fmt::format("{} has the column {}, and {} does not. Files that make one table need the same "
+                      "columns",
+                      has, shown(name), lacks));
+    };
+    std::unordered_map<std::string_view, uint32_t> unmatched;
+    for (size_t position = 0; position < names.size(); ++position) unmatched.emplace(names[position], position);
+    std::vector<uint32_t> positions;
+    for (const std::string& name : names_) {
+      const auto found = unmatched.extract(name);
+      if (found.empty()) refuse(first_->source.name(), name, file);
+      positions.push_back(found.mapped());
+    }
+    if (!unmatched.empty()) refuse(file, std::string(unmatched.begin()->first), first_->source.name());
+    return positions;
+  }
+
+  std::vector<std::string> paths_;
+  TextFormat format_;
+  std::shared_ptr<OpenFile> first_;
+  uint64_t most_chunks_ = UINT64_MAX;
+  std::optional<ChunkFeed> feed_;
+  std::vector<Worker> workers_;
+};
+
+void check_paths(const std::vector<std::string>& paths) {
+  if (paths.empty()) throw UsageError("give at least one file of data, or - for standard input");
+  if (std::count(paths.begin(), paths.end(), "-") > 1) throw UsageError("standard input (-) can be given only once");
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (path == "-" || std::filesystem::exists(std::filesystem::status(path, error))) continue;
+    throw InputError(fmt::format("cannot open {}: {}", path, error.message()));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,
+                                      Collective& collective, size_t chunk_bytes) {
+  std::unique_ptr<RowSource> source;
+  together(collective, [&] {
+    check_paths(paths);
+    source = open_if_columnar(paths, collective.rank(), collective.size());
+  });
+  if (source) return source;
+  std::vector<FilePart> parts = share_files(paths, format, collective);
+  together(collective, [&] { source = std::make_unique<FileSource>(paths, format, std::move(parts), chunk_bytes); });
+  return source;
+}
+
+}  // namespace sortal

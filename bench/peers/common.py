@@ -40,7 +40,7 @@ def read_table(args: argparse.Namespace) -> pd.DataFrame:
 
 def sweep_k(args: argparse.Namespace, fit: Fit) -> None:
     """Fit each K in turn, and report the one with the lowest BIC."""
-    began = time.perf_counter()
+    began, cpu_began = time.perf_counter(), time.process_time()
     best = (math.inf, 0, np.empty(0, dtype=int))
     for k in range(args.kmin, args.kmax + 1):
         bic, labels = fit(k)
@@ -50,7 +50,8 @@ def sweep_k(args: argparse.Namespace, fit: Fit) -> None:
             best = (score, k, labels)
         if time.perf_counter() - began > args.seconds:
             break
-    report(args.labels, best[2].tolist(), k=best[1], fit_seconds=time.perf_counter() - began, k_reached=k)
+    seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
+    report(args.labels, best[2].tolist(), k=best[1], fit_seconds=seconds, fit_cpu_seconds=cpu_seconds, k_reached=k)
 
 
 def report(path: Path, labels: Iterable[int], **fields: float) -> None:

@@ -1,7 +1,8 @@
-"""Cluster a CSV with scikit-learn: KMeans, or diagonal Gaussian mixtures with K chosen by BIC.
+"""Cluster a CSV with scikit-learn: KMeans, or Gaussian mixtures with K chosen by BIC.
 
 Neither takes categories or missing values. Real columns are median-imputed and standardised, and categories are
-one-hot encoded, with one column for a pair of values. The matrix is float32, and building it is not timed.
+one-hot encoded, with one column for a pair of values. Building the matrix is not timed. It is float32, except for full
+covariances, which often cannot be factorised at that precision.
 """
 
 from collections.abc import Callable
@@ -27,16 +28,19 @@ def encode(column: pd.Series) -> np.ndarray:
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--model", choices=["kmeans", "mixture"], required=True)
+    parser.add_argument("--covariance", choices=["diag", "full"], default="diag")
     args = parser.parse_args()
     if args.model == "kmeans" and args.kmin != args.kmax:
         parser.exit(1, "KMeans cannot choose K\n")
     matrix = np.hstack([encode(column) for _, column in read_table(args).items()], dtype=np.float32)
+    if args.covariance == "full":
+        matrix = matrix.astype(np.float64)
 
     def fit(k: int) -> tuple[Callable[[], float], np.ndarray]:
         if args.model == "kmeans":
             model = KMeans(k, n_init=args.starts, random_state=args.seed)
         else:
-            model = GaussianMixture(k, covariance_type="diag", n_init=args.starts, random_state=args.seed)
+            model = GaussianMixture(k, covariance_type=args.covariance, n_init=args.starts, random_state=args.seed)
         return lambda: model.bic(matrix), model.fit_predict(matrix)
 
     sweep_k(args, fit)

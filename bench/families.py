@@ -30,7 +30,10 @@ def centres_and_labels(
 def draw_codes(rng: Generator, chances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """`chances` is [class][column][value]."""
     uniform = rng.random((len(labels), chances.shape[1]))
-    return sum(uniform > edge[labels] for edge in np.moveaxis(chances.cumsum(2), 2, 0)[:-1])
+    codes = np.zeros(uniform.shape, int)
+    for edge in np.moveaxis(chances.cumsum(2), 2, 0)[:-1]:
+        codes += uniform > edge[labels]
+    return codes
 
 
 def likeliest(codes: np.ndarray, chances: np.ndarray, prior: np.ndarray | float = 1) -> np.ndarray:

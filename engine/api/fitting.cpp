@@ -57,7 +57,10 @@ struct Findings {
 // A table that has been read, and the options to search it with.
 struct FitRun {
   FitRun(const Input& input, ReadOptions read_options, const FitOptions& options, const Control& control)
-      : reading(std::move(read_options)), search(search_options_of(options, reading)), report(options.report) {
+      : reading(std::move(read_options)),
+        search(search_options_of(options, reading)),
+        report(options.report),
+        quote_rows(options.quote_rows) {
     const Stopwatch watch;
     data = read_whole(input, reading);
     read_seconds = watch.seconds();
@@ -81,7 +84,7 @@ struct FitRun {
       summary[findings.key] = std::move(findings.json);
       text += "\n" + findings.text;
     }
-    std::string html = report ? report_html(data, result, findings.sections) : "";
+    std::string html = report ? report_html(data, result, findings.sections, quote_rows) : "";
     std::optional<ClassModel> averaged;
     if (result.averaged) averaged = finished(std::move(*result.averaged));
     return {finished(std::move(result.model)),
@@ -100,6 +103,7 @@ struct FitRun {
   ReadOptions reading;
   SearchOptions search;
   bool report;
+  bool quote_rows;
   Dataset data;
   double read_seconds = 0;
   SearchHooks hooks;

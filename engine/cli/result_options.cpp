@@ -61,7 +61,7 @@ void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult&
   const Stopwatch watch;
   std::string files = "Nothing was saved; add -o DIR to keep the labels and the model.";
   if (folder != nullptr) {
-    record.report = [&] { return report_html(data, result, more_sections); };
+    record.report = [&] { return report_html(data, result, more_sections, true); };
     write_results(*folder, data, result, record);
     files = fmt::format("Saved in {}:", folder->path().string());
     for (const std::string& name : folder->names()) files += " " + name;

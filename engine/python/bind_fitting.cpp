@@ -74,7 +74,8 @@ void bind_fitting(nb::module_& module) {
       .def_rw("max_classes", &FitOptions::max_classes)
       .def_rw("time_limit", &FitOptions::time_limit)
       .def_rw("all_columns", &FitOptions::all_columns)
-      .def_rw("report", &FitOptions::report);
+      .def_rw("report", &FitOptions::report)
+      .def_rw("quote_rows", &FitOptions::quote_rows);
   nb::class_<Supervision>(module, "Supervision").def(nb::init<std::string, bool, std::vector<std::string>>());
   module.def("cluster", &cluster_rows, arg("input"), arg("options"), arg("threads"), arg("progress").none());
   module.def("learn", &learn_rows, arg("input"), arg("given"), arg("options"), arg("threads"), arg("progress").none());

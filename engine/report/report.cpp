@@ -77,7 +77,8 @@ std::string report_footer(const SearchOptions& options) {
 
 }  // namespace
 
-std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more) {
+std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more,
+                        bool quote_rows) {
   const ReportSubject subject(data, result);
   std::vector<ReportSection> sections = {{"Classes", class_list_html(subject)},
                                          {"Profiles", heat_map_html(subject)},
@@ -87,7 +88,7 @@ std::string report_html(const Dataset& data, const FitResult& result, const std:
   sections.push_back({"Tree", tree_html(subject)});
   sections.push_back({"Message length", lengths_html(subject)});
   sections.push_back({"Search", progress_html(subject)});
-  sections.push_back({"Rows to look at", notable_rows_html(subject)});
+  sections.push_back({"Rows to look at", notable_rows_html(subject, quote_rows)});
   sections.push_back({"Notes on the table", table_notes_html(data.notes)});
   std::erase_if(sections, [](const ReportSection& section) { return section.html.empty(); });
 

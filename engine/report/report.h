@@ -14,7 +14,9 @@ struct ReportSection {
   std::string html;   // A section with none is left out.
 };
 
-// `more` is for what a command has found besides the classes. It follows the section on columns.
-std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more = {});
+// `more` is for what a command has found besides the classes. It follows the section on columns. A page gets passed
+// around, so it names a row by its number alone, unless `quote_rows` asks for its ID and cells.
+std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more,
+                        bool quote_rows);
 
 }  // namespace sortal

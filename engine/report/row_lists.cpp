@@ -15,9 +15,11 @@ namespace {
 
 class RowLists {
  public:
-  explicit RowLists(const ReportSubject& subject)
+  RowLists(const ReportSubject& subject, bool quote_rows)
       : subject_(subject),
         notable_(subject.result.notable),
+        quotes_cells_(quote_rows),
+        quotes_ids_(quote_rows && !notable_.ids.empty()),
         predictor_(subject.model),
         log_likelihoods_(predictor_.scorer().predict(*notable_.cells).log_likelihood) {}
 
@@ -67,10 +69,11 @@ class RowLists {
     std::string text;
     for (const Surprise& cell : find_surprises(predictor_, notable_.cells->blocks()[0], belief, 3)) {
       if (cell.nats <= 0) break;
+      text += (text.empty() ? "" : ", ") + printable(cell.column->name);
+      if (!quotes_cells_) continue;
       const bool named = cell.column->type == ColumnType::kCategorical;
-      text += fmt::format(
-          "{}{}={}", text.empty() ? "" : ", ", printable(cell.column->name),
-          named ? printable(cell.column->values[static_cast<size_t>(cell.value)]) : fmt::format("{:.7g}", cell.value));
+      text += "=" + (named ? printable(cell.column->values[static_cast<size_t>(cell.value)])
+                           : fmt::format("{:.7g}", cell.value));
     }
     return text;
   }
@@ -79,7 +82,7 @@ class RowLists {
   std::string table(const std::vector<uint32_t>& rows, const TextRow& headings, size_t names,
                     const std::function<TextRow(const RowBelief&)>& describe) const {
     TextRow header = {"Row", "Class"};
-    if (!notable_.ids.empty()) header.insert(header.begin() + 1, printable(subject_.data.id_column()->name));
+    if (quotes_ids_) header.insert(header.begin() + 1, printable(subject_.data.id_column()->name));
     names += header.size();
     header.insert(header.end(), headings.begin(), headings.end());
     std::vector<uint32_t> rising = rows;
@@ -88,7 +91,7 @@ class RowLists {
     predictor_.scorer().visit_beliefs(*notable_.cells, rising, [&](const RowBelief& belief) {
       TextRow& line = lines[std::find(rows.begin(), rows.end(), belief.row) - rows.begin()];
       line.push_back(std::to_string(notable_.rows[belief.row].number + 1));
-      if (!notable_.ids.empty()) line.push_back(printable(notable_.ids[belief.row], 60));
+      if (quotes_ids_) line.push_back(printable(notable_.ids[belief.row], 60));
       line.push_back(printable(subject_.model.class_name(notable_.rows[belief.row].label)));
       for (std::string& cell : describe(belief)) line.push_back(std::move(cell));
     });
@@ -97,15 +100,17 @@ class RowLists {
 
   const ReportSubject& subject_;
   const NotableRows& notable_;
+  bool quotes_cells_;
+  bool quotes_ids_;
   Predictor predictor_;
   std::vector<double> log_likelihoods_;
 };
 
 }  // namespace
 
-std::string notable_rows_html(const ReportSubject& subject) {
+std::string notable_rows_html(const ReportSubject& subject, bool quote_rows) {
   if (subject.result.notable.rows.empty() || subject.ranking.empty()) return "";
-  const RowLists lists(subject);
+  const RowLists lists(subject, quote_rows);
   return (subject.model.classes() > 1 ? lists.least_certain() : "") + lists.most_surprising();
 }
 

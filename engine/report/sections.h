@@ -35,7 +35,7 @@ std::string dependency_list_html(const ReportSubject& subject);
 std::string tree_html(const ReportSubject& subject);
 std::string lengths_html(const ReportSubject& subject);
 std::string progress_html(const ReportSubject& subject);
-std::string notable_rows_html(const ReportSubject& subject);
+std::string notable_rows_html(const ReportSubject& subject, bool quote_rows);
 
 // A paragraph of quiet text.
 std::string report_note(std::string_view text);

@@ -107,7 +107,8 @@ struct FitOptions {
   std::optional<size_t> max_classes = {};
   std::optional<double> time_limit = {};  // Seconds.
   bool all_columns = false;
-  bool report = false;  // Whether to make Fitted::report_html.
+  bool report = false;      // Whether to make Fitted::report_html.
+  bool quote_rows = false;  // Whether the report gives the IDs and cells of the rows that it lists.
 };
 
 // The classes that the user gives.

@@ -102,6 +102,7 @@ class FitOptions:
     time_limit: float | None
     all_columns: bool
     report: bool
+    quote_rows: bool
     def __init__(self) -> None: ...
 
 class Resampling:

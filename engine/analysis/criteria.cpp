@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/analysis/plain_em.h"
+#include "engine/system/option_spelling.h"
 #include "kernels/errors.h"
 #include "search/meter.h"
 #include "search/sample.h"
@@ -159,7 +160,8 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   if (options.fewest_classes < 1 || (options.most_classes > 0 && options.most_classes < options.fewest_classes)) {
     throw UsageError("the range of classes must start at 1 or more, and must not fall");
   }
-  if (options.starts > kMostStarts) throw UsageError(fmt::format("--starts takes a number up to {}", kMostStarts));
+  if (options.starts > kMostStarts)
+    throw UsageError(fmt::format("{} takes a number up to {}", spelled("starts"), kMostStarts));
   if (std::max(options.fewest_classes, options.most_classes) > limit) {
     throw UsageError(fmt::format("this table can have at most {} classes; ask for fewer", limit));
   }

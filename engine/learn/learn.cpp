@@ -8,6 +8,7 @@
 
 #include "engine/learn/unclaimed.h"
 #include "engine/output/wording.h"
+#include "engine/system/option_spelling.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/errors.h"
 
@@ -16,7 +17,8 @@ namespace {
 
 const ColumnInfo& class_column(const Dataset& data) {
   const std::vector<const ColumnInfo*> columns = columns_used_as(data.columns, ColumnUse::kLabel);
-  if (columns.empty()) throw UsageError("name the column that holds the classes, with --class");
+  if (columns.empty())
+    throw UsageError(fmt::format("name the column that holds the classes, with {}", spelled("class")));
   const ColumnInfo& column = *columns[0];
   const size_t names = column.values.size() - (column.missing_is_value ? 1 : 0);
   if (names == 0) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/system/option_spelling.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -29,21 +30,21 @@ void set_dependencies(SearchOptions& options, std::string_view name) {
                          : name == "maxent" ? DependencyKind::kMaxent
                                             : DependencyKind::kNone;
   if (name != dependencies_name(options))
-    throw UsageError(fmt::format("--dependencies takes none, covariance, tree or maxent, not '{}'", name));
+    throw UsageError(fmt::format("{} takes none, covariance, tree or maxent, not '{}'", spelled("dependencies"), name));
 }
 
 Objective objective_named(std::string_view name) {
   for (const Objective objective : {Objective::kMixture, Objective::kPartition}) {
     if (name == name_of(objective)) return objective;
   }
-  throw UsageError(fmt::format("--objective takes mixture or partition, not '{}'", name));
+  throw UsageError(fmt::format("{} takes mixture or partition, not '{}'", spelled("objective"), name));
 }
 
 Effort effort_named(std::string_view name) {
   for (const Effort effort : {Effort::kQuick, Effort::kNormal, Effort::kThorough}) {
     if (name == name_of(effort)) return effort;
   }
-  throw UsageError(fmt::format("--effort takes quick, normal or thorough, not '{}'", name));
+  throw UsageError(fmt::format("{} takes quick, normal or thorough, not '{}'", spelled("effort"), name));
 }
 
 }  // namespace sortal

@@ -8,6 +8,7 @@
 
 #include "engine/output/dependencies_text.h"
 #include "engine/output/wording.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal {
 namespace {
@@ -167,7 +168,7 @@ std::string stop_sentence(const FitResult& result) {
       return "The search converged.";
     case StopReason::kEffort:
       return fmt::format("The search used up its effort before it converged; {} may find a shorter message.",
-                         result.options.effort == Effort::kThorough ? "other seeds" : "--effort thorough");
+                         result.options.effort == Effort::kThorough ? "other seeds" : spelled("effort", "thorough"));
     case StopReason::kTimeLimit:
       return "The search reached its time limit before it converged; more time may find a shorter message.";
     case StopReason::kInterrupted:

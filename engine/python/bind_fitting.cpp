@@ -1,10 +1,34 @@
 // The functions that read a whole table.
+#include <fmt/core.h>
+#include <nanobind/stl/map.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "engine/python/binding.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::python {
 namespace {
+
+std::string with_underscores(std::string_view option) {
+  std::string name(option);
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
+// `own` has the options whose names are not the command line's. Three dots in one stand for its value.
+void spell_options(std::map<std::string, std::string> own) {
+  set_option_spelling([own = std::move(own)](std::string_view option, std::string_view value) {
+    const auto found = own.find(std::string(option));
+    std::string name = found == own.end() ? with_underscores(option) : found->second;
+    if (value.empty()) return fmt::format("`{}`", name);
+    const bool number = value.find_first_not_of("0123456789") == std::string_view::npos;
+    const std::string literal = number ? std::string(value) : fmt::format("\"{}\"", value);
+    const size_t dots = name.find("...");
+    return fmt::format("`{}`", dots == std::string::npos ? name + "=" + literal : name.replace(dots, 3, literal));
+  });
+}
 
 nb::tuple fitted_tuple(Fitted fitted) {
   return nb::make_tuple(fitted.model, to_numpy(std::move(fitted.labels)), to_numpy(std::move(fitted.probability)),
@@ -62,6 +86,7 @@ nb::list bootstrap_tuples(const ClassModel& model, const Input& input, const Res
 
 void bind_fitting(nb::module_& module) {
   using nb::arg;
+  module.def("spell_options", &spell_options);
   nb::class_<FitOptions>(module, "FitOptions")
       .def(nb::init<>())
       .def_rw("seed", &FitOptions::seed)

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/system/option_spelling.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -77,7 +78,8 @@ int settle_threads(std::optional<int> requested) {
   int threads = std::min(widen_affinity(), kMaxThreads);
   if (requested) {
     if (*requested < 1 || *requested > kMaxThreads) {
-      throw UsageError(fmt::format("--threads takes a number from 1 to {}, not {}", kMaxThreads, *requested));
+      throw UsageError(
+          fmt::format("{} takes a number from 1 to {}, not {}", spelled("threads"), kMaxThreads, *requested));
     }
     return *requested;
   }

@@ -55,8 +55,8 @@ struct ColumnMatch {
       throw InputError(fmt::format("the table has none of the model's columns ({}). Its columns are {}",
                                    shown_list(header.absent), shown_list(names)));
     }
-    if (!options.id.empty()) id = finder.find_one(options.id, "--id");
-    if (!options.weights.empty()) weights = finder.find_one(options.weights, "--weights");
+    if (!options.id.empty()) id = finder.find_one(options.id, "id");
+    if (!options.weights.empty()) weights = finder.find_one(options.weights, "weights");
     if (weights && intakes[*weights] == Intake::kSkip) intakes[*weights] = Intake::kNumbers;
     if (id && intakes[*id] != Intake::kNames) intakes[*id] = Intake::kText;
     if (id) header.id = names[*id];

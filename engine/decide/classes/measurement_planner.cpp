@@ -1,10 +1,13 @@
 #include "engine/decide/classes/measurement_planner.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
 #include "engine/decide/diagram/solver.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 
@@ -25,9 +28,9 @@ MeasurementPlanner::MeasurementPlanner(const ClassProblem& problem, size_t depth
   }
   if (sequences.back() > static_cast<double>(max_steps)) {
     throw LimitError(
-        fmt::format("planning {} measurements ahead takes up to {:.3g} steps a row; the limit is {}. Lower "
-                    "--depth, give fewer costs, or raise --max-steps.",
-                    depth_, sequences.back(), max_steps));
+        fmt::format("planning {} measurements ahead takes up to {:.3g} steps a row; the limit is {}. Lower {}, give "
+                    "fewer costs, or raise {}.",
+                    depth_, sequences.back(), max_steps, spelled("depth"), spelled("max-steps")));
   }
 }
 

@@ -1,11 +1,14 @@
 #include "engine/decide/classes/open_measurements.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "engine/decide/source.h"
 #include "engine/decide/wording.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 
@@ -44,8 +47,8 @@ void OpenMeasurements::refuse_linked_pairs() const {
   if (linked.size() < 2) return;
   throw UsageError(
       fmt::format("a plan of several measurements takes them as independent within a class, and in this model {} are "
-                  "not; use --depth 1, give a cost for only one of them, or fit again with --dependencies none",
-                  join_some(linked)));
+                  "not; use {}, give a cost for only one of them, or fit again with {}",
+                  join_some(linked), spelled("depth", "1"), spelled("dependencies", "none")));
 }
 
 std::span<const Measurement* const> OpenMeasurements::in(const Block& block, const RowBelief& belief) {

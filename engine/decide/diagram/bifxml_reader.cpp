@@ -10,6 +10,7 @@
 
 #include "engine/decide/diagram/bifxml.h"
 #include "engine/decide/wording.h"
+#include "engine/system/option_spelling.h"
 #include "kernels/parallel.h"
 
 namespace sortal::decide {
@@ -138,9 +139,8 @@ class BifxmlReader {
     auto expected = static_cast<double>(width);
     for (const int parent : variable.given) expected *= static_cast<double>(variables_[parent].node.values.size());
     if (expected > static_cast<double>(result_.diagram.max_cells)) {
-      fail(place(table),
-           "the table of {} has {:.6g} cells; the limit is {}. Give it fewer parents, or raise --max-cells.", node.name,
-           expected, result_.diagram.max_cells);
+      fail(place(table), "the table of {} has {:.6g} cells; the limit is {}. Give it fewer parents, or raise {}.",
+           node.name, expected, result_.diagram.max_cells, spelled("max-cells"));
     }
     variable.cells.reserve(static_cast<size_t>(expected));
     for (const pugi::xml_node& text : table.children()) read_numbers(text.value(), table, variable.cells);

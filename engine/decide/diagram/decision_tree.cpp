@@ -1,9 +1,12 @@
 #include "engine/decide/diagram/decision_tree.h"
 
+#include <fmt/core.h>
+
 #include <span>
 
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/solver.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -38,9 +41,9 @@ class TreeGrower {
       if (!(probabilities[value] > 0)) continue;
       if (++branches_ > kMaxTreeBranches || depth > kMaxDepth) {
         throw LimitError(
-            fmt::format("the decision tree has more than {} branches or {} levels. Leave out --tree; the "
-                        "policy holds the same choices.",
-                        kMaxTreeBranches, kMaxDepth));
+            fmt::format("the decision tree has more than {} branches or {} levels. Leave out {}; the policy holds the "
+                        "same choices.",
+                        kMaxTreeBranches, kMaxDepth, spelled("tree")));
       }
       DecisionTree& branch = tree.branches.emplace_back();
       path_[tree.node] = branch.value = static_cast<int>(value);

@@ -1,5 +1,9 @@
 #include "engine/decide/diagram/elimination.h"
 
+#include <fmt/core.h>
+
+#include "engine/system/option_spelling.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -34,9 +38,9 @@ Factor Elimination::combine(Factor (*sweep)(const std::vector<Factor>&, const Ax
                             const std::vector<Factor>& factors, const Axes& kept) {
   if (cell_count(kept) > static_cast<double>(max_cells_)) {
     throw LimitError(
-        fmt::format("the diagram needs a table of {:.6g} cells, over {} nodes; the limit is {}. Let "
-                    "fewer nodes be seen or depend on each other, or raise --max-cells.",
-                    cell_count(kept), kept.size(), max_cells_));
+        fmt::format("the diagram needs a table of {:.6g} cells, over {} nodes; the limit is {}. Let fewer nodes be "
+                    "seen or depend on each other, or raise {}.",
+                    cell_count(kept), kept.size(), max_cells_, spelled("max-cells")));
   }
   work_ += cell_count(axes_of(factors));
   return rehearsal_ ? Factor(kept, {}) : sweep(factors, kept);

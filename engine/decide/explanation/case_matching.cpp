@@ -1,8 +1,11 @@
 #include "engine/decide/explanation/case_matching.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include "engine/decide/wording.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -35,10 +38,9 @@ class CaseMatcher {
     size_t deepest = 0;
     for (size_t steps = 0; !path.empty(); steps += 1 + general_.variables.size()) {
       if (steps > max_steps) {
-        throw Fault(
-            fmt::format("matching these facts passed the limit of {} steps. Leave out the objects that play "
-                        "no part, or raise --max-steps.",
-                        max_steps));
+        throw Fault(fmt::format(
+            "matching these facts passed the limit of {} steps. Leave out the objects that play no part, or raise {}.",
+            max_steps, spelled("max-steps")));
       }
       const size_t demand = path.size() - 1;
       deepest = std::max(deepest, demand);

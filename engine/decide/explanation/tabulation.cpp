@@ -1,5 +1,7 @@
 #include "engine/decide/explanation/tabulation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -8,6 +10,7 @@
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/language/prover.h"
 #include "engine/decide/wording.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -199,9 +202,9 @@ class Tabulator {
   void require_room(const Node& node, double rows, double values) const {
     if (rows <= kMaxRows && rows * values <= static_cast<double>(limits_.cells)) return;
     fail(node.place,
-         "the table of {} has {:.0f} rows of {} cells; the limits are {:.0f} rows and {} cells (--max-cells). "
-         "Combine its parents a few at a time, in nodes of their own.",
-         node.name, rows, values, kMaxRows, limits_.cells);
+         "the table of {} has {:.0f} rows of {} cells; the limits are {:.0f} rows and {} cells ({}). Combine its "
+         "parents a few at a time, in nodes of their own.",
+         node.name, rows, values, kMaxRows, limits_.cells, spelled("max-cells"));
   }
 
   struct Entry {

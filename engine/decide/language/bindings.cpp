@@ -1,6 +1,9 @@
 #include "engine/decide/language/bindings.h"
 
+#include <fmt/core.h>
+
 #include "engine/decide/source.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -12,10 +15,9 @@ uint32_t slot_of(Instance variable) { return variable.frame + variable.term->var
 void Bindings::spend(size_t steps) {
   steps_ += steps;
   if (steps_ <= max_steps_) return;
-  throw Fault(
-      fmt::format("the search passed the limit of {} steps here. Check that each recursive rule comes to an "
-                  "end, or raise --max-steps.",
-                  max_steps_));
+  throw Fault(fmt::format(
+      "the search passed the limit of {} steps here. Check that each recursive rule comes to an end, or raise {}.",
+      max_steps_, spelled("max-steps")));
 }
 
 uint32_t Bindings::new_frame(size_t variables) {

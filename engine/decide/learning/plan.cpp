@@ -1,11 +1,14 @@
 #include "engine/decide/learning/plan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "engine/decide/learning/block_rollback.h"
 #include "engine/decide/learning/direction_index.h"
+#include "engine/system/option_spelling.h"
 #include "kernels/parallel.h"
 
 namespace sortal::decide {
@@ -111,16 +114,17 @@ void Plan::check_size(size_t depth, size_t new_beliefs) {
                                           : std::max(states_, beliefs() * branches * kBranchesForEachState);
   if (work > options_.limits.states) {
     throw LimitError(
-        fmt::format("planning {} stages takes more than the limit of {} states: {} beliefs by stage {}, in a "
-                    "tree of {} branches. Plan fewer stages with --stages, or raise --max-states.",
-                    options_.stages, options_.limits.states, beliefs(), depth + 1, branches));
+        fmt::format("planning {} stages takes more than the limit of {} states: {} beliefs by stage {}, in a tree of "
+                    "{} branches. Plan fewer stages with {}, or raise {}.",
+                    options_.stages, options_.limits.states, beliefs(), depth + 1, branches, spelled("stages"),
+                    spelled("max-states")));
   }
   const size_t cells = beliefs() * (4 * tree_.worlds + 4 * tree_.signals) + (options_.keep_all ? states_ : 0);
   if (cells > options_.limits.cells || beliefs() > INT32_MAX) {
-    throw LimitError(
-        fmt::format("planning {} stages takes more than the limit of {} cells: {} beliefs by stage {}. Plan "
-                    "fewer stages with --stages, or raise --max-cells.",
-                    options_.stages, options_.limits.cells, beliefs(), depth + 1));
+    throw LimitError(fmt::format(
+        "planning {} stages takes more than the limit of {} cells: {} beliefs by stage {}. Plan fewer stages with {}, "
+        "or raise {}.",
+        options_.stages, options_.limits.cells, beliefs(), depth + 1, spelled("stages"), spelled("max-cells")));
   }
 }
 

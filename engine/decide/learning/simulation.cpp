@@ -1,9 +1,12 @@
 #include "engine/decide/learning/simulation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
+#include "engine/system/option_spelling.h"
 #include "kernels/parallel.h"
 #include "kernels/random.h"
 
@@ -100,9 +103,8 @@ Simulation simulate(const Diagram& diagram, const Belief& belief, const Belief& 
                     PlanOptions options) {
   if (static_cast<double>(runs) * static_cast<double>(options.stages + 8 * belief.worlds()) >
       static_cast<double>(options.limits.states)) {
-    throw LimitError(
-        fmt::format("{} runs of {} stages pass the limit of {} states. Ask for fewer, or raise --max-states.", runs,
-                    options.stages, options.limits.states));
+    throw LimitError(fmt::format("{} runs of {} stages pass the limit of {} states. Ask for fewer, or raise {}.", runs,
+                                 options.stages, options.limits.states, spelled("max-states")));
   }
   const StageTree tree(diagram, belief);
   options.keep_all = true;

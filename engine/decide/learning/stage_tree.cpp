@@ -1,5 +1,7 @@
 #include "engine/decide/learning/stage_tree.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -7,6 +9,7 @@
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/solver.h"
 #include "engine/decide/learning/direction_index.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -96,9 +99,9 @@ StageTree::StageTree(const Diagram& diagram, const Belief& belief)
   if (const double cells = courses * static_cast<double>(kCellsForEachBranch + 4 * worlds);
       cells > static_cast<double>(diagram.max_cells)) {
     throw LimitError(
-        fmt::format("a stage can run in {:.6g} ways, and learning from them needs {:.6g} cells; the limit "
-                    "is {}. Let fewer nodes be seen, or raise --max-cells.",
-                    courses, cells, diagram.max_cells));
+        fmt::format("a stage can run in {:.6g} ways, and learning from them needs {:.6g} cells; the limit is {}. Let "
+                    "fewer nodes be seen, or raise {}.",
+                    courses, cells, diagram.max_cells, spelled("max-cells")));
   }
   StageTreeBuilder(*this, diagram, belief).grow(kUnset, kUnset, 0, 0);
 }

@@ -1,5 +1,9 @@
 #include "engine/decide/session/analysis.h"
 
+#include <fmt/core.h>
+
+#include "engine/system/option_spelling.h"
+
 #include <nlohmann/json.hpp>
 
 namespace sortal::decide {
@@ -48,7 +52,8 @@ void Analysis::add_totals(Json& answer) const {
 void Analysis::add_information(Json& answer) const {
   const Diagram& stage = outlook.stage;
   if (!options.information && (outlook.solution.work + kCellsForEachNode * stage.size()) * stage.size() > kQuickCells) {
-    notes.emplace_back("Left out the values of information, which take a solve each; ask with --information.");
+    notes.emplace_back(fmt::format("Left out the values of information, which take a solve each; ask with {}.",
+                                   spelled("information")));
     return;
   }
   unless_too_large(options.information, "the values of information", notes, [&] {
@@ -62,7 +67,8 @@ void Analysis::add_thresholds(Json& answer) const {
   if (hypotheses.empty()) return;
   if (!options.thresholds && outlook.acting.states * hypotheses.size() > kQuickStates) {
     notes.emplace_back(
-        "Left out the beliefs at which the policy changes, which take a dozen plans; ask with --thresholds.");
+        fmt::format("Left out the beliefs at which the policy changes, which take a dozen plans; ask with {}.",
+                    spelled("thresholds")));
     return;
   }
   unless_too_large(options.thresholds, "the beliefs at which the policy changes", notes, [&] {

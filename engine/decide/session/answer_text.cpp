@@ -1,7 +1,10 @@
 #include "engine/decide/session/answer_text.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 #include "engine/decide/wording.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -77,9 +80,11 @@ std::string decision_text(const Json& policy) {
                                        : "  off the best path\n";
   }
   if (policy["listed"] == "on_policy")
-    text += "    Situations off the best path are not listed; raise --max-situations.\n";
+    text += fmt::format("    Situations off the best path are not listed; raise {}.\n", spelled("max-situations"));
   if (policy["listed"] == "none")
-    text += filled("    Up to {combinations} situations, too many to list; raise --max-situations.\n", policy);
+    text += filled(
+        fmt::format("    Up to {{combinations}} situations, too many to list; raise {}.\n", spelled("max-situations")),
+        policy);
   return text;
 }
 

@@ -1,10 +1,13 @@
 #include "engine/decide/session/problem.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
 
 #include "engine/decide/diagram/bifxml.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -41,7 +44,7 @@ Setting::Setting(const std::string& text) : node(stripped(text.substr(0, text.fi
 
 Problem::Problem(const DecideOptions& options) : options_(options) {
   if (options.stages && (*options.stages < 1 || *options.stages > kMaxStages)) {
-    throw UsageError(fmt::format("--stages takes a number from 1 to {}", kMaxStages));
+    throw UsageError(fmt::format("{} takes a number from 1 to {}", spelled("stages"), kMaxStages));
   }
   load(options);
   adjust(diagram_);
@@ -50,7 +53,8 @@ Problem::Problem(const DecideOptions& options) : options_(options) {
 void Problem::load(const DecideOptions& options) {
   Source source = read_source(options.path);
   if (looks_like_xml(source)) {
-    if (!options.examples.empty()) throw UsageError(options.path + " is a diagram, which needs no --example");
+    if (!options.examples.empty())
+      throw UsageError(options.path + fmt::format(" is a diagram, which needs no {}", spelled("example")));
     LoadedDiagram loaded = read_bifxml(std::move(source), options.limits.cells, options.threads);
     diagram_ = std::move(loaded.diagram);
     if (loaded.implied_arcs == 0) return;
@@ -60,7 +64,8 @@ void Problem::load(const DecideOptions& options) {
   }
   if (options.examples.empty()) {
     const Theory checked(source);
-    throw UsageError(options.path + " is a theory, which needs a solved case to learn from; add --example FILE");
+    throw UsageError(options.path + fmt::format(" is a theory, which needs a solved case to learn from; add {} FILE",
+                                                spelled("example")));
   }
   std::vector<Source> examples;
   examples.reserve(options.examples.size());
@@ -114,7 +119,8 @@ Belief Problem::believe(const Belief& belief, const std::string& text) const {
   const int node = diagram_.require(general_name(setting.node));
   const std::vector<int> hypotheses = diagram_.hypotheses();
   const size_t hypothesis = std::find(hypotheses.begin(), hypotheses.end(), node) - hypotheses.begin();
-  if (hypothesis == hypotheses.size()) throw Fault("this is not a hypothesis. Declare it one, or use --hypothesis.");
+  if (hypothesis == hypotheses.size())
+    throw Fault(fmt::format("this is not a hypothesis. Declare it one, or use {}.", spelled("hypothesis")));
   double probability = 1;
   if (const size_t colon = setting.value.rfind(':');
       colon != std::string::npos && diagram_.nodes[node].find_value(setting.value) == kUnset) {

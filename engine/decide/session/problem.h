@@ -8,6 +8,7 @@
 #include "engine/decide/explanation/explanation.h"
 #include "engine/decide/learning/belief.h"
 #include "engine/decide/session/options.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 
@@ -25,7 +26,7 @@ void for_option(const char* option, const std::string& text, const Action& actio
   try {
     action();
   } catch (const Fault& fault) {
-    throw UsageError(fmt::format("--{} {}: {}", option, text, fault.what()));
+    throw UsageError(fmt::format("{} {}: {}", spelled(option), text, fault.what()));
   }
 }
 

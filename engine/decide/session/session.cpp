@@ -1,5 +1,7 @@
 #include "engine/decide/session/session.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +12,7 @@
 #include "engine/decide/session/questions.h"
 #include "engine/decide/wording.h"
 #include "engine/system/files.h"
+#include "engine/system/option_spelling.h"
 #include "engine/system/stopwatch.h"
 
 namespace sortal::decide {
@@ -232,8 +235,9 @@ class Session::State {
 
 Session::Session(const DecideOptions& options) {
   if (!options.given.empty() && options.why.empty())
-    throw UsageError("--given says what is known for --why; add a question");
-  if (!options.truth.empty() && options.runs == 0) throw UsageError("--truth is for a simulation; add --simulate RUNS");
+    throw UsageError(fmt::format("{} says what is known for {}; add a question", spelled("given"), spelled("why")));
+  if (!options.truth.empty() && options.runs == 0)
+    throw UsageError(fmt::format("{} is for a simulation; add {} RUNS", spelled("truth"), spelled("simulate")));
   state_ = blaming({options.path}, [&] { return std::make_unique<State>(options); });
   blaming(state_->place(), [&] { state_->start(); });
 }

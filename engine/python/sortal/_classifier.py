@@ -10,7 +10,6 @@ from sklearn.utils import column_or_1d
 
 from sortal import _core
 from sortal._estimator import Estimator
-from sortal._messages import python_errors
 from sortal._parameters import threads_of
 from sortal._progress import progress_hook
 from sortal._values import name_of, typed_values
@@ -52,9 +51,8 @@ class Classifier(ClassifierMixin, Estimator):
         names = [name_of(label) for label in labels]
         if len(set(names)) < len(names):
             raise _core.InputError("`y` mixes numbers with the same numbers as text; give it one type")
-        with python_errors():
-            given = _core.Supervision(column, bool(self.new_classes), names)
-            fitted = _core.learn(table.input, given, options, threads, hook)
+        given = _core.Supervision(column, bool(self.new_classes), names)
+        fitted = _core.learn(table.input, given, options, threads, hook)
         self._record(fitted, labels_named(fitted[0].class_names(), names, labels) if names else None)
         return self
 

@@ -11,7 +11,7 @@ from sklearn.base import ClusterMixin, clone
 
 from sortal import _core
 from sortal._estimator import Estimator
-from sortal._messages import assign, python_errors
+from sortal._messages import assign
 from sortal._parameters import seed_of, threads_of
 from sortal._progress import progress_hook
 
@@ -80,8 +80,7 @@ class Clusterer(ClusterMixin, Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":
         """Find the classes. `sample_weight` is a number for each row, or the name of a column. `y` is not used."""
         options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
-        with python_errors():
-            fitted = _core.cluster(self._training_table(X, sample_weight).input, options, threads, hook)
+        fitted = _core.cluster(self._training_table(X, sample_weight).input, options, threads, hook)
         self._record(fitted)
         return self._note_average(fitted[-1])
 
@@ -89,8 +88,7 @@ class Clusterer(ClusterMixin, Estimator):
         """Fit the earlier rows and new ones, all in X, from the present classes. These keep their `class_names_`."""
         model = self._fitted()
         options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
-        with python_errors():
-            fitted = _core.update(model, self._training_table(X, sample_weight).input, options, threads, hook)
+        fitted = _core.update(model, self._training_table(X, sample_weight).input, options, threads, hook)
         self._record(fitted)
         return self._note_average(fitted[-1])
 
@@ -127,9 +125,8 @@ class Clusterer(ClusterMixin, Estimator):
         codes, classes = pd.factorize(np.asarray(labels))
         if np.any(codes < 0) or len(classes) > MOST_CLASSES:
             raise _core.InputError(f"every row needs a label, and at most {MOST_CLASSES:,} may differ")
-        with python_errors():
-            rows = self._training_table(X, sample_weight).input
-            return _core.partition_bits(rows, codes.astype(np.uint16), self._search_options(), threads_of(self.n_jobs))
+        rows = self._training_table(X, sample_weight).input
+        return _core.partition_bits(rows, codes.astype(np.uint16), self._search_options(), threads_of(self.n_jobs))
 
     def criteria(
         self, X: Any, n_classes: int | range | None = None, sample_weight: Any = None, *, starts: int = 40
@@ -142,9 +139,8 @@ class Clusterer(ClusterMixin, Estimator):
         fewest, most = (1, 0) if n_classes is None else ends_of(n_classes)
         if not isinstance(starts, Integral) or starts < 0:
             raise _core.UsageError(f"`starts` is a number from 0 up, not {starts!r}")
-        with python_errors():
-            rows = self._training_table(X, sample_weight).input
-            lines = _core.criteria(rows, fewest, most, starts, self._fit_options(), threads_of(self.n_jobs))
+        rows = self._training_table(X, sample_weight).input
+        lines = _core.criteria(rows, fewest, most, starts, self._fit_options(), threads_of(self.n_jobs))
         return pd.DataFrame(lines, columns=CRITERIA_COLUMNS).set_index("k")
 
     def bootstrap(
@@ -159,9 +155,8 @@ class Clusterer(ClusterMixin, Estimator):
         assign(
             resampling, {"resamples": resamples, "level": level, "effort": effort, "seed": seed_of(self.random_state)}
         )
-        with python_errors():
-            rows = self._training_table(X, sample_weight).input
-            lines = _core.bootstrap(model, rows, resampling, threads_of(self.n_jobs))
+        rows = self._training_table(X, sample_weight).input
+        lines = _core.bootstrap(model, rows, resampling, threads_of(self.n_jobs))
         frame = pd.DataFrame(lines, columns=BOOTSTRAP_COLUMNS)
         labels = {name: self._label_of(name) for name in self._features}
         return frame.assign(column=frame["column"].map(pd.Series(labels, dtype=object)))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sortal import _core
-from sortal._messages import assign, python_errors, warn
+from sortal._messages import assign, warn
 from sortal._parameters import seed_of, threads_of
 from sortal._tables import Path, Table, existing_paths, listed
 from sortal._values import name_of
@@ -68,18 +68,15 @@ class Decision:
         options.threads = threads_of(n_jobs) or _core.available_threads()
         assign(options, {"stages": stages, "runs": simulate, "seed": seed_of(random_state)})
         assign(options.limits, limits or {})
-        with python_errors():
-            self._session = _core.Session(options)
+        self._session = _core.Session(options)
         warn(self._session.warnings())
 
     def summary(self) -> dict[str, Any]:
         """The answer of `sortal decide --json`, at the present belief: expected_utility, policy and the rest."""
-        with python_errors():
-            return json.loads(self._session.summary(True))
+        return json.loads(self._session.summary(True))
 
     def __str__(self) -> str:
-        with python_errors():
-            return self._session.summary(False)
+        return self._session.summary(False)
 
     def report(self, *facts: str) -> dict[str, Any]:
         """Learn from one finished stage, told in facts such as "path(short)". Returns the new belief and policy."""
@@ -95,8 +92,7 @@ class Decision:
 
     def feed(self, text: str) -> list[dict[str, Any]]:
         """The reply to each term of a text in the form of a file of reports."""
-        with python_errors():
-            return [json.loads(line) for line in self._session.feed(text).split("\n") if line]
+        return [json.loads(line) for line in self._session.feed(text).split("\n") if line]
 
     def to_bifxml(self) -> str:
         """One stage at the present belief."""
@@ -112,8 +108,7 @@ class Decision:
 
 def table_of_facts(paths: Path | Sequence[Path], rows: str, *, by_position: bool = False) -> pd.DataFrame:
     """Turn files of relational facts into a table with a row for each object of the type `rows`, as `sortal facts`."""
-    with python_errors():
-        text, notes = _core.tabulate_facts(existing_paths(paths), rows, by_position)
+    text, notes = _core.tabulate_facts(existing_paths(paths), rows, by_position)
     warn(notes)
     return pd.read_csv(io.StringIO(text), index_col=0, dtype={0: str}, keep_default_na=False, na_values=[""])
 
@@ -144,7 +139,7 @@ def planned_rows(
         utilities = utilities.rename(columns=class_names)
     if isinstance(costs, Mapping | pd.Series):
         costs = pd.Series(costs, name="cost")
-    with TemporaryDirectory() as folder, python_errors():
+    with TemporaryDirectory() as folder:
         utilities_file = as_file(utilities, f"{folder}/utilities", "action")
         costs_file = "" if costs is None else as_file(costs, f"{folder}/costs", "column")
         plans = _core.plan_rows(model, table.input, utilities_file, costs_file, depth, threads)

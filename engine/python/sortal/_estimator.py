@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sortal import _core
 from sortal._decision import planned_rows
 from sortal._filling import editable, filled_frame
-from sortal._messages import in_python_words, python_errors, warn
+from sortal._messages import warn
 from sortal._parameters import Parameters, RandomState, seed_of, threads_of
 from sortal._report import Report
 from sortal._tables import Column, CsvFile, Path, Table, as_table, numbered
@@ -69,8 +69,7 @@ class Estimator(Parameters):
         """
         table = self._new_rows(X)
         name = column if isinstance(column, str) else self._features[column]
-        with python_errors():
-            place, headings, answers, notes = self._model.ask(table.input, name, self._threads(table))
+        place, headings, answers, notes = self._model.ask(table.input, name, self._threads(table))
         warn(notes)
         asked = self._model.columns()[place]
         labels = headings
@@ -89,8 +88,7 @@ class Estimator(Parameters):
         X = editable(X)
         table = self._new_rows(X)
         seed = seed_of(random_state) if draw else None
-        with python_errors():
-            cells, notes = self._model.impute(table.input, seed, self._threads(table))
+        cells, notes = self._model.impute(table.input, seed, self._threads(table))
         warn(notes)
         names = table.columns.names if table.columns else []
         result = filled_frame(pd.DataFrame(X), names, self._model.columns(), cells)
@@ -182,7 +180,7 @@ class Estimator(Parameters):
         model, places, self.probabilities_, summary, text, html, _ = fitted
         self._adopt(model, classes)
         self.labels_ = self._classes[places]
-        self._report = Report(in_python_words(text), html)
+        self._report = Report(text, html)
         self.summary_ = json.loads(summary)
         wholes = {name: self.summary_[f"{name}_bits"] for name in ("mixture", "one_class", "paper")}
         self.message_lengths_ = self.summary_["bits"] | wholes
@@ -220,7 +218,6 @@ class Estimator(Parameters):
 
     def _estimate(self, X: Any, memberships: bool = False) -> Estimates:
         table = self._new_rows(X)
-        with python_errors():
-            found = self._model.predict(table.input, memberships, self._threads(table))
+        found = self._model.predict(table.input, memberships, self._threads(table))
         warn(found[-1], depth=2)
         return Estimates(table.index, *found[:-1])

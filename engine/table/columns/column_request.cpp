@@ -5,6 +5,7 @@
 #include <charconv>
 #include <numeric>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 
@@ -48,8 +49,8 @@ std::vector<size_t> ColumnFinder::find(const std::string& given, const char* opt
   size_t last = first;
   if (next + 1 < end && *next == '-') next = std::from_chars(next + 1, end, last).ptr;
   if (next != end || first < 1 || last < first || last > names_->size()) {
-    throw UsageError(
-        fmt::format("{}: there is no column {}. The columns are {}", option, shown(given), shown_list(*names_, 40)));
+    throw UsageError(fmt::format("{}: there is no column {}. The columns are {}", spelled(option), shown(given),
+                                 shown_list(*names_, 40)));
   }
   std::vector<size_t> columns(last - first + 1);
   std::iota(columns.begin(), columns.end(), first - 1);
@@ -58,7 +59,7 @@ std::vector<size_t> ColumnFinder::find(const std::string& given, const char* opt
 
 size_t ColumnFinder::find_one(const std::string& given, const char* option) const {
   const std::vector<size_t> columns = find(given, option);
-  if (columns.size() > 1) throw UsageError(fmt::format("{} takes one column, not {}", option, shown(given)));
+  if (columns.size() > 1) throw UsageError(fmt::format("{} takes one column, not {}", spelled(option), shown(given)));
   return columns.front();
 }
 
@@ -77,7 +78,7 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
   const auto claim = [&](std::vector<const char*>& claims, size_t column, const char* option) -> ColumnRequest& {
     if (claims[column] != nullptr && claims[column] != option) {
       throw UsageError(fmt::format("the column {} is given to both {} and {}. Choose one", shown(names[column]),
-                                   claims[column], option));
+                                   spelled(claims[column]), spelled(option)));
     }
     claims[column] = option;
     return requests[column];
@@ -98,21 +99,22 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     return request;
   };
 
-  set_type(options.categorical, "--categorical", ColumnType::kCategorical);
-  set_type(options.real, "--real", ColumnType::kReal);
-  set_type(options.count, "--count", ColumnType::kCount);
-  set_use(options.ignore, "--ignore", ColumnUse::kSetAside);
-  set_use(options.describe, "--describe", ColumnUse::kDescribed);
-  if (!options.id.empty()) set_one(options.id, "--id", ColumnUse::kId);
-  if (!options.weights.empty()) set_one(options.weights, "--weights", ColumnUse::kWeights);
+  set_type(options.categorical, "categorical", ColumnType::kCategorical);
+  set_type(options.real, "real", ColumnType::kReal);
+  set_type(options.count, "count", ColumnType::kCount);
+  set_use(options.ignore, "ignore", ColumnUse::kSetAside);
+  set_use(options.describe, "describe", ColumnUse::kDescribed);
+  if (!options.id.empty()) set_one(options.id, "id", ColumnUse::kId);
+  if (!options.weights.empty()) set_one(options.weights, "weights", ColumnUse::kWeights);
   for (size_t label = 0; label < options.labels.size(); ++label) {
-    ColumnRequest& request = set_one(options.labels[label], "--class", ColumnUse::kLabel);
+    ColumnRequest& request = set_one(options.labels[label], "class", ColumnUse::kLabel);
     request.type = ColumnType::kCategorical;
     request.label_number = label;
   }
   for (const auto& [given, step] : options.precision) {
-    if (!(step > 0 && std::isfinite(step))) throw UsageError("--precision: a step must be above 0");
-    for (const size_t column : finder.find(given, "--precision")) {
+    if (!(step > 0 && std::isfinite(step)))
+      throw UsageError(fmt::format("{}: a step must be above 0", spelled("precision")));
+    for (const size_t column : finder.find(given, "precision")) {
       requests[column].precision = step;
       requests[column].type = requests[column].type.value_or(ColumnType::kReal);
     }

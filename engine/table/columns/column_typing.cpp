@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/cells/time_text.h"
 #include "engine/table/cells/unit_text.h"
 #include "engine/table/columns/precision.h"
@@ -113,10 +114,10 @@ class Planner {
   }
 
   void refuse_words() {
-    plan_.refusal = {
-        [](std::string_view, Cell cell) { return cell.kind == CellKind::kWord; },
-        "is not a number, as the rest of the column is. Correct it; or give it to --missing if it means missing; or "
-        "give the column to --categorical or --ignore"};
+    plan_.refusal = {[](std::string_view, Cell cell) { return cell.kind == CellKind::kWord; },
+                     fmt::format("is not a number, as the rest of the column is. Correct it; or give it to {} if it "
+                                 "means missing; or give the column to {} or {}",
+                                 spelled("missing"), spelled("categorical"), spelled("ignore"))};
   }
 
   void plan_asked_numbers() {
@@ -124,7 +125,8 @@ class Planner {
     if (profile_.numbers.size() < 2) return set_aside_as_constant(info_);
     if (request_.type == ColumnType::kCount && (!profile_.whole || profile_.low < 0)) {
       plan_.refusal = {[](std::string_view, Cell cell) { return cell.number < 0 || !is_whole(cell.number); },
-                       "is not a count: a whole number, 0 or more. Correct it, or give the column to --real"};
+                       fmt::format("is not a count: a whole number, 0 or more. Correct it, or give the column to {}",
+                                   spelled("real"))};
     }
     plan_.needs = SampleKind::kNumbers;
   }
@@ -132,10 +134,9 @@ class Planner {
   void plan_asked_categories() {
     if (!profile_.has_many_words() && !profile_.has_many_numbers()) make_categorical(false);
     if (profile_.has_many_words() || profile_.has_many_numbers() || info_.values.size() > kMaxValues) {
-      throw InputError(
-          fmt::format("the column {} has more distinct values than the limit of {} for categories. Give "
-                      "it to --real, --id or --ignore",
-                      shown(info_.name), kMaxValues));
+      throw InputError(fmt::format(
+          "the column {} has more distinct values than the limit of {} for categories. Give it to {}, {} or {}",
+          shown(info_.name), kMaxValues, spelled("real"), spelled("id"), spelled("ignore")));
     }
   }
 
@@ -168,9 +169,9 @@ class Planner {
       return value != kMissingValueName && options_.lexicon->read(value).kind == CellKind::kWord;
     });
     plan_.notes.push_back(
-        fmt::format("The column {} has words among its numbers ({}), so its values are categories. "
-                    "If the words mean missing, give them to --missing.",
-                    shown(info_.name), shown_list(examples, 3)));
+        fmt::format("The column {} has words among its numbers ({}), so its values are categories. If the words mean "
+                    "missing, give them to {}.",
+                    shown(info_.name), shown_list(examples, 3), spelled("missing")));
   }
 
   void make_categorical(bool by_size) {
@@ -254,10 +255,12 @@ void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnPr
     return set_aside_as_id(info);
   }
   if (profile.cells_of(CellKind::kWord) == 0) {
-    return set_aside(info, ColumnType::kText, "it holds many codes of digits (--real takes them as numbers)");
+    return set_aside(info, ColumnType::kText,
+                     fmt::format("it holds many codes of digits ({} takes them as numbers)", spelled("real")));
   }
   if (profile.numeric_cells() >= info.filled / 4 && profile.numeric_cells() > 0) {
-    return set_aside(info, ColumnType::kText, "it mixes many numbers and words (--real shows the first word)");
+    return set_aside(info, ColumnType::kText,
+                     fmt::format("it mixes many numbers and words ({} shows the first word)", spelled("real")));
   }
   set_aside(info, ColumnType::kText, "it is free text, or has too many values");
 }
@@ -271,7 +274,7 @@ ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile
   info.use = request.use;
   info.number = request.label_number;
   if (request.use == ColumnUse::kSetAside) {
-    info.reason = "it was given to --ignore";
+    info.reason = "it was given as a column to ignore";
     return plan;
   }
   info.filled = profile.filled();

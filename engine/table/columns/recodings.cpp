@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
 #include "kernels/random.h"
 
@@ -102,8 +103,8 @@ void settle_set(const std::vector<size_t>& set, const std::vector<ColumnRequest>
   if (others.empty()) return;
   plans[*kept].notes.push_back(
       fmt::format("The values of {} match those of {} one to one, and the classes will follow them. If that is one "
-                  "fact written twice, give the former to --describe.",
-                  shown_list(others), name));
+                  "fact written twice, give the former to {}.",
+                  shown_list(others), name, spelled("describe")));
 }
 
 }  // namespace

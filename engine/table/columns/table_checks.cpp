@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
 #include "kernels/errors.h"
 
@@ -121,9 +122,9 @@ void TableChecks::refuse_header_in_data() const {
     return name == text || name.starts_with(std::string(text) + " (");
   });
   throw InputError(
-      fmt::format("{} repeats the column's name, as do cells in most columns. Give --no-header if the "
-                  "first line is data; or remove the line if it is a second header; or give --header",
-                  cell));
+      fmt::format("{} repeats the column's name, as do cells in most columns. Give {} if the first line is data; or "
+                  "remove the line if it is a second header; or give {}",
+                  cell, spelled("no-header"), spelled("header")));
 }
 
 void TableChecks::refuse_totals_row() const {

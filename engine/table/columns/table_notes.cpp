@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -31,7 +32,8 @@ std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns
   for (const auto& [text, cells] : missing) {
     texts += fmt::format("{}{} in {}", texts.empty() ? "" : ", ", shown(text), so_many_cells(cells));
   }
-  if (!texts.empty()) notes.push_back(fmt::format("Read as missing: {}. --missing changes the list.", texts));
+  if (!texts.empty())
+    notes.push_back(fmt::format("Read as missing: {}. {} changes the list.", texts, spelled("missing")));
   return notes;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/packing/recode.h"
 #include "engine/table/staging/memory_pages.h"
 #include "engine/table/unicode.h"
@@ -116,10 +117,10 @@ std::span<const double> Packer::numbers(const Piece& piece, const PackedColumn& 
                                   : piece.form(source) == Form::kText;
   for (size_t row = 0; may_have_words && row < piece.rows; ++row) {
     if (!is_word(numbers[row]) || !piece.counts(row)) continue;
-    throw InputError(
-        fmt::format("{}: {} in column {} is not a number, as the model needs. Correct it, or give it to "
-                    "--missing if it means missing",
-                    piece.lines.name_row(row), shown(staging_->text(piece, source, row)), shown(column.info->name)));
+    throw InputError(fmt::format(
+        "{}: {} in column {} is not a number, as the model needs. Correct it, or give it to {} if it means missing",
+        piece.lines.name_row(row), shown(staging_->text(piece, source, row)), shown(column.info->name),
+        spelled("missing")));
   }
   return numbers;
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/cells/one_byte_cells.h"
 #include "engine/table/columns/number_summary.h"
 #include "engine/table/limits.h"
@@ -162,9 +163,10 @@ std::string_view ColumnStager::clean(std::string_view field, bool quoted) {
     throw CellFault{rows_, stray_quote_message(field)};
   }
   if (field.size() > kMaxCellBytes) {
-    throw CellFault{rows_, fmt::format("the cell has {} bytes, and the limit is 1 MiB. Check its quotes, or leave the "
-                                       "column out with --ignore",
-                                       field.size())};
+    throw CellFault{
+        rows_,
+        fmt::format("the cell has {} bytes, and the limit is 1 MiB. Check its quotes, or leave the column out with {}",
+                    field.size(), spelled("ignore"))};
   }
   return field;
 }

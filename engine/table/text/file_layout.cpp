@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/tokeniser.h"
@@ -225,8 +226,8 @@ void find_number_style(const Head& head, size_t body, FileLayout& layout) {
   layout.style = {commas > points ? ',' : '.', layout.shows_decimal_mark || layout.separator == ','};
   if (ambiguous && !layout.shows_decimal_mark) {
     head.fail(head.line_of(ambiguous->first),
-              fmt::format("{} may have a decimal mark or a mark between thousands. Give --decimal . or --decimal ,",
-                          shown(ambiguous->second)));
+              fmt::format("{} may have a decimal mark or a mark between thousands. Give {} or {}",
+                          shown(ambiguous->second), spelled("decimal", "."), spelled("decimal", ",")));
   }
 }
 
@@ -263,9 +264,8 @@ void refuse_data_as_header(const Head& head, size_t header, const FileLayout& la
     if (numbers > 0 && words == 0) return;
   }
   head.fail(head.line_of(header),
-            fmt::format("{} looks like data, not the names of columns. Give --no-header if it is data, or --header if "
-                        "it is not",
-                        shown(trimmed(head.marks().record(header)))));
+            fmt::format("{} looks like data, not the names of columns. Give {} if it is data, or {} if it is not",
+                        shown(trimmed(head.marks().record(header))), spelled("no-header"), spelled("header")));
 }
 
 }  // namespace
@@ -311,7 +311,8 @@ void make_names_distinct(std::vector<std::string>& names, std::vector<std::strin
 }
 
 std::string not_utf8_message() {
-  return "the text is not UTF-8. Give its encoding, such as --encoding windows-1252 or --encoding utf-16";
+  return fmt::format("the text is not UTF-8. Give its encoding, such as {} or {}", spelled("encoding", "windows-1252"),
+                     spelled("encoding", "utf-16"));
 }
 
 std::string unfinished_record_message(bool in_quotes, size_t bytes) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/agreement.h"
 #include "engine/table/arrow/columnar_source.h"
 #include "engine/table/staging/row_source.h"
@@ -72,9 +73,8 @@ class FileSource final : public RowSource {
     }
     if (layout.shows_decimal_mark && layout.style.decimal_mark != style_.decimal_mark) {
       throw InputError(
-          fmt::format("{} has '{}' as its decimal mark, but {} was read with '{}'. Write them alike, or "
-                      "give --decimal",
-                      paths_[number], layout.style.decimal_mark, paths_[0], style_.decimal_mark));
+          fmt::format("{} has '{}' as its decimal mark, but {} was read with '{}'. Write them alike, or give {}",
+                      paths_[number], layout.style.decimal_mark, paths_[0], style_.decimal_mark, spelled("decimal")));
     }
     file->positions = match_columns(layout.names, file->source.name());
     return file;

@@ -15,6 +15,7 @@
 #include <system_error>
 #include <vector>
 
+#include "engine/system/option_spelling.h"
 #include "kernels/errors.h"
 
 namespace sortal {
@@ -109,7 +110,8 @@ class TextSource::Decoder {
     to_.adoptInstead(ucnv_open("UTF-8", &status));
     ucnv_setToUCallBack(from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
     if (U_FAILURE(status)) {
-      throw UsageError(fmt::format("--encoding: '{}' is not known. Examples are windows-1252 and utf-16", encoding));
+      throw UsageError(
+          fmt::format("{}: '{}' is not known. Examples are windows-1252 and utf-16", spelled("encoding"), encoding));
     }
   }
 
@@ -126,7 +128,8 @@ class TextSource::Decoder {
                      pivot_.data(), &pivot_source_, &pivot_target_, pivot_.data() + pivot_.size(), 0,
                      static_cast<UBool>(input_ended_), &status);
       if (status == U_BUFFER_OVERFLOW_ERROR) break;
-      if (U_FAILURE(status)) throw InputError(fmt::format("{} is not {} text. Check --encoding", name_, encoding_));
+      if (U_FAILURE(status))
+        throw InputError(fmt::format("{} is not {} text. Check {}", name_, encoding_, spelled("encoding")));
       ended_ = input_ended_;
     }
     return target - buffer.data();

@@ -16,12 +16,13 @@
 #include "engine/output/summary_json.h"
 #include "engine/output/summary_text.h"
 #include "engine/predict/predictor.h"
+#include "engine/system/option_spelling.h"
 #include "engine/system/stopwatch.h"
 
 namespace sortal {
 namespace {
 
-size_t checked_classes(size_t count, const char* option) {
+size_t checked_classes(size_t count, const std::string& option) {
   if (count < 1 || count > kMaxClasses) {
     throw UsageError(fmt::format("{} takes a number from 1 to {}, not {}", option, kMaxClasses, count));
   }
@@ -38,11 +39,16 @@ SearchOptions search_options_of(const FitOptions& given, const ReadOptions& read
   options.strategy = given.strategy;
   set_dependencies(options, given.dependencies);
   options.average = given.average;
-  if (given.average < 1 || given.average > 1000) throw UsageError("--average takes a number from 1 to 1000");
-  if (given.classes) options.classes = checked_classes(*given.classes, "--classes");
-  if (given.max_classes) options.max_classes = checked_classes(*given.max_classes, "--max-classes");
+  if (given.average < 1 || given.average > 1000)
+    throw UsageError(spelled("average") + " takes a number from 1 to 1000");
+  if (given.classes) options.classes = checked_classes(*given.classes, spelled("classes"));
+  if (given.max_classes) options.max_classes = checked_classes(*given.max_classes, spelled("max-classes"));
   options.time_limit = given.time_limit.value_or(options.time_limit);
-  if (!(options.time_limit > 0)) throw UsageError("--time-limit takes a number of seconds above 0");
+  if (!(options.time_limit > 0)) throw UsageError(spelled("time-limit") + " takes a number of seconds above 0");
+  if (options.classes > options.max_classes) {
+    throw UsageError(fmt::format("{} {} is more than {} {}", spelled("classes"), options.classes,
+                                 spelled("max-classes"), options.max_classes));
+  }
   return options;
 }
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "kernels/scalar_twins.h"
-#include "kernels/simd_target.h"
-#include "kernels/special_functions.h"
+#include "kernels/base/special_functions.h"
+#include "kernels/simd/scalar_twins.h"
+#include "kernels/simd/simd_target.h"
 #include "tests/support/random_tables.h"
 
 namespace sortal {

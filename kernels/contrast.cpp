@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/families.h"
-#include "kernels/passes.h"
+#include "kernels/simd/passes.h"
 #include "kernels/terms_in_use.h"
 
 namespace sortal {

@@ -2,10 +2,10 @@
 // Within a true class the columns are independent, so this tells in a few cheap passes whether a split can pay.
 #pragma once
 
-#include "kernels/random.h"
+#include "kernels/base/random.h"
+#include "kernels/base/statistics.h"
 #include "kernels/roles.h"
-#include "kernels/statistics.h"
-#include "kernels/table.h"
+#include "kernels/rows/table.h"
 
 namespace sortal {
 

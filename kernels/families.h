@@ -2,7 +2,7 @@
 // `sums` points at the feature's three slots in the statistics of that class: count, sum, sum of squares.
 #pragma once
 
-#include "kernels/schema.h"
+#include "kernels/rows/schema.h"
 
 namespace sortal {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/base/special_functions.h"
 #include "kernels/families.h"
-#include "kernels/special_functions.h"
 
 namespace sortal {
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/background.h"
+#include "kernels/background/background.h"
+#include "kernels/base/statistics.h"
 #include "kernels/roles.h"
-#include "kernels/statistics.h"
 
 namespace sortal {
 

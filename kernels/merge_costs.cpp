@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/distances.h"
+#include "kernels/base/special_functions.h"
 #include "kernels/families.h"
-#include "kernels/special_functions.h"
+#include "kernels/simd/distances.h"
 
 namespace sortal {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kernels/parallel.h"
-#include "kernels/statistics.h"
+#include "kernels/base/parallel.h"
+#include "kernels/base/statistics.h"
 #include "kernels/terms_in_use.h"
 
 namespace sortal {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/base/special_functions.h"
 #include "kernels/families.h"
-#include "kernels/special_functions.h"
 
 namespace sortal {
 

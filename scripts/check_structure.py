@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 MAP = "docs/architecture.md"
-OPENMP_HOME = "kernels/parallel.cpp"
+OPENMP_HOME = "kernels/base/parallel.cpp"
 INCLUDE = re.compile(r'^ *# *include\s+"([^"]+)"', re.MULTILINE)
 OPENMP_REGION = re.compile(r'(?:#\s*pragma\s+|_Pragma\(")omp\s+parallel\b(?:.*\\\n)*.*')
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "search/fractions.h"
-#include "search/merge.h"
-#include "search/misfits.h"
-#include "search/row_moves.h"
+#include "search/em.h"
+#include "search/moves/merge.h"
+#include "search/moves/misfits.h"
+#include "search/moves/row_moves.h"
 
 namespace sortal {
 

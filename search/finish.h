@@ -1,9 +1,9 @@
 // From the best classification of a sample to that of the whole table, in a few passes over all rows.
 #pragma once
 
-#include "kernels/random.h"
+#include "kernels/base/random.h"
+#include "kernels/rows/sample.h"
 #include "search/problem.h"
-#include "search/sample.h"
 
 namespace sortal {
 

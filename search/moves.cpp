@@ -6,10 +6,10 @@
 #include <numeric>
 
 #include "kernels/contrast.h"
-#include "search/fractions.h"
-#include "search/merge.h"
-#include "search/row_moves.h"
-#include "search/seeds.h"
+#include "search/em.h"
+#include "search/moves/merge.h"
+#include "search/moves/row_moves.h"
+#include "search/moves/seeds.h"
 
 namespace sortal {
 

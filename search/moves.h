@@ -2,7 +2,7 @@
 // objective's kind, which may or may not be shorter than the start. Class 0 of the start is the one in question.
 #pragma once
 
-#include "kernels/random.h"
+#include "kernels/base/random.h"
 #include "search/problem.h"
 
 namespace sortal {

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
-#include "search/fractions.h"
-#include "search/merge.h"
+#include "search/em.h"
 #include "search/moves.h"
-#include "search/row_moves.h"
+#include "search/moves/merge.h"
+#include "search/moves/row_moves.h"
 
 namespace sortal {
 

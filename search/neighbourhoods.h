@@ -2,7 +2,7 @@
 // costs about as much as a few passes over the sample with one vector of classes, however many classes there are.
 #pragma once
 
-#include "kernels/random.h"
+#include "kernels/base/random.h"
 #include "search/problem.h"
 
 namespace sortal {

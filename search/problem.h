@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "kernels/length.h"
-#include "kernels/passes.h"
-#include "search/members.h"
+#include "kernels/rows/members.h"
+#include "kernels/simd/passes.h"
 #include "search/meter.h"
 
 namespace sortal {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "search/dependencies/linked_stage.h"
+#include "search/em.h"
 #include "search/finish.h"
-#include "search/fractions.h"
-#include "search/merge.h"
 #include "search/moves.h"
+#include "search/moves/merge.h"
+#include "search/moves/row_moves.h"
 #include "search/request.h"
-#include "search/row_moves.h"
 #include "search/schedule.h"
 #include "search/tasks.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/rows/shards.h"
 #include "search/options.h"
-#include "search/shards.h"
 
 namespace sortal {
 

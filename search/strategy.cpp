@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "search/search.h"
 #include "search/strategies/built_in.h"
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/random.h"
+#include "kernels/base/random.h"
+#include "kernels/rows/shards.h"
 #include "search/problem.h"
-#include "search/shards.h"
 
 namespace sortal {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 

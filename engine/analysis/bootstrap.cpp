@@ -14,8 +14,8 @@
 #include "engine/fit/score.h"
 #include "engine/model/names.h"
 #include "engine/output/wording.h"
-#include "kernels/errors.h"
-#include "kernels/random.h"
+#include "kernels/base/errors.h"
+#include "kernels/base/random.h"
 #include "search/dependencies/given_labels.h"
 #include "search/search.h"
 

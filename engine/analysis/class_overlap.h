@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/statistics.h"
-#include "kernels/table.h"
+#include "kernels/base/statistics.h"
+#include "kernels/rows/table.h"
 
 namespace sortal {
 

@@ -7,9 +7,9 @@
 
 #include "engine/analysis/plain_em.h"
 #include "engine/system/option_spelling.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
+#include "kernels/rows/sample.h"
 #include "search/meter.h"
-#include "search/sample.h"
 #include "search/search.h"
 
 namespace sortal {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <numeric>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "kernels/merge_costs.h"
 
 namespace sortal {

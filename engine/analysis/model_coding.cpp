@@ -11,7 +11,7 @@
 #include "engine/output/wording.h"
 #include "engine/table/cells/number_text.h"
 #include "engine/table/columns/value_names.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -1,7 +1,7 @@
 // EM that keeps its classes and roles, so that results can be compared class by class.
 #pragma once
 
-#include "kernels/passes.h"
+#include "kernels/simd/passes.h"
 
 namespace sortal {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/model/model.h"
-#include "search/shards.h"
+#include "kernels/rows/shards.h"
 
 namespace sortal {
 

@@ -7,7 +7,7 @@
 #include "engine/api/reading.h"
 #include "engine/predict/imputation.h"
 #include "engine/predict/sampler.h"
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "engine/api/sortal/sortal.h"
 #include "engine/system/threads.h"
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 

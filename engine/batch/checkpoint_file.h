@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -13,7 +13,7 @@
 #include "engine/model/model_file.h"
 #include "engine/model/names.h"
 #include "engine/output/result_folder.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/statistics.h"
+#include "kernels/base/statistics.h"
 
 namespace sortal {
 

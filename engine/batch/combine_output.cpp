@@ -10,7 +10,7 @@
 #include "engine/output/csv_line.h"
 #include "engine/output/summary_json.h"
 #include "engine/output/wording.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

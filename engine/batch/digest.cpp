@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "engine/table/agreement.h"
-#include "kernels/parallel.h"
-#include "kernels/random.h"
+#include "kernels/base/parallel.h"
+#include "kernels/base/random.h"
 
 namespace sortal {
 namespace {

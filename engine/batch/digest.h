@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "engine/table/dataset.h"
-#include "kernels/statistics.h"
+#include "kernels/base/statistics.h"
 
 namespace sortal {
 

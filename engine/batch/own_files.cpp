@@ -4,7 +4,7 @@
 
 #include "engine/table/agreement.h"
 #include "engine/table/staging/row_source.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

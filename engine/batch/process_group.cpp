@@ -10,7 +10,7 @@
 
 #include "engine/system/module.h"
 #include "engine/table/agreement.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernels/collective.h"
+#include "kernels/base/collective.h"
 
 namespace sortal {
 

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "engine/system/files.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

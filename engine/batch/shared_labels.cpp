@@ -5,7 +5,7 @@
 #include "engine/batch/process_group.h"
 #include "engine/output/labels_csv.h"
 #include "engine/table/agreement.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -7,7 +7,7 @@
 
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "search/search.h"
 
 namespace sortal {

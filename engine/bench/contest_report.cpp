@@ -8,7 +8,7 @@
 #include "engine/bench/standings.h"
 #include "engine/html/page.h"
 #include "engine/system/version.h"
-#include "kernels/simd_target.h"
+#include "kernels/simd/simd_target.h"
 
 namespace sortal {
 namespace {

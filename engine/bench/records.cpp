@@ -9,7 +9,7 @@
 #include "engine/model/names.h"
 #include "engine/system/version.h"
 #include "engine/table/csv_cell.h"
-#include "kernels/simd_target.h"
+#include "kernels/simd/simd_target.h"
 
 namespace sortal {
 namespace {

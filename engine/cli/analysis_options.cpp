@@ -7,7 +7,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/model/model_file.h"
 #include "engine/system/files.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -5,7 +5,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/model/model_file.h"
 #include "engine/output/answer_text.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -15,7 +15,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/system/files.h"
 #include "engine/table/dataset.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "search/search.h"
 
 namespace sortal {

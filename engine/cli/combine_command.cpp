@@ -3,7 +3,7 @@
 #include "engine/batch/combine_output.h"
 #include "engine/cli/console.h"
 #include "engine/cli/result_options.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

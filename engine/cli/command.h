@@ -1,5 +1,5 @@
 // One command of the program. To add one, define `Command NAME_command()` in NAME_command.cpp and list it in
-// commands.cpp. A command reports failure by throwing one of kernels/errors.h.
+// commands.cpp. A command reports failure by throwing one of kernels/base/errors.h.
 #pragma once
 
 #include <boost/program_options/options_description.hpp>

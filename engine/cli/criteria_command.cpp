@@ -12,7 +12,7 @@
 #include "engine/output/summary_json.h"
 #include "engine/output/wording.h"
 #include "engine/system/files.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

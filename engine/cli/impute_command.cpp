@@ -7,7 +7,7 @@
 #include "engine/model/model_file.h"
 #include "engine/output/imputed_csv.h"
 #include "engine/output/wording.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -6,7 +6,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/learn/learn_output.h"
 #include "engine/system/stopwatch.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

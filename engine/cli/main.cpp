@@ -17,8 +17,8 @@
 #include "engine/system/threads.h"
 #include "engine/system/version.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
-#include "kernels/simd_target.h"
+#include "kernels/base/errors.h"
+#include "kernels/simd/simd_target.h"
 
 namespace sortal {
 namespace {

@@ -8,7 +8,7 @@
 #include "engine/cli/table_options.h"
 #include "engine/output/wording.h"
 #include "engine/system/files.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -10,7 +10,7 @@
 #include "engine/system/files.h"
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -6,7 +6,7 @@
 #include "engine/model/model_file.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -10,7 +10,7 @@
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "engine/system/version.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -4,7 +4,7 @@
 #include "engine/cli/search_options.h"
 #include "engine/model/model_file.h"
 #include "engine/output/sample_csv.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

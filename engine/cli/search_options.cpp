@@ -7,7 +7,7 @@
 #include "engine/cli/console.h"
 #include "engine/model/names.h"
 #include "engine/output/wording.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "search/search.h"
 
 namespace sortal {

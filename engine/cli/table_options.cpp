@@ -11,7 +11,7 @@
 
 #include "engine/cli/option_group.h"
 #include "engine/table/cells/lexicon.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

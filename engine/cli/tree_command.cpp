@@ -8,7 +8,7 @@
 #include "engine/cli/search_options.h"
 #include "engine/model/model_file.h"
 #include "engine/output/summary_json.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal::decide {
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <set>
 
-#include "kernels/dependencies/pair_counts.h"
-#include "search/members.h"
-#include "search/sample.h"
+#include "kernels/components/network/pair_counts.h"
+#include "kernels/rows/members.h"
+#include "kernels/rows/sample.h"
 
 namespace sortal {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/model/model.h"
-#include "search/shards.h"
+#include "kernels/rows/shards.h"
 
 namespace sortal {
 

@@ -7,8 +7,8 @@
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
 #include "engine/table/staging/memory_pages.h"
-#include "kernels/buffer.h"
-#include "kernels/simd_target.h"
+#include "kernels/base/buffer.h"
+#include "kernels/simd/simd_target.h"
 
 namespace sortal {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "engine/table/columns/column_request.h"
 #include "engine/table/staging/row_source.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

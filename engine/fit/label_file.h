@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/table/dataset.h"
-#include "kernels/statistics.h"
+#include "kernels/base/statistics.h"
 
 namespace sortal {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/special_functions.h"
+#include "kernels/base/special_functions.h"
 
 namespace sortal {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/table/dataset.h"
-#include "search/shards.h"
+#include "kernels/rows/shards.h"
 
 namespace sortal {
 

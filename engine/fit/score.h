@@ -4,8 +4,8 @@
 #include <span>
 
 #include "kernels/length.h"
+#include "kernels/rows/shards.h"
 #include "search/options.h"
-#include "search/shards.h"
 
 namespace sortal {
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "kernels/families.h"
-#include "kernels/passes.h"
+#include "kernels/simd/passes.h"
 #include "kernels/terms_in_use.h"
 
 namespace sortal {

@@ -10,7 +10,7 @@
 #include "engine/analysis/model_coding.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

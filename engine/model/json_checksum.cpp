@@ -5,7 +5,7 @@
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "engine/model/model.h"
-#include "search/shards.h"
+#include "kernels/rows/shards.h"
 
 namespace sortal {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -11,7 +11,7 @@
 #include "engine/model/names.h"
 #include "engine/system/files.h"
 #include "engine/system/version.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/table/csv_cell.h"
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 

@@ -12,7 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/system/version.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

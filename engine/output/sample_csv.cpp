@@ -4,7 +4,7 @@
 
 #include "engine/output/csv_line.h"
 #include "engine/table/csv_cell.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

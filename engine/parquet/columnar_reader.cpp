@@ -16,7 +16,7 @@
 #include <optional>
 
 #include "engine/table/arrow/columnar_source.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/model/model.h"
-#include "kernels/random.h"
-#include "kernels/table.h"
+#include "kernels/base/random.h"
+#include "kernels/rows/table.h"
 
 namespace sortal {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/numeric_scale.h"
+#include "kernels/rows/numeric_scale.h"
 
 namespace sortal {
 

@@ -7,7 +7,7 @@
 #include "engine/predict/categorical_distribution.h"
 #include "engine/predict/number_grid.h"
 #include "engine/predict/numeric_shape.h"
-#include "kernels/numeric_density.h"
+#include "kernels/background/density.h"
 
 namespace sortal {
 

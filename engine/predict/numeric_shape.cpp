@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "kernels/base/special_functions.h"
 #include "kernels/families.h"
-#include "kernels/special_functions.h"
 
 namespace sortal {
 namespace {

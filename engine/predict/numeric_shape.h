@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/schema.h"
+#include "kernels/rows/schema.h"
 
 namespace sortal {
 

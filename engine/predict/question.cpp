@@ -7,7 +7,7 @@
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/columns/value_names.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/passes.h"
+#include "kernels/simd/passes.h"
 
 namespace sortal {
 namespace {

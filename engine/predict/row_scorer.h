@@ -8,7 +8,7 @@
 
 #include "engine/predict/column_distribution.h"
 #include "engine/predict/numeric_distribution.h"
-#include "kernels/class_tables.h"
+#include "kernels/simd/class_tables.h"
 
 namespace sortal {
 

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <memory>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -1,7 +1,7 @@
 #include "engine/table/agreement.h"
 
 #include "engine/table/read_options.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "kernels/collective.h"
+#include "kernels/base/collective.h"
 
 namespace sortal {
 

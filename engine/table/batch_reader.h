@@ -12,7 +12,7 @@
 #include "engine/table/column_info.h"
 #include "engine/table/read_options.h"
 #include "engine/table/text_column.h"
-#include "kernels/table.h"
+#include "kernels/rows/table.h"
 
 struct ArrowArrayStream;
 

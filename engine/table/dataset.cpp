@@ -20,8 +20,8 @@
 #include "engine/table/staging/row_source.h"
 #include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
-#include "kernels/parallel.h"
+#include "kernels/base/errors.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {

@@ -10,8 +10,8 @@
 #include "engine/table/column_info.h"
 #include "engine/table/read_options.h"
 #include "engine/table/text_column.h"
-#include "kernels/collective.h"
-#include "kernels/table.h"
+#include "kernels/base/collective.h"
+#include "kernels/rows/table.h"
 
 struct ArrowArrayStream;
 

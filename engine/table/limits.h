@@ -1,4 +1,4 @@
-// The largest input that is accepted. kernels/schema.h limits the values in a categorical column.
+// The largest input that is accepted. kernels/rows/schema.h limits the values in a categorical column.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

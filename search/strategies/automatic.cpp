@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "search/misfits.h"
 #include "search/moves.h"
+#include "search/moves/misfits.h"
 #include "search/neighbourhoods.h"
 #include "search/strategies/built_in.h"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "search/fractions.h"
+#include "search/em.h"
 #include "search/moves.h"
-#include "search/row_moves.h"
-#include "search/seeds.h"
+#include "search/moves/row_moves.h"
+#include "search/moves/seeds.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {

@@ -1,6 +1,6 @@
 #include "kernels/row_mover.h"
 #include "search/moves.h"
-#include "search/row_moves.h"
+#include "search/moves/row_moves.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {

@@ -6,7 +6,7 @@
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/policy.h"
 #include "engine/decide/learning/plan.h"
-#include "kernels/random.h"
+#include "kernels/base/random.h"
 
 namespace sortal::decide {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "engine/table/batch_reader.h"
 #include "engine/table/staging/row_source.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "tests/table/dataset_text.h"
 
 namespace sortal {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/passes.h"
-#include "kernels/simd_target.h"
+#include "kernels/simd/passes.h"
+#include "kernels/simd/simd_target.h"
 #include "tests/support/random_tables.h"
 
 namespace sortal::testing {

@@ -1,9 +1,9 @@
 // The background of a numeric column: that it is a distribution, that it is close to the truth, and that it is paid
 // for.
 
-#include "kernels/log_linear.h"
-#include "kernels/numeric_cells.h"
-#include "kernels/numeric_profile.h"
+#include "kernels/background/log_linear.h"
+#include "kernels/background/profile.h"
+#include "kernels/rows/numeric_cells.h"
 #include "tests/kernels/checks.h"
 
 namespace sortal::testing {

@@ -1,7 +1,7 @@
 // Settling a numeric column's scale, and turning its numbers into cells.
-#include "kernels/numeric_scale.h"
+#include "kernels/rows/numeric_scale.h"
 
-#include "kernels/scalar_twins.h"
+#include "kernels/simd/scalar_twins.h"
 #include "tests/kernels/checks.h"
 
 namespace sortal::testing {

@@ -1,7 +1,7 @@
 // Each pass against its scalar twin, and the promise that no result depends on how the work is divided.
-#include "kernels/passes.h"
+#include "kernels/simd/passes.h"
 
-#include "kernels/scalar_twins.h"
+#include "kernels/simd/scalar_twins.h"
 #include "tests/kernels/checks.h"
 
 namespace sortal::testing {

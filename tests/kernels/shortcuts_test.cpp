@@ -1,9 +1,9 @@
 // The screen and the sparse look-ups must give, bit for bit, what the plain fused tables give.
 #include <numeric>
 
-#include "kernels/passes.h"
-#include "kernels/screen.h"
-#include "kernels/simd_target.h"
+#include "kernels/simd/passes.h"
+#include "kernels/simd/screen.h"
+#include "kernels/simd/simd_target.h"
 #include "tests/kernels/checks.h"
 
 namespace sortal::testing {

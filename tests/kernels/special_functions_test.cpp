@@ -1,4 +1,4 @@
-#include "kernels/special_functions.h"
+#include "kernels/base/special_functions.h"
 
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>

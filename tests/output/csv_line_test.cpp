@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "engine/output/wording.h"
-#include "kernels/random.h"
+#include "kernels/base/random.h"
 
 using namespace sortal;
 

@@ -1,12 +1,12 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
+#include "kernels/components/network/maximum_entropy.h"
+#include "kernels/components/network/network_fit.h"
+#include "kernels/components/network/pair_counts.h"
 #include "kernels/contrast.h"
 #include "kernels/dependencies/gaussian_fit.h"
-#include "kernels/dependencies/maximum_entropy.h"
-#include "kernels/dependencies/network_fit.h"
-#include "kernels/dependencies/pair_counts.h"
-#include "kernels/simd_target.h"
+#include "kernels/simd/simd_target.h"
 #include "tests/search/partitions.h"
 
 using namespace sortal;

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
-#include "kernels/errors.h"
-#include "search/sample.h"
+#include "kernels/base/errors.h"
+#include "kernels/rows/sample.h"
 #include "search/state.h"
 #include "tests/search/partitions.h"
 

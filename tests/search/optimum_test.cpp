@@ -2,7 +2,7 @@
 #include <map>
 
 #include "search/moves.h"
-#include "search/row_moves.h"
+#include "search/moves/row_moves.h"
 #include "tests/search/partitions.h"
 
 using namespace sortal;

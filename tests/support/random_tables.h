@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/background.h"
-#include "kernels/random.h"
-#include "kernels/table.h"
+#include "kernels/background/background.h"
+#include "kernels/base/random.h"
+#include "kernels/rows/table.h"
 
 namespace sortal::testing {
 

@@ -12,7 +12,7 @@
 
 #include "engine/table/staging/row_source.h"
 #include "engine/table/staging/staging.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 #include "tests/table/dataset_text.h"
 
 namespace sortal::testing {

@@ -17,7 +17,7 @@
 
 #include "engine/analysis/table_lines.h"
 #include "engine/table/read_options.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 struct ArrowArray;
 struct ArrowArrayStream;

@@ -9,7 +9,7 @@
 #include "engine/decide/learning/block_rollback.h"
 #include "engine/decide/learning/direction_index.h"
 #include "engine/system/option_spelling.h"
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal::decide {
 namespace {

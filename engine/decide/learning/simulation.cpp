@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "engine/system/option_spelling.h"
-#include "kernels/parallel.h"
-#include "kernels/random.h"
+#include "kernels/base/parallel.h"
+#include "kernels/base/random.h"
 
 namespace sortal::decide {
 namespace {

@@ -12,7 +12,7 @@
 #include "engine/table/staging/row_source.h"
 #include "engine/table/text/file_layout.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "engine/system/module.h"
 #include "engine/table/arrow/arrow_abi.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

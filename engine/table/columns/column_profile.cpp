@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/table/columns/number_summary.h"
-#include "kernels/parallel.h"
-#include "kernels/schema.h"
+#include "kernels/base/parallel.h"
+#include "kernels/rows/schema.h"
 
 namespace sortal {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/numeric_scale.h"
-#include "kernels/parallel.h"
+#include "kernels/base/parallel.h"
+#include "kernels/rows/numeric_scale.h"
 
 namespace sortal {
 namespace {

@@ -11,8 +11,8 @@
 #include "engine/table/columns/precision.h"
 #include "engine/table/columns/value_names.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
-#include "kernels/schema.h"
+#include "kernels/base/errors.h"
+#include "kernels/rows/schema.h"
 
 namespace sortal {
 namespace {

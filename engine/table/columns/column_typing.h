@@ -10,7 +10,7 @@
 #include "engine/table/columns/column_profile.h"
 #include "engine/table/columns/column_request.h"
 #include "engine/table/columns/column_sample.h"
-#include "kernels/numeric_scale.h"
+#include "kernels/rows/numeric_scale.h"
 
 namespace sortal {
 

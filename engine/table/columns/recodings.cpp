@@ -8,7 +8,7 @@
 
 #include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
-#include "kernels/random.h"
+#include "kernels/base/random.h"
 
 namespace sortal {
 namespace {

@@ -9,8 +9,8 @@
 #include "engine/table/packing/recode.h"
 #include "engine/table/staging/memory_pages.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
-#include "kernels/parallel.h"
+#include "kernels/base/errors.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 

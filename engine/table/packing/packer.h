@@ -10,7 +10,7 @@
 #include "engine/table/column_info.h"
 #include "engine/table/columns/value_names.h"
 #include "engine/table/staging/staging.h"
-#include "kernels/table.h"
+#include "kernels/rows/table.h"
 
 namespace sortal {
 

@@ -10,7 +10,7 @@
 #include "engine/table/read_options.h"
 #include "engine/table/staging/column_stager.h"
 #include "engine/table/staging/piece.h"
-#include "kernels/collective.h"
+#include "kernels/base/collective.h"
 
 struct ArrowArrayStream;
 

@@ -10,8 +10,8 @@
 #include "engine/table/limits.h"
 #include "engine/table/staging/memory_pages.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
-#include "kernels/parallel.h"
+#include "kernels/base/errors.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {

@@ -11,7 +11,7 @@
 #include "engine/table/limits.h"
 #include "engine/table/text/tokeniser.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

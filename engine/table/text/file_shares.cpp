@@ -15,7 +15,7 @@
 #include "engine/table/text/file_layout.h"
 #include "engine/table/text/text_source.h"
 #include "engine/table/text/tokeniser.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/table/read_options.h"
-#include "kernels/collective.h"
+#include "kernels/base/collective.h"
 
 namespace sortal {
 

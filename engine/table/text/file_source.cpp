@@ -12,7 +12,7 @@
 #include "engine/table/text/chunk_feed.h"
 #include "engine/table/text/chunk_parser.h"
 #include "engine/table/unicode.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "engine/system/option_spelling.h"
-#include "kernels/errors.h"
+#include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {

@@ -1,0 +1,44 @@
+#include "kernels/base/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace sortal {
+
+void Statistics::add(size_t k, std::span<const double> other, double factor) {
+  double* values = values_.data() + k * slots_;
+  for (size_t slot = 0; slot < other.size(); ++slot) values[slot] += factor * other[slot];
+}
+
+Statistics Statistics::select(std::span<const Label> classes) const {
+  Statistics selected(0, slots_);
+  selected.values_.reserve(classes.size() * slots_);
+  for (const Label k : classes) selected.append(of(k));
+  return selected;
+}
+
+std::vector<Label> Statistics::heavier_than(double least_mass) const {
+  std::vector<Label> kept;
+  for (size_t k = 0; k < classes(); ++k) {
+    if (mass(k) >= least_mass) kept.push_back(k);
+  }
+  return kept;
+}
+
+std::vector<Label> Statistics::by_mass() const {
+  std::vector<Label> order(classes());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Label a, Label b) { return mass(a) > mass(b); });
+  return order;
+}
+
+Statistics Statistics::pooled() const {
+  Statistics all(1, slots_);
+  for (size_t k = 0; k < classes(); ++k) all.add(0, of(k));
+  return all;
+}
+
+double Rounding::grid(double bound) { return std::ldexp(1.5, std::ilogb(std::max(bound, 1.0)) + 3); }
+
+}  // namespace sortal

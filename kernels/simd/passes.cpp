@@ -1,0 +1,295 @@
+#include "kernels/simd/passes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/base/random.h"
+#include "kernels/simd/one_class_sums.h"
+#include "kernels/simd/tile_loop.h"
+
+namespace sortal {
+
+namespace {
+
+using Worker = TileLoop::Worker;
+
+constexpr Label kFirstClass[kTileRows] = {};
+constexpr float kDrawingReach = 8;
+constexpr float kListedLead = 1e5F;
+
+// Keeps the `limit` least of the items offered, in amortised constant time.
+class WorstRows {
+ public:
+  explicit WorstRows(size_t limit) : limit_(limit) {}
+
+  void offer(Misfit row) {
+    if (row.fit <= threshold_) keep(row);
+  }
+  const std::vector<Misfit>& rows() const { return rows_; }
+
+ private:
+  void keep(Misfit row) {
+    rows_.push_back(row);
+    if (rows_.size() < 2 * limit_) return;
+    std::nth_element(rows_.begin(), rows_.begin() + limit_ - 1, rows_.end());
+    rows_.resize(limit_);
+    threshold_ = rows_.back().fit;
+  }
+
+  size_t limit_;
+  float threshold_ = std::numeric_limits<float>::infinity();
+  std::vector<Misfit> rows_;
+};
+
+// What one worker finds in an E step, besides its sums.
+struct alignas(64) Findings {
+  double entropy = 0;
+  double fit = 0;
+  WorstRows worst;
+};
+
+void list_shares(const Worker& worker, float least_share, std::vector<Share>& shares) {
+  const Tile& tile = worker.tile;
+  const size_t start = shares.size();
+  size_t count = start;
+  shares.resize(count + tile.chunk_count * kChunk);
+  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+    const auto [row, first_class] = tile.chunks[chunk];
+    const float inverse = 1 / tile.odds_sum[row];
+    for (size_t i = 0; i < kChunk; ++i) {
+      shares[count] = {static_cast<uint32_t>(worker.first_row + row), static_cast<Label>(first_class + i),
+                       tile.odds[chunk * kChunk + i] * inverse};
+      count += shares[count].share >= least_share ? 1 : 0;
+    }
+  }
+  shares.resize(count);
+  if (!tile.screened) return;
+  std::sort(shares.begin() + start, shares.end(),
+            [](const Share& a, const Share& b) { return std::pair(a.row, a.label) < std::pair(b.row, b.label); });
+}
+
+// One worker's list, in row order, on a cache line of its own.
+template <class Item>
+struct alignas(64) RowList {
+  std::vector<Item> items;
+};
+
+template <class Item>
+std::vector<Item> merge_by_row(std::vector<RowList<Item>>& lists) {
+  for (size_t step = 1; step < lists.size(); step *= 2) {
+    for (size_t i = 0; i + step < lists.size(); i += 2 * step) {
+      std::vector<Item>& into = lists[i].items;
+      const auto middle = into.insert(into.end(), lists[i + step].items.begin(), lists[i + step].items.end());
+      std::inplace_merge(into.begin(), middle, into.end(), [](const Item& a, const Item& b) { return a.row < b.row; });
+    }
+  }
+  return std::move(lists[0].items);
+}
+
+void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fused, const Label* labels, float slack) {
+  constexpr size_t kRowsAtOnce = 4;
+  const size_t groups = tile.scored_lookups;
+  for (size_t start = 0; start < tile.rows; start += kRowsAtOnce) {
+    const size_t rows = std::min(kRowsAtOnce, tile.rows - start);
+    const int32_t* own[kRowsAtOnce];
+    int32_t sums[kRowsAtOnce] = {};
+    for (size_t i = 0; i < kRowsAtOnce; ++i) own[i] = own_fused + (i < rows ? labels[start + i] : 0);
+    const uint32_t* offsets = tile.offsets.data() + start;
+    for (size_t group = 0; group < groups; ++group, offsets += kOffsetStride) {
+      for (size_t i = 0; i < kRowsAtOnce; ++i) sums[i] += own[i][offsets[i]];
+    }
+    for (size_t i = 0, row = start; i < rows; ++i, ++row) {
+      tile.scores[row * tile.lanes + labels[row]] +=
+          static_cast<float>(sums[i]) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
+    }
+  }
+}
+
+// Replaces each row's best class by one drawn in proportion to the odds.
+void draw_classes(Tile& tile, Random random) {
+  float remaining[kTileRows];
+  for (size_t row = 0; row < tile.rows; ++row)
+    remaining[row] = static_cast<float>(random.uniform()) * tile.odds_sum[row];
+  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+    const auto [row, first_class] = tile.chunks[chunk];
+    const float* odds = &tile.odds[chunk * kChunk];
+    const float left = remaining[row];
+    const float pair = odds[0] + odds[1];
+    const float all = pair + odds[2] + odds[3];
+    const int passed = (left >= odds[0] ? 1 : 0) + (left >= pair ? 1 : 0) + (left >= pair + odds[2] ? 1 : 0);
+    const int drawn = (left >= 0 ? 1 : 0) & (left < all ? 1 : 0);
+    tile.best[row] = static_cast<Label>(tile.best[row] + drawn * (first_class + passed - tile.best[row]));
+    remaining[row] = left - all;
+  }
+}
+
+}  // namespace
+
+Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
+                      const Workers& workers) {
+  if (labels.empty() && classes == 1) {
+    if (std::optional<Statistics> sums = sum_as_one_class(table, rounding, workers)) return std::move(*sums);
+  }
+  TileLoop loop(table, classes, nullptr, &rounding, workers);
+  loop.run([&](Worker& worker) {
+    worker.sums->add_whole(worker.tile, labels.empty() ? kFirstClass : &labels[worker.first_row]);
+  });
+  return loop.statistics();
+}
+
+Statistics count_block(const Block& block, const Rounding& rounding) {
+  const Fusion fusion(block, {}, true, block.rows(), kChunk * sizeof(double));
+  Tile tile(fusion, kChunk);
+  TileSums sums(block.schema(), fusion, kChunk, rounding);
+  for (tile.block = &block; tile.start < block.rows(); tile.start += kTileRows) {
+    tile.rows = std::min(kTileRows, block.rows() - tile.start);
+    find_entries(tile);
+    sums.add_whole(tile, kFirstClass);
+  }
+  Statistics statistics(1, block.schema().slots());
+  sums.fold_groups(0, fusion.groups.size(), statistics);
+  sums.fold_rest(statistics);
+  return statistics;
+}
+
+void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels, const Workers& workers) {
+  const std::optional<Screen> screen = Screen::of(table, tables, 0, workers);
+  TileLoop(table, tables.classes, screen ? nullptr : &tables, nullptr, workers).run([&](Worker& worker) {
+    if (screen && !worker.rough) worker.rough.emplace(*screen);
+    screen&& worker.rough ? screen_best(*screen, *worker.rough, worker.tile) : pick_best(worker.tile);
+    std::copy_n(worker.tile.best.begin(), worker.tile.rows, &labels[worker.first_row]);
+  });
+}
+
+void score_rows(const Table& table, const ClassTables& tables, std::span<float> scores, const Workers& workers) {
+  TileLoop(table, tables.classes, &tables, nullptr, workers).run([&](Worker& worker) {
+    for (size_t row = 0; row < worker.tile.rows; ++row) {
+      std::copy_n(&worker.tile.scores[row * tables.lanes], tables.classes,
+                  &scores[(worker.first_row + row) * tables.classes]);
+    }
+  });
+}
+
+Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results,
+                      const Rounding* rounding, const Workers& workers) {
+  TileLoop loop(table, tables.classes, &tables, rounding, workers);
+  if (!results.keep_labels) loop.allow_screening(kFullReach);
+  loop.run([&](Worker& worker) {
+    Tile& tile = worker.tile;
+    const size_t first = worker.first_row;
+    pick_best(tile);
+    const Label* labels = results.keep_labels ? &results.labels[first] : tile.best.data();
+    if (!results.keep_labels && !results.labels.empty()) std::copy_n(labels, tile.rows, &results.labels[first]);
+    if (rounding != nullptr) worker.sums->add_whole(tile, labels);
+    if (results.probability.empty() && results.fit.empty()) return;
+    weigh_classes(tile, 1, kFullReach);
+    for (size_t row = 0; row < tile.rows && !results.fit.empty(); ++row) {
+      results.fit[first + row] = tile.top[row] + tile.log_odds_sum[row];
+    }
+    for (size_t row = 0; row < tile.rows && !results.probability.empty(); ++row) {
+      const bool best = labels[row] == tile.best[row];
+      const float odds = best ? 1 : std::exp(tile.scores[row * tile.lanes + labels[row]] - tile.top[row]);
+      results.probability[first + row] = odds / tile.odds_sum[row];
+    }
+  });
+  return rounding == nullptr ? Statistics() : loop.statistics();
+}
+
+std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share,
+                                    const Workers& workers) {
+  TileLoop loop(table, tables.classes, &tables, nullptr, workers);
+  const float reach = 5 - std::log(least_share);
+  loop.allow_screening(reach);
+  std::vector<RowList<Share>> shares(loop.workers());
+  loop.run([&](Worker& worker) {
+    pick_best(worker.tile);
+    weigh_classes(worker.tile, 1, reach);
+    list_shares(worker, least_share, shares[worker.number].items);
+  });
+  return merge_by_row(shares);
+}
+
+Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
+                        const ExpectRequest& request, const Workers& workers) {
+  // A row's entropy is below 16, and its fit is seldom beyond 2^14.
+  const double entropy_grid = rounding.counts * 0x1p4;
+  const double fit_grid = rounding.counts * 0x1p14;
+  TileLoop loop(table, tables.classes, &tables, &rounding, workers);
+  loop.allow_screening(request.reach);
+  std::vector<Findings> findings(loop.workers(), {0, 0, WorstRows(request.misfits)});
+  loop.run([&](Worker& worker) {
+    Tile& tile = worker.tile;
+    Findings& found = findings[worker.number];
+    pick_best(tile);
+    weigh_classes(tile, 1, request.reach);
+    worker.sums->add_fractions(tile);
+    // Sums on a grid are exact, so they may be taken in any order.
+    double entropy = 0;
+    double fits = 0;
+    double weights[kTileRows];
+    for (size_t row = 0; row < tile.rows; ++row) weights[row] = tile.block->weight(tile.start + row);
+#pragma omp simd reduction(+ : entropy, fits)
+    for (size_t row = 0; row < tile.rows; ++row) {
+      entropy += Rounding::to_grid(weights[row] * tile.entropy[row], entropy_grid);
+      fits += Rounding::to_grid(weights[row] * (tile.top[row] + tile.log_odds_sum[row]), fit_grid);
+    }
+    found.entropy += entropy;
+    found.fit += fits;
+    for (size_t row = 0; row < tile.rows && request.misfits > 0; ++row) {
+      const bool listed = !request.listed.empty() && request.listed[tile.best[row]] != 0;
+      const float fit = tile.top[row] + tile.log_odds_sum[row] - (listed ? kListedLead : 0);
+      if (weights[row] > 0) found.worst.offer({worker.first_row + row, fit});
+    }
+  });
+
+  Expectation result;
+  result.statistics = loop.statistics();
+  for (const Findings& found : findings) {
+    result.entropy += found.entropy;
+    result.fit += found.fit;
+    result.misfits.insert(result.misfits.end(), found.worst.rows().begin(), found.worst.rows().end());
+  }
+  std::sort(result.misfits.begin(), result.misfits.end());
+  result.misfits.resize(std::min(result.misfits.size(), request.misfits));
+  return result;
+}
+
+Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rounding& rounding) {
+  TileLoop loop(table, tables.classes, &tables, &rounding, {});
+  loop.run([&](Worker& worker) {
+    Tile& tile = worker.tile;
+    tile.chunk_count = tile.rows;
+    for (size_t row = 0; row < tile.rows; ++row) tile.chunks[row] = {static_cast<uint16_t>(row), 0};
+    std::copy_n(tile.scores.data(), tile.rows * kChunk, tile.odds.data());
+    tile.odds_sum.fill(1);
+    worker.sums->add_fractions(tile);
+  });
+  return loop.statistics();
+}
+
+std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables, std::span<const Label> labels,
+                                   const ProposeRequest& request, const Workers& workers) {
+  TileLoop loop(table, tables.classes, &tables, nullptr, workers);
+  Buffer<int32_t> own_fused(loop.fusion().scored_entries * tables.lanes);
+  fuse_entries(loop.fusion(), tables.lanes, tables.own_entries.data(), own_fused.data(), workers);
+  std::vector<RowList<RowMove>> moves(loop.workers());
+  const Random streams(request.seed);
+  loop.run([&](Worker& worker) {
+    Tile& tile = worker.tile;
+    const Label* own = &labels[worker.first_row];
+    leave_rows_out(tile, tables, own_fused.data(), own, request.slack);
+    pick_best(tile);
+    if (request.temperature > 0) {
+      weigh_classes(tile, 1 / request.temperature, kDrawingReach);
+      draw_classes(tile, streams.skip(worker.first_row));
+    }
+    for (size_t row = 0; row < tile.rows; ++row) {
+      if (tile.best[row] != own[row])
+        moves[worker.number].items.push_back({worker.first_row + row, own[row], tile.best[row]});
+    }
+  });
+  return merge_by_row(moves);
+}
+
+}  // namespace sortal

@@ -1,0 +1,37 @@
+// A plain twin of each vectorised kernel: one row and one class at a time, in doubles, with nothing fused or rounded.
+// Tests take them as the truth, and the benchmark as the baseline.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/rows/numeric_cells.h"
+#include "kernels/simd/passes.h"
+
+namespace sortal::twin {
+
+Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes);
+
+void best_classes(const Table& table, const ClassTables& tables, std::span<Label> labels);
+
+// [row][class]. With `own` labels, each row is left out of its own class, under tables of kind kLeaveOneOut.
+std::vector<double> score_rows(const Table& table, const ClassTables& tables, std::span<const Label> own = {});
+
+// What label_rows() and list_memberships() report.
+struct Memberships {
+  std::vector<double> shares;  // [row][class]
+  std::vector<double> fits;
+};
+Memberships weigh_rows(const Table& table, const ClassTables& tables);
+
+// Without misfits.
+Expectation expect_rows(const Table& table, const ClassTables& tables);
+
+Statistics sum_by_score(const Table& table, const ClassTables& tables);
+
+// At temperature 0, with no slack.
+std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables, std::span<const Label> labels);
+
+bool encode_numbers(const NumericScale& scale, std::span<const double> numbers, const NumericCells& cells);
+
+}  // namespace sortal::twin

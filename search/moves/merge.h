@@ -1,0 +1,34 @@
+// Moves that join classes.
+#pragma once
+
+#include "search/em.h"
+#include "search/problem.h"
+
+namespace sortal {
+
+// Joins the cheapest pair again and again, judged on the columns that `guide` codes by class, and keeps the best
+// classification on the way that has at least `fewest` classes. Returns whether anything was joined.
+// With fractions, counts do not tell how much entropy a merge loses, so only sure gains are taken, the length is an
+// estimate, and an E step must follow.
+bool merge_greedily(const Problem& problem, Classification& classification, const Roles& guide, size_t fewest = 1);
+
+// Tries every pair, with the roles chosen afresh for each, and joins the best if that gains. For whole memberships.
+bool merge_best_pair(const Problem& problem, Classification& classification);
+
+struct ClassPair {
+  Label a = 0;
+  Label b = 0;
+  double nats = 0;  // An estimate of what joining them adds to the length.
+};
+
+Statistics joined(const Statistics& statistics, const ClassPair& pair);
+
+// Joins classes with fractional memberships, each time running EM to see if that gains, until `failures` trials
+// in a row do not.
+void prune(const Problem& problem, Classification& classification, const Patience& patience, size_t failures);
+
+// For each class: up to `count` others, the most similar first.
+std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification,
+                                                size_t count);
+
+}  // namespace sortal

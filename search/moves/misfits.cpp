@@ -1,0 +1,103 @@
+#include "search/moves/misfits.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/rows/sample.h"
+#include "search/em.h"
+#include "search/moves.h"
+#include "search/moves/row_moves.h"
+#include "search/neighbourhoods.h"
+
+namespace sortal {
+
+namespace {
+
+// The statistics and entropy with the rows of `group`, now shared out as in `step`, as one more class.
+std::pair<Statistics, double> with_group(const Statistics& statistics, double entropy, const Expectation& step) {
+  Statistics changed = statistics;
+  for (size_t k = 0; k < step.statistics.classes(); ++k) changed.add(k, step.statistics.of(k), -1);
+  changed.append(step.statistics.pooled().of(0));
+  for (size_t k = 0; k < statistics.classes(); ++k) {
+    if (changed.mass(k) >= 0.5) continue;
+    changed.add(statistics.classes(), changed.of(k));
+    changed.add(k, changed.of(k), -1);
+  }
+  return {std::move(changed), std::max(entropy - step.entropy, 0.0)};
+}
+
+// A class that its rows have left costs nothing, once the next E step has dropped it.
+Statistics occupied(const Statistics& statistics) { return statistics.select(statistics.heavier_than(0.5)); }
+
+}  // namespace
+
+Classification classify_misfits(const Problem& parent, const Sample& sample, Random random) {
+  constexpr int kMostRounds = 3;
+  Problem problem(sample.table(), sample.shards().background(), {Objective::kPartition, parent.message.all_columns},
+                  *parent.meter);
+  problem.workers = parent.workers;
+  Classification groups = one_class(problem);
+  for (int round = 0; round < kMostRounds; ++round) {
+    if (try_in_neighbourhoods(problem, groups, {"split misfits", probe, 1, 1}, random.branch(round)) == 0) break;
+  }
+  return groups;
+}
+
+size_t misfits_for(uint64_t rows) {
+  return std::clamp<uint64_t>(rows / 256, std::min<uint64_t>(rows / 8 + 2, 256), 4096);
+}
+
+std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables,
+                                               const Expectation& step, Random random) {
+  const double least_gain = 1 + 1e-5 * step.statistics.pooled().mass(0);
+  std::vector<uint64_t> numbers;
+  for (const Misfit& misfit : step.misfits) numbers.push_back(misfit.row);
+  std::sort(numbers.begin(), numbers.end());
+  if (numbers.empty() || step.statistics.classes() >= problem.most_classes || step.statistics.pooled().mass(0) < 1)
+    return {};
+  const Sample sample(rows, numbers, 0);
+  const Classification groups = classify_misfits(problem, sample, random);
+
+  const auto nats_of = [&](const Statistics& statistics, double entropy) {
+    problem.meter->add_work(problem.work.tables(statistics.classes()) / 2);
+    const Statistics classes = occupied(statistics);
+    return classes.classes() == 0 ? std::numeric_limits<double>::infinity()
+                                  : problem.nats(problem.costs(classes), entropy);
+  };
+  Statistics statistics = step.statistics;
+  double entropy = step.entropy;
+  double nats = nats_of(statistics, entropy);
+  for (size_t group = 0; group < groups.classes(); ++group) {
+    std::vector<uint32_t> members;
+    for (uint32_t row = 0; row < groups.labels.size(); ++row) {
+      if (groups.labels[row] == group) members.push_back(row);
+    }
+    Table table(sample.table().shared_schema());
+    table.append(sample.table().gather(members));
+    problem.meter->add_work(problem.work.expect(members.size(), tables.classes));
+    auto [changed, changed_entropy] =
+        with_group(statistics, entropy, expect_rows(table, tables, problem.background->rounding));
+    const double changed_nats = nats_of(changed, changed_entropy);
+    if (changed_nats > nats - least_gain) continue;
+    statistics = std::move(changed);
+    entropy = changed_entropy;
+    nats = changed_nats;
+  }
+  problem.meter->tally("misfits", groups.classes(), statistics.classes() - step.statistics.classes());
+  if (statistics.classes() == step.statistics.classes()) return {};
+  return occupied(statistics);
+}
+
+double try_misfits(const Problem& problem, const Shards& rows, Classification& classification, Random random) {
+  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kPredictive);
+  problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
+  const std::optional<Statistics> classes = classes_from_misfits(
+      problem, rows, tables, rows.expect(tables, {.misfits = misfits_for(problem.rows()), .reach = kSearchReach}),
+      random);
+  if (!classes) return 0;
+  Classification trial = adopt(problem, *classes, problem.roles_for(*classes));
+  return shorter(trial, classification) ? std::exchange(classification, std::move(trial)).nats - classification.nats
+                                        : 0;
+}
+
+}  // namespace sortal

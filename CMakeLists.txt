@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(sortal VERSION 0.1.0 LANGUAGES CXX)
 
 option(SORTAL_TESTS "Build the tests and the kernels' benchmark" ON)
+option(SORTAL_WERROR "Treat the compiler's warnings as errors" OFF)
 option(SORTAL_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +18,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # One seed gives one result on every processor, so the compiler may not fuse multiplications with additions.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+if(SORTAL_WERROR)
+  add_compile_options(-Werror)
+endif()
 # Each SIMD target compiles every kernel once more, and the first two serve no processor that the others do not.
 # The kernels keep arrays of vectors, which the targets of variable width (SVE and RVV) do not allow.
 set(unused_targets HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)
@@ -53,6 +57,7 @@ if(SORTAL_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  include(scripts/mpich.cmake)
 endif()
 
 include(scripts/unity.cmake)

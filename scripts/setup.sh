@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=${SORTAL_VENV:-$root/.venv}
+mpich=$root/.cache/mpich
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 fail() {
@@ -54,14 +55,34 @@ install_python() {
   unset PYTHONDONTWRITEBYTECODE
 }
 
+# install_conda PREFIX PROOF PACKAGE...: makes an environment of conda-forge's packages, unless it already has the file
+# PROOF. Does nothing if there is no conda client.
+install_conda() {
+  local client
+  [[ ! -e $1/$2 ]] || return 0
+  client=$(command -v micromamba mamba conda | head -n 1) || true
+  [[ -n $client ]] || return 0
+  echo "Installing ${*:3} from conda-forge" >&2
+  "$client" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:3}" </dev/null >&2
+}
+
+# The tests run under this MPI as well as the system's. Debian's MPICH is too old to show how version 5 ends a job.
+install_mpich() {
+  install_conda "$mpich" bin/mpiexec.hydra 'mpich>=5'
+}
+
 # configure PRESET [CMAKE OPTION...]
 configure() {
-  (cd "$root" && cmake --log-level=WARNING --preset "$@" </dev/null >/dev/null)
+  (cd "$root" && cmake --log-level=WARNING --preset "$@" ${SORTAL_WERROR:+"-DSORTAL_WERROR=$SORTAL_WERROR"} \
+    </dev/null >/dev/null)
 }
 
 # Adds the Python package, for the virtual environment. Its module links the same objects as the program.
+# Where the system has no Arrow, the Parquet module is built against the libraries in that environment's pyarrow.
 configure_with_python() {
-  configure "$@" -DSORTAL_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
+  local pyarrow
+  pyarrow=$("$venv/bin/python" -c 'from importlib.util import find_spec; print(*find_spec("pyarrow").submodule_search_locations)')
+  configure "$@" -DSORTAL_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python" -DSORTAL_PYARROW_DIR="$pyarrow"
 }
 
 # Compilers and linters run about a tenth faster with their heaps in huge pages.

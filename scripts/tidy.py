@@ -12,8 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import pyarrow
-
 OPTIONS = (
     "--quiet",
     "--checks=-bugprone-suspicious-include",  # A unity file includes .cpp files.
@@ -21,7 +19,6 @@ OPTIONS = (
     "--extra-arg=-Wno-ignored-optimization-argument",
     "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",  # A kernel's source is the same for every SIMD target.
     "--extra-arg=-fdelayed-template-parsing",  # Passes over the many library templates that nothing uses.
-    f"--extra-arg=-isystem{pyarrow.get_include()}",  # Debian has no Arrow, which the Parquet module includes.
 )
 
 

@@ -28,5 +28,6 @@ dependencies:
   - numpy
   - pytest
   - pandas
+  - polars
   - pyarrow
   - scikit-learn

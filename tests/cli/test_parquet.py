@@ -1,8 +1,11 @@
-"""Parquet and Arrow files. Most of these tests need a build that found Arrow, as that of environment.yml does."""
+"""Parquet and Arrow files. Most of these tests need a build that found Arrow, as that of scripts/test does."""
 
+import json
 import shutil
+import struct
 import subprocess
 
+import polars
 import pyarrow.csv
 import pyarrow.feather
 import pyarrow.parquet
@@ -59,3 +62,89 @@ def test_bad_files_are_named(with_arrow, sortal, text, table, parts):
     assert "the column 'c0'" in sortal("fit", *parts, status=2).stderr
     parts[1].write_bytes(parts[1].read_bytes()[:-20])
     assert "b.parquet cannot be read" in sortal("fit", *parts, status=2).stderr
+
+
+@pytest.fixture(scope="module")
+def labels_of_text(fit, text):
+    return fit(text, *QUICK).labels
+
+
+def columns_of(sortal, *paths, **options):
+    columns = json.loads(sortal("inspect", *paths, "--json", **options).stdout)["columns"]
+    return {column["name"]: column for column in columns}
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_text_is_read_in_every_encoding(with_arrow, fit, table, parts, labels_of_text, encoding):
+    words = {field.name: encoding for field in table.schema if field.type == pyarrow.string()}
+    assert words
+    options = {"use_dictionary": False, "column_encoding": words, "data_page_version": "2.0", "store_schema": False}
+    pyarrow.parquet.write_table(table[340:], parts[1], **options)
+    assert fit(*parts, *QUICK).labels.equals(labels_of_text)
+
+
+def test_a_page_that_fails_its_checksum_is_refused(with_arrow, sortal, tmp_path):
+    path = tmp_path / "sizes.parquet"
+    table = pyarrow.table({"size": [row / 8 for row in range(100)]})
+    pyarrow.parquet.write_table(table, path, compression="none", use_dictionary=False, write_page_checksum=True)
+    sortal("inspect", path)
+    path.write_bytes(path.read_bytes().replace(struct.pack("<d", 5.125), struct.pack("<d", 5.126)))
+    error = sortal("inspect", path, status=2).stderr
+    assert "sizes.parquet cannot be read" in error and "checksum" in error
+
+
+@pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather])
+@pytest.mark.parametrize("null_type", [pyarrow.null(), pyarrow.float64(), pyarrow.int32(), pyarrow.string()], ids=str)
+@pytest.mark.parametrize("null_first", [True, False])
+def test_a_column_may_be_null_in_one_part(with_arrow, sortal, tmp_path, write, null_type, null_first):
+    nulls = pyarrow.nulls(3, null_type)
+    write(pyarrow.table({"town": nulls, "size": nulls, "kind": list("aba")}), tmp_path / "blank")
+    write(pyarrow.table({"town": ["Ely", "Rye", "Ely"], "size": [1.5, 2.5, 9], "kind": list("bba")}), tmp_path / "full")
+    rows = [",,a\n,,b\n,,a\n", "Ely,1.5,b\nRye,2.5,b\nEly,9,a\n"][:: 1 if null_first else -1]
+    (tmp_path / "whole.csv").write_text("town,size,kind\n" + "".join(rows))
+    paths = [tmp_path / "blank", tmp_path / "full"][:: 1 if null_first else -1]
+    assert columns_of(sortal, *paths) == columns_of(sortal, tmp_path / "whole.csv")
+
+
+def test_parts_may_store_a_column_differently_but_not_hold_other_things(with_arrow, sortal, tmp_path):
+    parts = {
+        "a": {"size": pyarrow.array([1, 2], pyarrow.int8()), "town": pyarrow.array(["Ely", "Rye"]).dictionary_encode()},
+        "b": {"size": [2.0, None], "town": pyarrow.array(["Rye", "Ely"], pyarrow.large_string())},
+        "c": {"size": ["big", None], "town": ["Ely", "Ely"]},
+        "d": {"size": [1, 2], "town": ["Ely", "Ely"], "extra": [1, 2]},
+    }
+    for name, columns in parts.items():
+        pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / name)
+    (tmp_path / "whole.csv").write_text("size,town\n1,Ely\n2,Rye\n2,Rye\n,Ely\n")
+    assert columns_of(sortal, "a", "b", cwd=tmp_path) == columns_of(sortal, "whole.csv", cwd=tmp_path)
+    assert "b and c differ in the type of 'size'" in sortal("inspect", "a", "b", "c", cwd=tmp_path, status=2).stderr
+    assert "'extra', which only the second has" in sortal("inspect", "a", "d", cwd=tmp_path, status=2).stderr
+
+
+def test_the_folders_of_a_partitioned_table_are_columns(with_arrow, sortal, fit, mpi_fit, table, tmp_path):
+    frame = table.to_pandas().assign(region=["North/East", "Sør", None] * 200, wave=[1] * 300 + [2] * 300)
+    folder = tmp_path / "survey"
+    frame.to_parquet(folder, partition_cols=["region", "wave"], index=False)
+    (folder / "_SUCCESS").touch()
+    (folder / ".notes").mkdir()
+    (folder / ".notes" / "todo.txt").write_text("not rows")
+    frame.sort_values(["region", "wave"], kind="stable").to_csv(tmp_path / "whole.csv", index=False)
+    expected = fit(tmp_path / "whole.csv", *QUICK)
+    files = sorted(folder.glob("*/*/*.parquet"))
+    assert len(files) == 6
+    for paths in ([folder], files):
+        assert columns_of(sortal, *paths) == columns_of(sortal, tmp_path / "whole.csv")
+        assert fit(*paths, *QUICK).labels.equals(expected.labels)
+    assert mpi_fit(2, folder, *QUICK, "--mpi", "rows").labels.equals(expected.labels)
+    one_part = sortal("predict", expected.folder, files[0])
+    assert "Absent" not in one_part.stderr
+    assert sortal("predict", expected.folder, folder).stdout.startswith(one_part.stdout)
+    (folder / "region=West").mkdir()
+    (folder / "region=West" / "late.csv").write_text("a,b\n1,2\n")
+    assert "late.csv is not" in sortal("inspect", folder, status=2).stderr
+
+
+def test_a_key_that_the_files_hold_too_is_one_column(with_arrow, sortal, table, tmp_path):
+    frame = polars.from_arrow(table).with_columns(wave=polars.Series([1, 2] * 300))
+    frame.write_parquet(tmp_path / "survey", partition_by="wave")
+    assert list(columns_of(sortal, tmp_path / "survey")) == frame.columns

@@ -1,12 +1,12 @@
-// A stream of Arrow record batches as a source of rows.
+// Arrow record batches as a source of rows.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
 
 #include "engine/table/agreement.h"
-#include "engine/table/arrow/arrow_abi.h"
 #include "engine/table/arrow/arrow_column.h"
+#include "engine/table/arrow/batch_feed.h"
 #include "engine/table/dataset.h"
 #include "engine/table/limits.h"
 #include "engine/table/staging/row_source.h"
@@ -17,11 +17,32 @@
 namespace sortal {
 namespace {
 
+class StreamFeed final : public BatchFeed {
+ public:
+  explicit StreamFeed(ArrowArrayStream& stream) : stream_(stream) {
+    if (stream.release == nullptr) throw UsageError("the Arrow stream has already been released");
+  }
+
+  void get_schema(ArrowSchema& schema) override { check(stream_.get_schema(&stream_, &schema)); }
+  bool next(ArrowBatch& batch) override {
+    check(stream_.get_next(&stream_, &batch.cells));
+    return batch.cells.release != nullptr;
+  }
+
+ private:
+  void check(int status) {
+    if (status == 0) return;
+    const char* reason = stream_.get_last_error(&stream_);
+    throw InputError(fmt::format("cannot read the table: {}", reason == nullptr ? "the Arrow stream failed" : reason));
+  }
+
+  ArrowArrayStream& stream_;
+};
+
 class ArrowSource final : public RowSource {
  public:
-  explicit ArrowSource(ArrowArrayStream& stream) : stream_(stream) {
-    if (stream.release == nullptr) throw UsageError("the Arrow stream has already been released");
-    check(stream.get_schema(&stream, &schema_));
+  explicit ArrowSource(std::unique_ptr<BatchFeed> feed) : feed_(std::move(feed)) {
+    feed_->get_schema(schema_);
     if (std::string_view(schema_.format) != "+s" || schema_.n_children == 0) {
       throw InputError("the Arrow stream is not a table with at least one column");
     }
@@ -29,22 +50,22 @@ class ArrowSource final : public RowSource {
       throw InputError(fmt::format("there are {} columns, and the limit is {}", schema_.n_children, kMaxColumns));
     }
     for (const ArrowSchema* column : std::span(schema_.children, schema_.n_children)) {
-      names_.push_back(composed(trimmed(column->name == nullptr ? "" : column->name)));
+      names_.emplace_back(column->name == nullptr ? "" : column->name);
     }
-    make_names_distinct(names_, notes_);
+    clean_column_names(names_, notes_);
     piece_rows_ = std::clamp<size_t>((size_t{1} << 19) / names_.size(), 1024, 32768);
   }
 
   // Looks ahead, so that a small table starts no threads.
   int prepare(int threads) override {
     if (!fetch()) return 1;
-    if (static_cast<size_t>(batch_->length) > piece_rows_) return threads;
+    if (static_cast<size_t>(batch_->cells.length) > piece_rows_) return threads;
     ahead_ = next_batch();
     return ahead_ ? threads : 1;
   }
 
   bool next(std::span<ColumnStager> stagers, Piece& piece) override {
-    std::shared_ptr<const ArrowArray> batch;
+    std::shared_ptr<const ArrowBatch> batch;
     size_t first = 0;
     {
       const std::lock_guard lock(mutex_);
@@ -53,7 +74,7 @@ class ArrowSource final : public RowSource {
       batch = batch_;
       first = used_rows_;
       // Equal pieces, so that none is small.
-      const size_t left = batch->length - first;
+      const size_t left = batch->cells.length - first;
       piece.lines.count = piece.rows = left / ((left + piece_rows_ - 1) / piece_rows_);
       used_rows_ += piece.rows;
     }
@@ -64,26 +85,19 @@ class ArrowSource final : public RowSource {
   }
 
  private:
-  void check(int status) {
-    if (status == 0) return;
-    ended_ = true;
-    const char* reason = stream_.get_last_error(&stream_);
-    throw InputError(fmt::format("cannot read the table: {}", reason == nullptr ? "the Arrow stream failed" : reason));
-  }
-
-  std::shared_ptr<const ArrowArray> next_batch() {
+  std::shared_ptr<const ArrowBatch> next_batch() {
     if (ahead_ || ended_) return std::exchange(ahead_, nullptr);
-    auto batch = std::make_shared<Owned<ArrowArray>>();
-    check(stream_.get_next(&stream_, batch.get()));
-    ended_ = batch->release == nullptr;
+    auto batch = std::make_shared<ArrowBatch>();
+    ended_ = true;  // A feed that has thrown is not asked again.
+    ended_ = !feed_->next(*batch);
     if (ended_) return nullptr;
-    if (batch->n_children != schema_.n_children) throw InputError("an Arrow batch does not match its schema");
+    if (batch->cells.n_children != schema_.n_children) throw InputError("an Arrow batch does not match its schema");
     return batch;
   }
 
   // Returns whether there is a batch with rows left.
   bool fetch() {
-    while (!batch_ || used_rows_ == static_cast<size_t>(batch_->length)) {
+    while (!batch_ || used_rows_ == static_cast<size_t>(batch_->cells.length)) {
       batch_ = next_batch();
       used_rows_ = 0;
       if (!batch_) return false;
@@ -91,8 +105,8 @@ class ArrowSource final : public RowSource {
     return true;
   }
 
-  void stage(const ArrowArray& batch, size_t column, size_t first, size_t rows, ColumnStager& stager) const {
-    const ArrowSchema& type = *schema_.children[column];
+  void stage(const ArrowBatch& batch, size_t column, size_t first, size_t rows, ColumnStager& stager) const {
+    const ArrowSchema& type = *(batch.own_schema.release != nullptr ? batch.own_schema : schema_).children[column];
     if (!is_readable(type)) {
       throw InputError(
           fmt::format("the column {} has the Arrow type {}, which is not text, a number, a truth value or "
@@ -100,19 +114,19 @@ class ArrowSource final : public RowSource {
                       shown(names_[column]), shown(type.format)));
     }
     try {
-      stage_arrow_column(type, *batch.children[column], batch.offset + first, rows, stager);
+      stage_arrow_column(type, *batch.cells.children[column], batch.cells.offset + first, rows, stager);
     } catch (const CellFault& fault) {
       throw LineFault{fault.row, fmt::format("in column {}, {}", shown(names_[column]), fault.message)};
     }
   }
 
-  ArrowArrayStream& stream_;
+  std::unique_ptr<BatchFeed> feed_;
   Owned<ArrowSchema> schema_;
   size_t piece_rows_ = 0;
 
   std::mutex mutex_;
-  std::shared_ptr<const ArrowArray> batch_;
-  std::shared_ptr<const ArrowArray> ahead_;
+  std::shared_ptr<const ArrowBatch> batch_;
+  std::shared_ptr<const ArrowBatch> ahead_;
   size_t used_rows_ = 0;
   size_t pieces_ = 0;
   bool ended_ = false;
@@ -120,7 +134,18 @@ class ArrowSource final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream) { return std::make_unique<ArrowSource>(stream); }
+void clean_column_names(std::vector<std::string>& names, std::vector<std::string>& notes) {
+  for (std::string& name : names) name = composed(trimmed(name));
+  make_names_distinct(names, notes);
+}
+
+std::unique_ptr<RowSource> open_batches(std::unique_ptr<BatchFeed> feed) {
+  return std::make_unique<ArrowSource>(std::move(feed));
+}
+
+std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream) {
+  return open_batches(std::make_unique<StreamFeed>(stream));
+}
 
 Dataset read_dataset(ArrowArrayStream& stream, const ReadOptions& options, Collective& collective) {
   std::unique_ptr<RowSource> source;

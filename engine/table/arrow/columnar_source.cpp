@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
 
 #include "engine/system/module.h"
-#include "engine/table/arrow/arrow_abi.h"
+#include "engine/table/staging/row_source.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
@@ -24,33 +25,40 @@ std::optional<ColumnarFile> as_columnar(const std::string& path) {
   return {};
 }
 
-class ColumnarSource final : public RowSource {
- public:
-  ColumnarSource(OpenColumnar& open, const std::vector<ColumnarFile>& files, int rank, int ranks) {
-    open(files, rank, ranks, stream_);
-    batches_ = open_arrow(stream_);
-    names_ = batches_->names();
-    notes_ = batches_->notes();
+// Writers keep their own notes and unfinished parts under names that begin with a dot or an underscore.
+std::vector<std::string> files_below(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  const auto options = std::filesystem::directory_options::follow_directory_symlink;
+  for (std::filesystem::recursive_directory_iterator entry(folder, options, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos)) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code unknown; !entry->is_directory(unknown)) {
+      files.push_back(entry->path());
+    }
   }
-
-  int prepare(int threads) override { return batches_->prepare(threads); }
-  bool next(std::span<ColumnStager> stagers, Piece& piece) override { return batches_->next(stagers, piece); }
-
- private:
-  Owned<ArrowArrayStream> stream_;
-  std::unique_ptr<RowSource> batches_;
-};
+  if (error) throw InputError(fmt::format("cannot list the folder {}: {}", folder, error.message()));
+  std::sort(files.begin(), files.end());
+  return files;
+}
 
 }  // namespace
 
 std::unique_ptr<RowSource> open_if_columnar(const std::vector<std::string>& paths, int rank, int ranks) {
   std::vector<ColumnarFile> files;
   std::string text_path;
-  for (const std::string& path : paths) {
-    if (std::optional<ColumnarFile> file = as_columnar(path)) {
-      files.push_back(std::move(*file));
-    } else {
-      text_path = path;
+  for (const std::string& given : paths) {
+    std::vector<std::string> members;
+    if (given != "-" && std::filesystem::is_directory(given)) members = files_below(given);
+    if (members.empty()) members = {given};
+    for (const std::string& path : members) {
+      if (std::optional<ColumnarFile> file = as_columnar(path)) {
+        files.push_back(std::move(*file));
+      } else {
+        text_path = path;
+      }
     }
   }
   if (files.empty()) return nullptr;
@@ -65,7 +73,9 @@ std::unique_ptr<RowSource> open_if_columnar(const std::vector<std::string>& path
                     "environment.yml (see docs/clusters.md), load the table in Python, or save it as CSV",
                     what));
   }
-  return std::make_unique<ColumnarSource>(*open, files, rank, ranks);
+  std::unique_ptr<BatchFeed> feed;
+  open(files, rank, ranks, feed);
+  return open_batches(std::move(feed));
 }
 
 }  // namespace sortal

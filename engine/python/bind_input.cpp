@@ -1,7 +1,8 @@
 // Columns and files, with the options to read them.
 #include "engine/python/binding.h"
-#include "engine/table/arrow/arrow_abi.h"
+#include "engine/table/arrow/batch_feed.h"
 #include "engine/table/cells/number_text.h"
+#include "engine/table/columns/column_request.h"
 
 namespace sortal::python {
 namespace {
@@ -58,6 +59,31 @@ void add_array(Columns& table, std::string name, std::string format, const Vecto
   table.add(std::move(name), std::move(array));
 }
 
+// For each column of a stream, whether its values are text.
+std::vector<bool> text_columns(nb::handle capsule) {
+  auto& stream = in_capsule<ArrowArrayStream>(capsule, "arrow_array_stream");
+  Owned<ArrowSchema> schema;
+  if (stream.release == nullptr || stream.get_schema(&stream, &schema) != 0) return {};  // from_stream says why.
+  std::vector<bool> texts;
+  for (const ArrowSchema* column : std::span(schema.children, schema.n_children)) {
+    const std::string_view format = (column->dictionary != nullptr ? column->dictionary : column)->format;
+    texts.push_back(format == "u" || format == "U" || format == "vu");
+  }
+  return texts;
+}
+
+// The place among `names` at which the reader finds each of a model's columns.
+std::vector<std::optional<size_t>> find_columns(std::vector<std::string> names,
+                                                const std::vector<ColumnDescription>& columns) {
+  std::vector<std::string> notes;
+  clean_column_names(names, notes);
+  const ColumnFinder finder(names);
+  std::vector<std::optional<size_t>> places;
+  places.reserve(columns.size());
+  for (const ColumnDescription& column : columns) places.push_back(finder.find_name(column.name));
+  return places;
+}
+
 void bind_columns(nb::module_& module) {
   nb::class_<Columns>(module, "Columns")
       .def(nb::init<>())
@@ -100,6 +126,8 @@ void bind_read_options(nb::module_& module) {
 void bind_input(nb::module_& module) {
   bind_columns(module);
   bind_read_options(module);
+  module.def("text_columns", &text_columns);
+  module.def("find_columns", &find_columns);
   nb::class_<Input>(module, "Input")
       .def(nb::init<Columns>())
       .def_static("from_files", [](std::vector<std::string> paths) { return Input(std::move(paths)); })

@@ -64,10 +64,6 @@ void bind_model(nb::module_& module) {
       .def_ro("values", &ColumnDescription::values)
       .def_ro("missing_is_value", &ColumnDescription::missing_is_value);
   nb::class_<ClassModel>(module, "Model")
-      .def_static(
-          "load", [](const std::string& path) { return ClassModel::load(path); }, Released())
-      .def(
-          "save", [](const ClassModel& model, const std::string& path) { model.save(path); }, Released())
       .def("__getstate__", &ClassModel::to_json)
       .def("__setstate__",
            [](ClassModel& model, std::string_view text) { new (&model) ClassModel(ClassModel::from_json(text)); })

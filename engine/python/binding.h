@@ -23,6 +23,7 @@ namespace nb = nanobind;
 
 void bind_input(nb::module_& module);
 void bind_model(nb::module_& module);
+void bind_saving(nb::module_& module);
 void bind_fitting(nb::module_& module);
 void bind_decide(nb::module_& module);
 

@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
   module.def("release_threads", &release_threads);
   bind_input(module);
   bind_model(module);
+  bind_saving(module);
   bind_fitting(module);
   bind_decide(module);
 }

@@ -75,7 +75,7 @@ def test_imputation_fills_the_blanks_alone_and_keeps_the_dtypes(model, saved, pe
 def test_imputation_takes_other_tables_and_leaves_unseen_values(model, penguins):
     expected = model.impute(penguins)
     assert np.array_equal(model.impute(penguins.to_numpy()), expected.to_numpy())
-    assert np.array_equal(model.impute(pl.from_pandas(penguins)), expected)
+    assert model.impute(pl.from_pandas(penguins)).equals(pl.from_pandas(expected))
     assert np.array_equal(model.impute(penguins.assign(sex=penguins["sex"].fillna("?"))), expected)
     with pytest.warns(SortalWarning, match="Atlantis"):
         filled = model.impute(penguins[:2].assign(island=["Atlantis", None], sex=np.nan))

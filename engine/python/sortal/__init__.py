@@ -10,6 +10,7 @@ from sortal._decision import Decision, table_of_facts
 from sortal._messages import SortalWarning
 from sortal._progress import Progress
 from sortal._report import Report
+from sortal._saving import labels_from_json
 from sortal._tables import CsvFile, Path
 
 __all__ = [
@@ -35,7 +36,7 @@ os.register_at_fork(before=_core.release_threads)
 def load(path: Path) -> Clusterer | Classifier:
     """Load a model that `save` or the command line wrote. The path is the model's file, or a folder of results."""
     os.stat(path)
-    model = _core.Model.load(os.fspath(path))
+    model, labels = _core.load(os.fspath(path))
     estimator = Classifier() if model.supervised() else Clusterer()
-    estimator._adopt(model)
+    estimator._adopt(model, *labels_from_json(labels))
     return estimator

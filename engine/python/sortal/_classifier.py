@@ -10,9 +10,10 @@ from sklearn.utils import column_or_1d
 
 from sortal import _core
 from sortal._estimator import Estimator
+from sortal._naming import Naming, classes_from_names, naming_of
 from sortal._parameters import threads_of
 from sortal._progress import progress_hook
-from sortal._values import name_of, typed_values
+from sortal._values import name_of
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,12 +54,13 @@ class Classifier(ClassifierMixin, Estimator):
             raise _core.InputError("`y` mixes numbers with the same numbers as text; give it one type")
         given = _core.Supervision(column, bool(self.new_classes), names)
         fitted = _core.learn(table.input, given, options, threads, hook)
-        self._record(fitted, labels_named(fitted[0].class_names(), names, labels) if names else None)
+        naming = naming_of(table, fitted[0])
+        self._record(fitted, naming, labels_named(fitted[0].class_names(), names, labels) if names else None)
         return self
 
-    def _adopt(self, model: _core.Model, classes: np.ndarray | None = None) -> None:
-        self.classes_ = typed_values(model.class_names()) if classes is None else classes
-        super()._adopt(model, self.classes_)
+    def _adopt(self, model: _core.Model, naming: Naming, classes: np.ndarray | None = None) -> None:
+        self.classes_ = classes_from_names(model, naming) if classes is None else classes
+        super()._adopt(model, naming, self.classes_)
 
 
 def encoded(y: Any) -> tuple[np.ndarray, np.ndarray]:

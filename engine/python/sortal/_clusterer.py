@@ -12,8 +12,10 @@ from sklearn.base import ClusterMixin, clone
 from sortal import _core
 from sortal._estimator import Estimator
 from sortal._messages import assign
+from sortal._naming import naming_of
 from sortal._parameters import seed_of, threads_of
 from sortal._progress import progress_hook
+from sortal._tables import Table, as_table
 
 MOST_CLASSES = 16384
 CRITERIA_COLUMNS = [
@@ -56,6 +58,7 @@ class Clusterer(ClusterMixin, Estimator):
     precision : For numeric columns, the step to which they were measured.
     missing : What means missing besides a blank, None and NaN, in place of "NA", "N/A", "NaN" and "?".
     missing_as_value : Treat missing as one more value of each categorical column.
+    quote_rows : Let the report, and so a pickle, hold the IDs and cells of the rows that it lists.
     random_state : One seed gives one result, the same as the command line's.
     n_jobs : Threads; by default all that the process may use. The result does not depend on it.
     verbose : True prints progress. A function is called with each `Progress`.
@@ -80,16 +83,18 @@ class Clusterer(ClusterMixin, Estimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":
         """Find the classes. `sample_weight` is a number for each row, or the name of a column. `y` is not used."""
         options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
-        fitted = _core.cluster(self._training_table(X, sample_weight).input, options, threads, hook)
-        self._record(fitted)
+        table = self._training_table(X, sample_weight)
+        fitted = _core.cluster(table.input, options, threads, hook)
+        self._record(fitted, naming_of(table, fitted[0]))
         return self._note_average(fitted[-1])
 
     def update(self, X: Any, sample_weight: Any = None) -> "Clusterer":
         """Fit the earlier rows and new ones, all in X, from the present classes. These keep their `class_names_`."""
         model = self._fitted()
         options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
-        fitted = _core.update(model, self._training_table(X, sample_weight).input, options, threads, hook)
-        self._record(fitted)
+        table = self._earlier_table(X, sample_weight)
+        fitted = _core.update(model, table.input, options, threads, hook)
+        self._record(fitted, naming_of(table, fitted[0]))
         return self._note_average(fitted[-1])
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -155,7 +160,7 @@ class Clusterer(ClusterMixin, Estimator):
         assign(
             resampling, {"resamples": resamples, "level": level, "effort": effort, "seed": seed_of(self.random_state)}
         )
-        rows = self._training_table(X, sample_weight).input
+        rows = self._earlier_table(X, sample_weight).input
         lines = _core.bootstrap(model, rows, resampling, threads_of(self.n_jobs))
         frame = pd.DataFrame(lines, columns=BOOTSTRAP_COLUMNS)
         labels = {name: self._label_of(name) for name in self._features}
@@ -167,9 +172,15 @@ class Clusterer(ClusterMixin, Estimator):
         }
         return self._fit_options(classes=self.n_classes, **own)
 
+    def _earlier_table(self, X: Any, sample_weight: Any) -> Table:
+        """The table of the fit, whose columns may now stand in another order."""
+        table = as_table(X)
+        self._match_by_label(table)
+        return self._training_table(table, sample_weight)
+
     def _with_model(self, model: _core.Model) -> "Clusterer":
         result: Clusterer = clone(self)
-        result._adopt(model)
+        result._adopt(model, self._naming)
         return result
 
     def _note_average(self, averaged: _core.Model | None) -> "Clusterer":

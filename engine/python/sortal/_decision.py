@@ -125,6 +125,7 @@ def planned_rows(
     model: _core.Model,
     table: Table,
     class_names: Mapping[Any, str],
+    column_labels: Mapping[str, Any],
     utilities: Any,
     costs: Any,
     depth: int,
@@ -138,20 +139,22 @@ def planned_rows(
             raise _core.InputError(f"`utilities` has the columns {unknown}; the classes are {list(class_names)}")
         utilities = utilities.rename(columns=class_names)
     if isinstance(costs, Mapping | pd.Series):
-        costs = pd.Series(costs, name="cost")
+        names = {label: name for name, label in column_labels.items()}
+        costs = pd.Series({names.get(label, label): cost for label, cost in costs.items()}, name="cost")
     with TemporaryDirectory() as folder:
         utilities_file = as_file(utilities, f"{folder}/utilities", "action")
         costs_file = "" if costs is None else as_file(costs, f"{folder}/costs", "column")
         plans = _core.plan_rows(model, table.input, utilities_file, costs_file, depth, threads)
     actions, measurements, places, choices, values, notes = plans
     warn(notes, depth=2)
+    measurements = [column_labels.get(name, name) for name in measurements]
     action, measure = choices.reshape(-1, 2).T
     now, planned, *gains = np.reshape(values, (-1, 2 + len(measurements))).T
     columns = {
         "class": places,
         "action": pd.Categorical.from_codes(action, actions),
         "expected_utility": now,
-        "measure": pd.Categorical.from_codes(measure, measurements),
+        "measure": pd.Categorical.from_codes(measure, pd.Index(measurements, tupleize_cols=False)),
         "plan_utility": planned,
     }
     return pd.DataFrame(

@@ -10,10 +10,12 @@ from sklearn.exceptions import NotFittedError
 
 from sortal import _core
 from sortal._decision import planned_rows
-from sortal._filling import editable, filled_frame
+from sortal._filling import editable, filled_copy
 from sortal._messages import warn
+from sortal._naming import Naming, match_by_label
 from sortal._parameters import Parameters, RandomState, seed_of, threads_of
 from sortal._report import Report
+from sortal._saving import labels_to_json
 from sortal._tables import Column, CsvFile, Path, Table, as_table, numbered
 from sortal._values import decoded, typed_values, values_of
 
@@ -42,6 +44,7 @@ class Estimator(Parameters):
     probabilities_: np.ndarray
     message_lengths_: dict[str, float]
     summary_: dict[str, Any]
+    _naming = Naming()  # A pickle of version 0.1 has none of its own.
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable class."""
@@ -70,16 +73,19 @@ class Estimator(Parameters):
         table = self._new_rows(X)
         name = column if isinstance(column, str) else self._features[column]
         place, headings, answers, notes = self._model.ask(table.input, name, self._threads(table))
-        warn(notes)
+        warn(self._naming.explained(notes))
         asked = self._model.columns()[place]
         labels = headings
         if asked.type == "categorical":
-            labels = [*typed_values(values_of(asked)).tolist(), *headings[len(values_of(asked)) :]]
-        columns = pd.Index(labels, name=asked.name)
+            labels = (
+                typed_values(values_of(asked), asked.name in self._naming.texts).tolist()
+                + headings[len(values_of(asked)) :]
+            )
+        columns = pd.Index(labels, name=self._naming.labels.get(asked.name, asked.name))
         return pd.DataFrame(answers.reshape(-1, len(headings)), table.index, columns, copy=False)
 
     def impute(self, X: Any, *, draw: bool = False, random_state: RandomState = None) -> Any:
-        """A copy of a table in memory with its missing cells filled: an array for an array, otherwise a pandas frame.
+        """A copy of a table in memory with its missing cells filled: a frame, Arrow table or array, as X is.
 
         Each cell gets its best guess. With `draw`, each row gets one draw from the joint distribution of its cells.
         """
@@ -89,10 +95,8 @@ class Estimator(Parameters):
         table = self._new_rows(X)
         seed = seed_of(random_state) if draw else None
         cells, notes = self._model.impute(table.input, seed, self._threads(table))
-        warn(notes)
-        names = table.columns.names if table.columns else []
-        result = filled_frame(pd.DataFrame(X), names, self._model.columns(), cells)
-        return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)
+        warn(self._naming.explained(notes))
+        return filled_copy(X, table.columns.names if table.columns else [], self._model.columns(), cells)
 
     def sample(
         self, n_samples: int = 1, *, only_class: Any = None, random_state: RandomState = None
@@ -106,7 +110,10 @@ class Estimator(Parameters):
         places, values = model.sample(n_samples, seed, place, threads_of(self.n_jobs))
         columns = [column for column in model.columns() if column.modelled]
         by_column = zip(columns, values.reshape(len(columns), n_samples), strict=True)
-        cells = {self._label_of(column.name): decoded(column, own) for column, own in by_column}
+        cells = {
+            self._label_of(column.name): decoded(column, own, column.name in self._naming.texts)
+            for column, own in by_column
+        }
         return pd.DataFrame(cells, index=pd.RangeIndex(n_samples)), self._classes[places]
 
     def profiles(self) -> pd.DataFrame:
@@ -139,7 +146,9 @@ class Estimator(Parameters):
         """
         table = self._new_rows(X)
         classes = dict(zip(self._classes.tolist(), self.class_names_, strict=True))
-        frame = planned_rows(self._model, table, classes, utilities, costs, depth, self._threads(table))
+        frame = planned_rows(
+            self._model, table, classes, self._naming.labels, utilities, costs, depth, self._threads(table)
+        )
         return frame.assign(**{"class": self._classes[frame["class"]]})
 
     def report(self) -> Report:
@@ -151,7 +160,9 @@ class Estimator(Parameters):
 
     def save(self, path: Path) -> None:
         """Write the model as JSON, for `sortal.load` and the command line."""
-        self._fitted().save(os.fspath(path))
+        model = self._fitted()
+        by_default = typed_values(self.class_names_) if model.supervised() else self._classes
+        _core.save(model, os.fspath(path), labels_to_json(self._naming, self._classes, by_default))
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -161,9 +172,9 @@ class Estimator(Parameters):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first")
         return self._model
 
-    def _adopt(self, model: _core.Model, classes: np.ndarray | None = None) -> None:
+    def _adopt(self, model: _core.Model, naming: Naming, classes: np.ndarray | None = None) -> None:
         """`classes` are what `predict` calls the model's classes. Unless given, they are their places."""
-        self._model = model
+        self._model, self._naming = model, naming
         self._report: Report | None = None
         self.class_names_ = model.class_names()
         self.n_classes_ = len(self.class_names_)
@@ -171,14 +182,14 @@ class Estimator(Parameters):
         self.weights_ = np.array(model.class_shares())
         self._features = [column.name for column in model.columns() if column.feature]
         self.n_features_in_ = len(self._features)
-        self._named = self._features != numbered(self.n_features_in_)
+        self._named = bool(naming.labels) or self._features != numbered(self.n_features_in_)
         self.__dict__.pop("feature_names_in_", None)
-        if self._named:
+        if self._named and all(isinstance(label, str) for label in naming.labels.values()):
             self.feature_names_in_ = np.array(self._features, dtype=object)
 
-    def _record(self, fitted: "_core._Fitted", classes: np.ndarray | None = None) -> None:
+    def _record(self, fitted: "_core._Fitted", naming: Naming, classes: np.ndarray | None = None) -> None:
         model, places, self.probabilities_, summary, text, html, _ = fitted
-        self._adopt(model, classes)
+        self._adopt(model, naming, classes)
         self.labels_ = self._classes[places]
         self._report = Report(text, html)
         self.summary_ = json.loads(summary)
@@ -186,8 +197,8 @@ class Estimator(Parameters):
         self.message_lengths_ = self.summary_["bits"] | wholes
         warn(self.summary_["notes"], depth=2)
 
-    def _label_of(self, name: str) -> Column:
-        return name if self._named else int(name) - 1
+    def _label_of(self, name: str) -> Any:
+        return self._naming.labels.get(name, name) if self._named else int(name) - 1
 
     def _place_of(self, label: Any) -> int:
         classes = self._classes.tolist()
@@ -199,25 +210,25 @@ class Estimator(Parameters):
         return 1 if table.rows is not None and table.rows <= FEW_ROWS else threads_of(self.n_jobs)
 
     def _new_rows(self, X: Any) -> Table:
-        """Columns meet the model's by name if both have names, and otherwise by position."""
+        """Columns meet the model's by label if both have labels, and otherwise by position."""
         self._fitted()
         table = as_table(X)
-        if table.columns is None or (table.named and self._named):
+        if self._match_by_label(table) or table.columns is None:
             return table
-        names = table.columns.names
-        if table.named and set(names) <= set(self._features):
-            return table
-        if len(names) != self.n_features_in_:
+        if table.width != self.n_features_in_:
             raise _core.InputError(
-                f"X has {len(names)} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
+                f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
                 "as input. Without names on both sides, columns are matched by position"
             )
         if table.named or self._named:
             table.columns.names = self._features
         return table
 
+    def _match_by_label(self, table: Table) -> bool:
+        return match_by_label(table, self._features, self._named, self._naming)
+
     def _estimate(self, X: Any, memberships: bool = False) -> Estimates:
         table = self._new_rows(X)
         found = self._model.predict(table.input, memberships, self._threads(table))
-        warn(found[-1], depth=2)
+        warn(self._naming.explained(found[-1]), depth=2)
         return Estimates(table.index, *found[:-1])

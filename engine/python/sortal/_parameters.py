@@ -50,6 +50,7 @@ class Parameters(BaseEstimator):
     precision: Mapping[Column, float] | None = None
     missing: str | float | Iterable[str | float] | None = None
     missing_as_value: bool = False
+    quote_rows: bool = False
     random_state: RandomState = 1
     n_jobs: int | None = None
     verbose: bool | Callable[[Progress], object] = False
@@ -62,7 +63,10 @@ class Parameters(BaseEstimator):
     def _fit_options(self, **own: object) -> _core.FitOptions:
         options = _core.FitOptions()
         shared = {"effort": self.effort, "time_limit": self.time_limit, "all_columns": bool(self.all_columns)}
-        assign(options, {"seed": seed_of(self.random_state), "report": True, **shared, **own})
+        assign(
+            options,
+            {"seed": seed_of(self.random_state), "report": True, "quote_rows": bool(self.quote_rows), **shared, **own},
+        )
         return options
 
     def _training_table(self, X: Any, sample_weight: Any) -> Table:

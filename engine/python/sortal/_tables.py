@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
@@ -38,10 +38,17 @@ class Table:
 
     input: _core.Input
     columns: _core.Columns | None = None
-    named: bool = True  # Otherwise its columns are 1, 2, ..., like those of a file without a header.
+    labels: list[Any] | None = None  # Of the user's columns. A matrix and files have none.
     rows: int | None = None
     index: pd.Index | None = None
     categorical: list[int] = field(default_factory=list)  # The columns whose dtype says that they hold names.
+    holds_text: Callable[[int], bool] = lambda place: False
+    width: int | None = None  # Without the columns that `append` adds.
+
+    @property
+    def named(self) -> bool:
+        """If not, its columns are 1, 2, ..., like those of a file without a header."""
+        return self.labels is not None and not is_default_range(self.labels)
 
     @cached_property
     def references(self) -> list[str]:
@@ -78,6 +85,15 @@ def numbered(count: int) -> list[str]:
     return [str(number) for number in range(1, count + 1)]
 
 
+def is_default_range(labels: list[Any]) -> bool:
+    return all(label is not pd.NA and label == place for place, label in enumerate(labels))
+
+
+def holds_text(values: pd.Series | np.ndarray) -> bool:
+    held = values.dtype.categories if isinstance(values.dtype, pd.CategoricalDtype) else values
+    return bool(pd.api.types.infer_dtype(held) == "string")
+
+
 def listed(given: Any) -> list[Any]:
     """Lets one item stand for a list of one."""
     if given is None:
@@ -94,6 +110,8 @@ def existing_paths(given: Path | Sequence[Path] | None) -> list[str]:
 
 
 def as_table(X: Any) -> Table:
+    if isinstance(X, Table):
+        return X
     if isinstance(X, pd.DataFrame):
         return from_frame(X)
     if isinstance(X, str | os.PathLike | CsvFile):
@@ -101,10 +119,9 @@ def as_table(X: Any) -> Table:
     if is_one_record(X):
         return from_record(X)
     if is_arrow(X):
-        columns = _core.Columns.from_stream(X.__arrow_c_stream__())
-        return Table(_core.Input(columns), columns, rows=X.shape[0] if hasattr(X, "shape") else None)
+        return from_arrow(X)
     if has_field_names(X):
-        return from_frame(pd.DataFrame(X))
+        return from_frame(as_frame(X))
     return from_matrix(X)
 
 
@@ -146,24 +163,49 @@ def from_files(files: CsvFile) -> Table:
     return Table(source)
 
 
+def from_arrow(X: Any) -> Table:
+    stream = X.__arrow_c_stream__()
+    texts = _core.text_columns(stream)
+    columns = _core.Columns.from_stream(stream)
+    rows = X.shape[0] if hasattr(X, "shape") else None
+    return Table(_core.Input(columns), columns, columns.names, rows, holds_text=texts.__getitem__, width=len(texts))
+
+
 def from_record(record: Mapping[Any, Any]) -> Table:
-    columns = _core.Columns()
-    for name, cell in record.items():
-        add_ndarray(columns, str(name), np.array([cell]))
-    return Table(_core.Input(columns), columns, rows=1)
+    columns, labels = _core.Columns(), list(record)
+    for name, cell in zip(names_for(labels), record.values(), strict=True):
+        add_ndarray(columns, name, np.array([cell]))
+    return Table(_core.Input(columns), columns, labels, rows=1, width=len(labels))
+
+
+def names_for(labels: list[Any]) -> list[str]:
+    return numbered(len(labels)) if is_default_range(labels) else list(map(str, labels))
+
+
+def may_be_rounded(values: Any) -> bool:
+    """Whether making floats of Python's objects may have changed an integer."""
+    return bool(values.dtype == np.float64 and (np.abs(values) >= 2**53).any())
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    """Long integers beside a None stay as they are."""
+    frame = pd.DataFrame(X)
+    if rounded := [place for place, (_, series) in enumerate(frame.items()) if may_be_rounded(series.values)]:
+        frame.isetitem(rounded, pd.DataFrame(X, dtype=object).iloc[:, rounded])
+    return frame
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
     rows, width = frame.shape
     labels = frame.columns.tolist()
-    named = labels != list(range(width))
     columns = _core.Columns()
-    table = Table(_core.Input(columns), columns, named, rows, frame.index)
+    table = Table(_core.Input(columns), columns, labels, rows, frame.index, width=width)
+    table.holds_text = lambda place: holds_text(frame.iloc[:, place])
     # Making a Series of each column, as the public `items` does, would take most of the time to predict one row.
     arrays = getattr(frame, "_iter_column_arrays", lambda: (series.array for _, series in frame.items()))()
     # Categories that mostly differ are IDs or free text, which the reader knows how to set aside.
     most_categories = min(max(50, rows // 2), rows - 1, MOST_CATEGORIES)
-    for place, (name, values) in enumerate(zip(map(str, labels) if named else numbered(width), arrays, strict=True)):
+    for place, (name, values) in enumerate(zip(names_for(labels), arrays, strict=True)):
         add_column(columns, name, values)
         if rows > 1 and isinstance(values, pd.Categorical) and len(values.dtype.categories) <= most_categories:
             table.categorical.append(place)
@@ -175,7 +217,10 @@ def as_matrix(X: Any) -> np.ndarray:
         return np.where(np.ma.getmaskarray(X), np.array(np.nan if X.dtype.kind == "f" else None), X.data)
     if type(X) is np.ndarray and X.ndim == 2 and X.size > 0:
         return X
-    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    matrix: np.ndarray = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    # Beside text, NumPy turns numbers and NaN into text too.
+    changed = isinstance(X, list | tuple) and (matrix.dtype.kind == "U" or may_be_rounded(matrix))
+    return np.array(X, dtype=object) if changed else matrix
 
 
 def from_matrix(X: Any) -> Table:
@@ -183,4 +228,6 @@ def from_matrix(X: Any) -> Table:
     columns = _core.Columns()
     for name, values in zip(numbered(matrix.shape[1]), matrix.T, strict=True):
         add_ndarray(columns, name, values)
-    return Table(_core.Input(columns), columns, named=False, rows=len(matrix))
+    table = Table(_core.Input(columns), columns, rows=len(matrix), width=matrix.shape[1])
+    table.holds_text = lambda place: holds_text(matrix[:, place])
+    return table

@@ -1,17 +1,59 @@
 // What a ClassModel says of itself.
+#include <nlohmann/json.hpp>
+
 #include "engine/analysis/grouping.h"
 #include "engine/analysis/hierarchy.h"
 #include "engine/analysis/merge_tree.h"
 #include "engine/analysis/traits.h"
 #include "engine/api/sortal/sortal.h"
 #include "engine/model/model_file.h"
+#include "engine/output/result_folder.h"
 #include "engine/predict/predictor.h"
 #include "engine/system/files.h"
 
 namespace sortal {
 namespace {
 
-ClassModel class_model_of(Model model) { return ClassModel(std::make_shared<const Predictor>(std::move(model))); }
+ClassModel class_model_of(Model model, bool interrupted = false) {
+  return ClassModel(std::make_shared<const Predictor>(std::move(model)), interrupted);
+}
+
+ColumnDescription::Role public_role(ColumnUse use, bool by_class) {
+  using Role = ColumnDescription::Role;
+  switch (use) {
+    case ColumnUse::kShapes:
+      return by_class ? Role::kByClass : Role::kBackground;
+    case ColumnUse::kDescribed:
+      return Role::kDescribed;
+    case ColumnUse::kLabel:
+      return Role::kLabel;
+    case ColumnUse::kId:
+      return Role::kId;
+    case ColumnUse::kWeights:
+      return Role::kWeights;
+    case ColumnUse::kSetAside:
+      break;
+  }
+  return Role::kSetAside;
+}
+
+std::optional<ColumnDescription::Code> public_code(const ColumnSet* set, const ColumnInfo& column) {
+  using Public = ColumnDescription::Code;
+  if (set == nullptr || set->roles[column.number] == kBackground) return {};
+  switch (set->schema().columns()[column.number].codes[set->roles[column.number]].kind) {
+    case CodeKind::kCategorical:
+      return Public::kCategorical;
+    case CodeKind::kNormal:
+      return Public::kNormal;
+    case CodeKind::kLogNormal:
+      return Public::kLogNormal;
+    case CodeKind::kPoisson:
+      return Public::kPoisson;
+    case CodeKind::kBins:
+      return Public::kBins;
+  }
+  return {};
+}
 
 ProfileLine profile_line(const ColumnSet& set, const Trait& trait) {
   ProfileLine line{trait.column->name, {}, {}, trait.in(set, {})};
@@ -22,7 +64,9 @@ ProfileLine profile_line(const ColumnSet& set, const Trait& trait) {
 
 }  // namespace
 
-ClassModel ClassModel::load(const std::filesystem::path& path) { return class_model_of(load_model(path)); }
+ClassModel ClassModel::load(const std::filesystem::path& path) {
+  return class_model_of(load_model(path), is_from_interrupted_run(path));
+}
 ClassModel ClassModel::from_json(std::string_view text) { return class_model_of(model_from_json(text, "the model")); }
 void ClassModel::save(const std::filesystem::path& path) const { write_file(path, to_json()); }
 std::string ClassModel::to_json() const { return model_to_json(predictor_->model()); }
@@ -50,8 +94,9 @@ std::vector<ColumnDescription> ClassModel::columns() const {
   columns.reserve(model.columns.size());
   for (const ColumnInfo& column : model.columns) {
     const bool feature = column.use != ColumnUse::kWeights && column.use != ColumnUse::kLabel;
+    const auto code = public_code(model.set_of(column), column);
     columns.push_back({column.name, name_of(column.type), feature, model.set_of(column) != nullptr, column.values,
-                       column.missing_is_value});
+                       column.missing_is_value, public_role(column.use, code.has_value()), code});
   }
   return columns;
 }
@@ -63,6 +108,43 @@ std::vector<ProfileLine> ClassModel::profiles() const {
     for (const Trait& trait : traits_of(*column.info)) lines.push_back(profile_line(set, trait));
   }
   return lines;
+}
+
+Covariances ClassModel::covariances() const {
+  const Model& model = predictor_->model();
+  const auto file = nlohmann::ordered_json::parse(to_json());
+  Covariances found;
+  if (!file.at("shaping").contains("dependencies")) return found;
+  const auto& saved = file.at("shaping").at("dependencies");
+  const std::vector<const ColumnInfo*> shaping = columns_used_as(model.columns, ColumnUse::kShapes);
+  std::vector<double> centres;
+  std::vector<double> spreads;
+  for (const size_t number : saved.at("joint")) {
+    const NumericScale& scale = *model.shaping.schema().columns()[number].scale;
+    const bool logarithm = public_code(&model.shaping, *shaping[number]) == ColumnDescription::Code::kLogNormal;
+    found.columns.push_back(shaping[number] - model.columns.data());
+    found.shifts.push_back(logarithm ? scale.log_shift : 0);
+    centres.push_back(logarithm ? scale.log_centre : scale.centre);
+    spreads.push_back(logarithm ? scale.log_spread : scale.spread);
+  }
+  found.shared = saved.at("shared_covariance");
+  const size_t size = spreads.size();
+  for (const auto& gaussian : saved.at("gaussians")) {
+    for (size_t i = 0; i < size; ++i) {
+      found.means.push_back(centres[i] + spreads[i] * gaussian.at("mean")[i].get<double>());
+      for (size_t j = 0; j < size; ++j) {
+        found.matrices.push_back(spreads[i] * spreads[j] * gaussian.at("covariance")[i * size + j].get<double>());
+      }
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> ClassModel::notes() const {
+  if (!interrupted_) return {};
+  return {
+      "This model is from an interrupted search, so its classes may be far from the best. Run the fit again to finish "
+      "it."};
 }
 
 std::vector<std::vector<uint16_t>> ClassModel::hierarchy(uint64_t seed) const {
@@ -87,7 +169,7 @@ std::vector<ClassMerge> ClassModel::merges() const {
 ClassModel ClassModel::merged(size_t classes) const {
   const Model& model = predictor_->model();
   const std::vector<Label> groups = merge_tree(model, available_threads()).cut(classes);
-  return class_model_of(group_classes(model, groups_by_mass(model.shaping.statistics, groups)));
+  return class_model_of(group_classes(model, groups_by_mass(model.shaping.statistics, groups)), interrupted_);
 }
 
 }  // namespace sortal

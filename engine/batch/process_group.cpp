@@ -1,7 +1,6 @@
 #include "engine/batch/process_group.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
@@ -13,6 +12,13 @@
 #include "kernels/base/errors.h"
 
 namespace sortal {
+namespace {
+
+bool mpi_started = false;
+
+}  // namespace
+
+bool mpi_was_started() { return mpi_started; }
 
 std::unique_ptr<ProcessGroup> start_mpi() {
   const auto start = reinterpret_cast<ProcessGroup* (*)()>(module_entry("mpi"));
@@ -22,6 +28,7 @@ std::unique_ptr<ProcessGroup> start_mpi() {
         "environment.yml, and build again");
   }
   std::unique_ptr<ProcessGroup> group(start());
+  mpi_started = true;
   // Otherwise each process would do the whole job.
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* launched = std::getenv(name);
@@ -54,14 +61,21 @@ void run_together(ProcessGroup& group, const std::function<void()>& work) {
 
 void wait_for_all(Collective& processes) { processes.sum({}); }
 
-int share_of_processors(Collective& processes) {
-  cpu_set_t mask[8] = {};
+int share_of_processors(Collective& processes, const std::vector<ProcessorPool>& pools) {
   utsname machine = {};
-  ::sched_getaffinity(0, sizeof(mask), mask);
   ::uname(&machine);
-  const std::string place = machine.nodename + std::string(reinterpret_cast<const char*>(mask), sizeof(mask));
-  const std::vector<std::string> places = processes.all_gather(place);
-  return std::max<int>(CPU_COUNT_S(sizeof(mask), mask) / std::count(places.begin(), places.end(), place), 1);
+  std::vector<std::string> names;
+  names.reserve(pools.size());
+  for (const ProcessorPool& pool : pools) names.push_back(fmt::format("{} {}", machine.nodename, pool.name));
+  const std::vector<std::vector<std::string>> everyone = gather_values(processes, names);
+  int share = kMaxThreads;
+  for (size_t pool = 0; pool < pools.size(); ++pool) {
+    const auto members = std::count_if(everyone.begin(), everyone.end(), [&](const std::vector<std::string>& theirs) {
+      return std::find(theirs.begin(), theirs.end(), names[pool]) != theirs.end();
+    });
+    share = std::min<int>(share, pools[pool].processors / members);
+  }
+  return std::max(share, 1);
 }
 
 }  // namespace sortal

@@ -1,10 +1,8 @@
 #include "engine/cli/analysis_options.h"
 
 #include "engine/analysis/grouping.h"
-#include "engine/analysis/model_coding.h"
 #include "engine/cli/console.h"
 #include "engine/cli/model_options.h"
-#include "engine/cli/table_options.h"
 #include "engine/model/model_file.h"
 #include "engine/system/files.h"
 #include "kernels/base/errors.h"
@@ -22,23 +20,6 @@ std::optional<std::string> analysis_output(const Invocation& invocation) {
   std::string path = output_path(invocation, invocation.operands);
   if (path == "-") throw UsageError("-o takes the name of a file here; --json gives the results on standard output");
   return path;
-}
-
-ReadOptions table_options_like(const Invocation& invocation, const Model& model) {
-  ReadOptions options = options_like(model, table_options(invocation.given));
-  options.threads = invocation.threads;
-  if (!invocation.given.contains("missing")) options.missing = model.missing;
-  return options;
-}
-
-Dataset read_model_table(const Invocation& invocation, const ReadOptions& options) {
-  Collective alone;
-  try {
-    return read_dataset({invocation.operands.begin() + 1, invocation.operands.end()}, options, alone);
-  } catch (const UsageError& error) {
-    throw UsageError(std::string("the table must have the model's columns, and is read with its options. ") +
-                     error.what());
-  }
 }
 
 void save_groups(const std::string& path, const Model& model, std::span<const Label> groups) {

@@ -5,7 +5,6 @@
 
 #include "engine/cli/command.h"
 #include "engine/model/model.h"
-#include "engine/table/dataset.h"
 
 namespace sortal {
 
@@ -13,11 +12,6 @@ namespace sortal {
 void add_analysis_options(po::options_description& options, const char* output_help);
 // The file to write, if any. Throws UsageError if that is one of the operands.
 std::optional<std::string> analysis_output(const Invocation& invocation);
-
-// The options given, and the model's own for the rest.
-ReadOptions table_options_like(const Invocation& invocation, const Model& model);
-// Reads the operands after the model as one table.
-Dataset read_model_table(const Invocation& invocation, const ReadOptions& options);
 
 // Writes the model whose classes are these groups.
 void save_groups(const std::string& path, const Model& model, std::span<const Label> groups);

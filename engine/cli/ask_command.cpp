@@ -3,7 +3,6 @@
 #include "engine/cli/console.h"
 #include "engine/cli/model_options.h"
 #include "engine/cli/table_options.h"
-#include "engine/model/model_file.h"
 #include "engine/output/answer_text.h"
 #include "kernels/base/errors.h"
 
@@ -51,7 +50,8 @@ ExitStatus run_ask(const Invocation& invocation) {
     throw UsageError(
         "--data answers in CSV from the table's own cells, so it goes with neither COLUMN=VALUE nor --json");
   }
-  const Predictor predictor(load_model(invocation.operands[0]));
+  const ClassModel saved = open_model(invocation);
+  const Predictor& predictor = saved.predictor();
   const Question question(predictor, invocation.operands[1], weighing_option(invocation));
   OutputFile file(output_path(invocation, tables));
   if (tables.empty()) {

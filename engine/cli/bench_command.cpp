@@ -14,6 +14,7 @@
 #include "engine/cli/search_options.h"
 #include "engine/cli/table_options.h"
 #include "engine/system/files.h"
+#include "engine/system/run_lock.h"
 #include "engine/table/dataset.h"
 #include "kernels/base/errors.h"
 #include "search/search.h"
@@ -36,11 +37,7 @@ void add_bench_options(po::options_description& options) {
   add("tolerance", po::value<double>()->value_name("PERCENT"),
       "a table's target is this far above the shortest length that any run found (default: 0.1)");
   add("target", po::value<std::vector<double>>()->value_name("BITS"), "or give the target, once for each table");
-  po::options_description search;
-  add_search_options(search);
-  for (const auto& option : search.options()) {
-    if (option->long_name() != "strategy") options.add(option);
-  }
+  add_fit_options(options, Task::kBench);
   add_table_options(options);
 }
 
@@ -56,7 +53,7 @@ std::vector<std::string> contest_strategies(const Invocation& invocation) {
 }
 
 ContestRules contest_rules(const Invocation& invocation) {
-  ContestRules rules{search_options(invocation), contest_strategies(invocation)};
+  ContestRules rules{fit_plan(invocation, Task::kBench).search, contest_strategies(invocation)};
   rules.seeds = invocation.value<int64_t>("seeds").value_or(rules.seeds);
   if (const auto percent = invocation.value<double>("tolerance")) rules.tolerance = *percent / 100;
   rules.search.use_whole_budget = !invocation.flag("stop-early");
@@ -80,12 +77,13 @@ std::vector<double> contest_targets(const Invocation& invocation) {
   return targets;
 }
 
-void prepare_contest_folder(const std::filesystem::path& folder, bool overwrite) {
+void prepare_contest_folder(const std::filesystem::path& folder, const Invocation& invocation) {
   std::vector<std::string> names = {"bench.html", "bench.json"};
   for (const Records& table : contest_records({})) names.push_back(table.name + ".csv");
   for (const std::string& name : names) {
+    for (const std::string& table : invocation.operands) refuse_overwriting(table, folder / name);
     std::error_code unknown;
-    if (!overwrite && std::filesystem::exists(folder / name, unknown)) {
+    if (!invocation.flag("overwrite") && std::filesystem::exists(folder / name, unknown)) {
       throw UsageError(fmt::format("{} exists; give another folder, or --overwrite", (folder / name).string()));
     }
   }
@@ -108,8 +106,7 @@ void write_contest_files(const std::filesystem::path& folder, const Contest& con
 
 // All tables are read before the first run, so that a fault in the last does not cost the runs on the others.
 std::vector<Dataset> read_contest_tables(const Invocation& invocation, Collective& process) {
-  ReadOptions options = table_options(invocation.given);
-  options.threads = invocation.threads;
+  const ReadOptions options = fit_plan(invocation, Task::kBench).reading;
   std::vector<Dataset> tables;
   for (const std::string& path : invocation.operands) {
     if (std::count(invocation.operands.begin(), invocation.operands.end(), path) > 1) {
@@ -127,7 +124,11 @@ ExitStatus run_bench(const Invocation& invocation) {
   Collective process;
   const std::vector<Dataset> tables = read_contest_tables(invocation, process);
   const auto folder = invocation.value<std::string>("output");
-  if (folder) prepare_contest_folder(*folder, invocation.flag("overwrite"));
+  std::optional<RunLock> lock;
+  if (folder) {
+    prepare_contest_folder(*folder, invocation);
+    lock.emplace(*folder);
+  }
 
   print_log(
       fmt::format("Starting up to {} runs", tables.size() * contest.rules.strategies.size() * contest.rules.seeds));

@@ -21,7 +21,7 @@ void save_combination(const Combination& combination, const std::string& path, c
     }
     summaries.push_back(run.folder / kSummaryFile);
   }
-  ResultFolder folder(path, run_fingerprint(summaries, "combine"), invocation.flag("overwrite"));
+  ResultFolder folder(path, run_fingerprint(summaries, "combine"), invocation.flag("overwrite"), {summaries});
   write_combination(folder, combination, invocation.threads);
   print_log(fmt::format("Saved the best run's files and agreement.csv in {}", path));
 }

@@ -37,7 +37,7 @@ struct Command {
   // Such as "MODEL DATA... [MORE]". The operands given are counted against it.
   const char* operands;
   const char* summary;  // One line, in lower case.
-  // Every command also has --threads, --simd, --options, --progress, --quiet and --help.
+  // Every command also has --threads, --simd, --options, --progress, --raw-text, --quiet and --help.
   void (*add_options)(po::options_description& options);
   ExitStatus (*run)(const Invocation& invocation);
 };

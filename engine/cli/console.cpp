@@ -1,11 +1,13 @@
 #include "engine/cli/console.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -25,6 +27,7 @@ struct Console {
   bool quiet = false;
   bool json = false;
   bool terminal = ::isatty(STDERR_FILENO) != 0;
+  bool reader_left = false;
   bool progress_shown = false;
   Stopwatch running;
   double next_progress = 0;
@@ -59,9 +62,22 @@ size_t terminal_width() {
 
 }  // namespace
 
+void prepare_standard_streams() {
+  std::signal(SIGPIPE, SIG_IGN);
+  // A file of results would otherwise take a closed stream's number, and get its text. Each is opened the wrong way
+  // round, so that using it still fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 void print_result(std::string_view text) {
   erase_progress();
-  write_file("-", text);
+  try {
+    write_file("-", text);
+  } catch (const BrokenPipe&) {
+    if (std::exchange(console.reader_left, true)) throw;
+  }
 }
 
 void print_log(std::string_view line) { print_event("log", line); }
@@ -73,6 +89,12 @@ void print_event(std::string_view event, std::string_view line, Figures figures)
 void print_warning(std::string_view line) { say("warning", "sortal: warning: ", line); }
 
 void print_error(std::string_view line) { say("error", "sortal: error: ", line); }
+
+void warn_of_guarded_text() {
+  print_warning(
+      "text that a spreadsheet would run as a formula, such as -ve or =1+1, was written with an apostrophe in front. "
+      "Sortal reads it back without; to join the file to others in another program, add --raw-text");
+}
 
 void print_progress(std::string_view line, Figures figures) {
   if (console.json) return print_event("progress", line, figures);

@@ -9,7 +9,11 @@ namespace sortal {
 
 using Figures = std::initializer_list<std::pair<const char*, double>>;
 
-// Throws SystemError if standard output cannot take the text.
+// Makes the standard streams safe to write to, though they be closed or their readers gone. Call it first.
+void prepare_standard_streams();
+
+// Throws SystemError if standard output cannot take the text. If its reader has left, the command may still save
+// its files, but a second call throws BrokenPipe, so that an endless dialogue ends.
 void print_result(std::string_view text);
 
 // One line on standard error, unless the run is quiet.
@@ -17,6 +21,9 @@ void print_log(std::string_view line);
 // A warning or an error is shown even in a quiet run.
 void print_warning(std::string_view line);
 void print_error(std::string_view line);
+
+// Says that a CSV file has text with an apostrophe in front.
+void warn_of_guarded_text();
 
 // On a terminal, redraws one line, which the next text of any other kind erases. Elsewhere, logs a line now and then.
 void print_progress(std::string_view line, Figures figures = {});

@@ -5,6 +5,7 @@
 
 #include "engine/analysis/analysis_data.h"
 #include "engine/analysis/analysis_text.h"
+#include "engine/api/fit_run.h"
 #include "engine/cli/analysis_options.h"
 #include "engine/cli/console.h"
 #include "engine/cli/search_options.h"
@@ -23,37 +24,35 @@ void add_criteria_options(po::options_description& options) {
       "the numbers of classes, such as 2-6 or 3 (default: from 1 to two more than a fit finds)");
   add("starts", po::value<int64_t>()->value_name("N"), "random starts of EM for each number (default: 40)");
   add_analysis_options(options, "also write the table as CSV");
-  add_all_columns_option(options);
-  add_effort_options(options, "normal");
+  add_fit_options(options, Task::kCriteria);
   add_table_options(options);
 }
 
-void read_class_range(const std::string& text, CriteriaOptions& options) {
+void read_class_range(const std::string& text, ClassRange& options) {
   const char* end = text.data() + text.size();
-  const char* next = std::from_chars(text.data(), end, options.most_classes).ptr;
-  options.fewest_classes = options.most_classes;
-  if (end - next > 1 && *next == '-') next = std::from_chars(next + 1, end, options.most_classes).ptr;
-  if (next != end || options.fewest_classes < 1 || options.most_classes < options.fewest_classes) {
+  const char* next = std::from_chars(text.data(), end, options.most).ptr;
+  options.fewest = options.most;
+  if (end - next > 1 && *next == '-') next = std::from_chars(next + 1, end, options.most).ptr;
+  if (next != end || options.fewest < 1 || options.most < options.fewest) {
     throw UsageError(fmt::format("--range takes numbers of classes from 1 up, such as 2-6 or 3, not '{}'", text));
   }
 }
 
-ExitStatus run_criteria(const Invocation& invocation) {
-  CriteriaOptions options;
-  options.search = search_options(invocation);
+ExitStatus run_criteria_command(const Invocation& invocation) {
+  FitPlan plan = fit_plan(invocation, Task::kCriteria);
+  ClassRange options;
   options.starts = count_option(invocation, "starts", 0, kMostStarts).value_or(options.starts);
   if (const auto range = invocation.value<std::string>("range")) read_class_range(*range, options);
   std::optional<OutputFile> file;
   if (const std::optional<std::string> path = analysis_output(invocation)) file.emplace(*path);
-  ReadOptions reading = table_options(invocation.given);
-  reading.threads = invocation.threads;
-  Collective alone;
-  const Dataset data = read_dataset(invocation.operands, reading, alone);
-  for (const std::string& note : data.notes) print_log(printable(note, note.size()));
 
-  const std::vector<CriteriaRow> rows = criteria_table(data, options, [](const CriteriaRow& row) {
+  const auto noted = [](const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) print_log(printable(note, note.size()));
+  };
+  const auto finished = [](const CriteriaRow& row) {
     print_progress(fmt::format("Fitted {}: BIC {}", counted(row.classes, "class", "classes"), grouped(row.bic, 2)));
-  });
+  };
+  const std::vector<CriteriaRow> rows = run_criteria(invocation.operands, options, std::move(plan), noted, finished);
   if (file) {
     file->write(criteria_csv(rows));
     file->commit();
@@ -66,7 +65,7 @@ ExitStatus run_criteria(const Invocation& invocation) {
 
 Command criteria_command() {
   return {"criteria", "DATA...", "tabulate log-likelihood, AIC, BIC, entropy and message lengths over K",
-          add_criteria_options, run_criteria};
+          add_criteria_options, run_criteria_command};
 }
 
 }  // namespace sortal

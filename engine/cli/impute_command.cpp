@@ -4,7 +4,6 @@
 #include "engine/cli/model_options.h"
 #include "engine/cli/search_options.h"
 #include "engine/cli/table_options.h"
-#include "engine/model/model_file.h"
 #include "engine/output/imputed_csv.h"
 #include "engine/output/wording.h"
 #include "kernels/base/errors.h"
@@ -17,20 +16,20 @@ void add_impute_options(po::options_description& options) {
   add_weighing_option(options);
   options.add_options()("draw", po::bool_switch(),
                         "draw values at random, not the best guess: for multiple imputation");
-  add_seed_option(options);
+  add_fit_options(options, Task::kDraw);
   add_format_options(options);
 }
 
 ExitStatus run_impute(const Invocation& invocation) {
   ImputeOptions options{weighing_option(invocation), {}};
   if (invocation.flag("draw")) {
-    options.seed = seed_option(invocation);
+    options.seed = fit_options(invocation, Task::kDraw).seed;
   } else if (invocation.given.contains("seed")) {
     throw UsageError("--seed changes nothing without --draw; add that, or leave it out");
   }
-  const Predictor predictor(load_model(invocation.operands[0]));
-  const InputFiles source =
-      input_files(invocation, predictor.model(), {invocation.operands.begin() + 1, invocation.operands.end()});
+  const ClassModel saved = open_model(invocation);
+  const Predictor& predictor = saved.predictor();
+  const InputFiles source = input_files(invocation, predictor.model(), table_operands(invocation));
   OutputFile file(output_path(invocation, source.paths));
   const ImputeSummary summary = write_imputed(predictor, source, options, file);
   file.commit();

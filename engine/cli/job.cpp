@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "engine/batch/digest.h"
 #include "engine/batch/own_files.h"
@@ -11,12 +12,13 @@
 #include "engine/batch/state_bytes.h"
 #include "engine/batch/team.h"
 #include "engine/cli/console.h"
-#include "engine/cli/search_options.h"
 #include "engine/cli/signals.h"
 #include "engine/fit/averaged_fit.h"
 #include "engine/model/model_file.h"
 #include "engine/model/names.h"
+#include "engine/output/wording.h"
 #include "engine/table/agreement.h"
+#include "engine/table/csv_cell.h"
 
 namespace sortal {
 namespace {
@@ -59,20 +61,23 @@ Job::Job(Invocation invocation, ProcessGroup* group)
       group_(group),
       everyone_(group == nullptr ? alone_ : *group),
       shares_rows_(invocation_.value<std::string>("mpi") == "rows") {
+  if (group_ != nullptr && !group_->allows_threads() && std::exchange(invocation_.threads, 1) > 1 && is_first()) {
+    print_warning("this MPI does not allow threads, so each process uses one; start a process for each core");
+  }
   if (everyone_.size() == 1) return;
-  const int share = share_of_processors(everyone_);
+  const int share = share_of_processors(everyone_, processor_pools());
   if (!invocation_.given.contains("threads")) invocation_.threads = std::min(invocation_.threads, share);
   // The size of a team changes its result, and so is one of the run's settings.
   if (!shares_rows_) invocation_.typed.emplace("mpi restarts", fmt::format("on {} processes", everyone_.size()));
 }
 
-void Job::open_folder(const std::vector<std::string>& other_inputs) {
+void Job::open_folder(const RunInputs& inputs) {
   const auto path = invocation_.value<std::string>("output");
   const double interval = checkpoint_interval(invocation_);
   if (!path) return;
   if (is_first()) {
     checkpoints_.emplace(*path, run_settings(invocation_), interval, invocation_.flag("overwrite"));
-    claim_folder(*path, other_inputs);
+    claim_folder(*path, inputs);
   }
   wait_for_all(everyone_);
   if (shares_rows_ && !std::filesystem::is_directory(*path)) {
@@ -82,17 +87,24 @@ void Job::open_folder(const std::vector<std::string>& other_inputs) {
   wait_for_all(everyone_);
 }
 
-void Job::claim_folder(const std::string& path, const std::vector<std::string>& other_inputs) {
+void Job::claim_folder(const std::string& path, const RunInputs& inputs) {
   // Data that comes from a pipe, or was copied afresh, is known for the same by the checkpoint alone.
   const EarlierRun earlier = earlier_run_in(path);
-  folder_ = open_result_folder(invocation_, other_inputs, earlier.interrupted && checkpoints_ && checkpoints_->found());
-  lock_.emplace(path);
+  folder_ = open_result_folder(invocation_, inputs, earlier.interrupted && checkpoints_ && checkpoints_->found());
   already_finished_ = !earlier.interrupted && !earlier.run.empty() && earlier.run == folder_->run();
 }
 
-Dataset Job::read(ReadOptions options) {
-  const std::vector<std::string>& paths = invocation_.operands;
-  options.stop = stop_signalled;
+Dataset Job::read(const Input& input, const ReadOptions& options) {
+  const Stopwatch watch;
+  ReadOptions stoppable = options;
+  stoppable.stop = stop_signalled;
+  Dataset data = read_files(input.files, stoppable);
+  print_log(fmt::format("Read {} and {} in {:.2f} s", counted(data.total_rows, "row"),
+                        counted(data.columns.size(), "column"), watch.seconds()));
+  return data;
+}
+
+Dataset Job::read_files(const std::vector<std::string>& paths, const ReadOptions& options) {
   if (shares_rows_) return read_shares(paths, options, everyone_);
   for (const std::string& path : paths) {
     if (everyone_.size() > 1 && (path == "-" || std::filesystem::is_fifo(path))) {
@@ -131,8 +143,7 @@ RunProgress Job::earlier_progress(const Dataset& data) {
   return {gather_values(everyone_, progress.models)[0], first_text(everyone_, std::move(progress.search))};
 }
 
-SearchHooks Job::hooks(const Dataset& data) {
-  SearchHooks hooks = progress_hooks(data.total_rows);
+void Job::add_hooks(SearchHooks& hooks) {
   if (checkpoints_) hooks.checkpoint = [this](const SearchState& state) { checkpoints_->keep(state); };
   hooks.stop_requested = [this] {
     const bool stop = stop_signalled();
@@ -142,10 +153,9 @@ SearchHooks Job::hooks(const Dataset& data) {
     return stop;
   };
   if (!shares_rows_) join_team(hooks, everyone_);
-  return hooks;
 }
 
-FitResult Job::fit(const Dataset& data, SearchOptions options) {
+FitResult Job::fit(const Dataset& data, SearchOptions options, SearchHooks hooks) {
   search_begins();
   // A pipe that a signal cut between two rows looks whole, and must not get a checkpoint.
   if (stop_signalled()) throw ReadStopped();
@@ -155,15 +165,15 @@ FitResult Job::fit(const Dataset& data, SearchOptions options) {
 
   const RunProgress earlier = earlier_progress(data);
   const SearchState resumed = earlier.search.empty() ? SearchState() : state_from_bytes(earlier.search);
-  SearchHooks own_hooks = hooks(data);
-  if (!earlier.search.empty()) own_hooks.resume = &resumed;
+  add_hooks(hooks);
+  if (!earlier.search.empty()) hooks.resume = &resumed;
   OtherFits others;
   for (const std::string& model : earlier.models) others.finished.push_back(model_from_json(model, kCheckpointFile));
   others.on_finished = [this, done = earlier.models.size(), all = options.average](const Model& model) mutable {
     if (checkpoints_) checkpoints_->keep_finished(model_to_json(model));
     print_log(fmt::format("Finished classification {} of {}", ++done, all));
   };
-  return fit_and_average(data, std::move(options), processes(), std::move(own_hooks), std::move(others));
+  return fit_and_average(data, std::move(options), processes(), std::move(hooks), std::move(others));
 }
 
 void Job::describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic searched) const {
@@ -176,26 +186,32 @@ void Job::describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic se
   mpi["largest_sum_bytes"] = searched.largest_sum_bytes;
 }
 
-ExitStatus Job::deliver(Dataset& data, const FitResult& result, RunRecord record) {
+void Job::write_own_labels(OutputFile* labels, const FitRun& run) {
+  write_shared_labels(labels, run.data, *run.result, processes());
+  double guarded = take_formula_guarded() ? 1 : 0;
+  processes().sum({&guarded, 1});
+  if (guarded > 0 && is_first()) warn_of_guarded_text();
+}
+
+ExitStatus Job::deliver(FitRun& run) {
+  const FitResult& result = *run.result;
+  RunRecord record;
   const bool interrupted = result.search.stop == StopReason::kInterrupted;
   const bool resumable = interrupted && checkpoints_ && checkpoints_->write();
   if (group_ != nullptr) {
-    record.extend_summary = [this, searched = group_->traffic(), more = record.extend_summary](auto& summary) {
-      if (more) more(summary);
-      describe_mpi(summary, searched);
-    };
+    record.extend_summary = [this, searched = group_->traffic()](auto& summary) { describe_mpi(summary, searched); };
   }
   const bool writes = gather_values(processes(), folder_ != nullptr && !(interrupted && already_finished_))[0];
   if (!is_first()) {
-    data.table = Table(data.table.shared_schema());  // Its memory now holds the lines.
-    if (writes) write_shared_labels(nullptr, data, result, processes());
+    run.data.table = Table(run.data.table.shared_schema());  // Its memory now holds the lines.
+    if (writes) write_own_labels(nullptr, run);
     return ExitStatus::kDone;
   }
   if (processes().size() > 1) {
-    record.write_labels = [&](OutputFile& file) { write_shared_labels(&file, data, result, processes()); };
+    record.write_labels = [&](OutputFile& file) { write_own_labels(&file, run); };
   }
   if (writes || !folder_) {
-    deliver_results(folder_.get(), data, result, record);
+    deliver_results(invocation_, folder_.get(), run, record);
   } else {
     print_log(fmt::format("{} keeps the finished results of this same run.", folder_->path().string()));
   }

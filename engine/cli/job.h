@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "engine/batch/process_group.h"
-#include "engine/batch/run_lock.h"
 #include "engine/cli/checkpoints.h"
 #include "engine/cli/result_options.h"
 
@@ -15,7 +14,7 @@ namespace sortal {
 void add_job_options(po::options_description& options);
 
 // Every process makes these calls, in this order. The first process alone holds the folder, and speaks.
-class Job {
+class Job : public FitHost {
  public:
   // `group` is null without MPI.
   Job(Invocation invocation, ProcessGroup* group);
@@ -25,21 +24,22 @@ class Job {
   // Those that share out the rows.
   Collective& processes() { return shares_rows_ ? everyone_ : alone_; }
 
-  void open_folder(const std::vector<std::string>& other_inputs);
-  Dataset read(ReadOptions options);
-  // The data must stay where it is until deliver() returns.
-  FitResult fit(const Dataset& data, SearchOptions options);
+  void open_folder(const RunInputs& inputs);
+  Dataset read(const Input& input, const ReadOptions& options) override;
+  FitResult fit(const Dataset& data, SearchOptions options, SearchHooks hooks) override;
   // May free the data's table.
-  ExitStatus deliver(Dataset& data, const FitResult& result, RunRecord record);
+  ExitStatus deliver(FitRun& run);
 
  private:
   bool is_first() const { return everyone_.rank() == 0; }
-  void claim_folder(const std::string& path, const std::vector<std::string>& other_inputs);
+  void claim_folder(const std::string& path, const RunInputs& inputs);
+  Dataset read_files(const std::vector<std::string>& paths, const ReadOptions& options);
   void check_same_data(const Dataset& data);
   // The same in every process.
   RunProgress earlier_progress(const Dataset& data);
-  SearchHooks hooks(const Dataset& data);
+  void add_hooks(SearchHooks& hooks);
   const std::string& data_digest(const Dataset& data, int threads);
+  void write_own_labels(OutputFile* labels, const FitRun& run);
   void describe_mpi(nlohmann::ordered_json& summary, ProcessGroup::Traffic searched) const;
 
   Invocation invocation_;
@@ -49,7 +49,6 @@ class Job {
   bool shares_rows_;
 
   std::unique_ptr<ResultFolder> folder_;
-  std::optional<RunLock> lock_;
   bool already_finished_ = false;  // The folder holds the results of this same run, from an earlier time.
   std::optional<Checkpoints> checkpoints_;
   std::vector<Label> start_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10,12 +11,16 @@
 #include <set>
 #include <sstream>
 
+#include "engine/batch/process_group.h"
 #include "engine/cli/command.h"
 #include "engine/cli/console.h"
 #include "engine/cli/option_file.h"
 #include "engine/cli/option_group.h"
+#include "engine/cli/search_options.h"
+#include "engine/system/files.h"
 #include "engine/system/threads.h"
 #include "engine/system/version.h"
+#include "engine/table/csv_cell.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 #include "kernels/simd/simd_target.h"
@@ -52,6 +57,7 @@ po::options_description options_of(const Command& command) {
   add("simd", po::value<std::string>()->value_name("TARGET"), "one of the instruction sets that --version lists");
   add("options", po::value<std::string>()->value_name("FILE"), "take more options from lines such as 'seed = 3'");
   add("progress", po::value<std::string>()->value_name("FORM"), "text (default), or json for one object a line");
+  add("raw-text", po::bool_switch(), "in CSV files, put no apostrophe before text that a spreadsheet would run");
   add("quiet,q", po::bool_switch(), "show no progress");
   add("help,h", "show this help");
   return options.add(common);
@@ -78,9 +84,12 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
 
 // The words that these options choose among are all in lower case.
 void fold_choices(po::parsed_options& parsed) {
-  const std::set<std::string_view> choices = {"dependencies", "effort", "mpi", "objective", "progress"};
+  const std::set<std::string_view> choices = {"mpi", "progress"};
   for (po::option& option : parsed.options) {
-    if (choices.contains(option.string_key)) option.value[0] = folded(option.value[0]);
+    const FitOption* of_fit = find_fit_option(option.string_key);
+    if (choices.contains(option.string_key) || (of_fit != nullptr && of_fit->is_word)) {
+      option.value[0] = folded(option.value[0]);
+    }
   }
 }
 
@@ -119,8 +128,16 @@ ExitStatus run_command(const Command& command, Invocation& invocation) {
   set_json_progress(progress == "json");
   set_quiet(invocation.flag("quiet"));
   if (const auto target = invocation.value<std::string>("simd")) use_simd_target(*target);
-  invocation.threads = settle_threads(invocation.value<int>("threads"));
-  return command.run(invocation);
+  if (invocation.flag("raw-text")) write_raw_text();
+  const auto threads = invocation.value<int>("threads");
+  invocation.threads = settle_threads(threads);
+  if (threads > invocation.threads) {
+    print_warning(fmt::format("this job's limits on memory and processes leave room for {} of the {} threads",
+                              invocation.threads, *threads));
+  }
+  const ExitStatus status = command.run(invocation);
+  if (take_formula_guarded()) warn_of_guarded_text();
+  return status;
 }
 
 ExitStatus run_program(std::vector<std::string> words) {
@@ -155,6 +172,11 @@ ExitStatus run_and_report(int count, char** words) {
     return failed(error.what(), ExitStatus::kBadInput);
   } catch (const InputError& error) {
     return failed(error.what(), ExitStatus::kBadInput);
+  } catch (const BrokenPipe& error) {
+    // The temporary files are gone by now, so end as any filter does when its reader has had enough.
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+    return failed(error.what(), ExitStatus::kFailure);
   } catch (const std::bad_alloc&) {
     return failed("out of memory; allow this job more, or give it a smaller input", ExitStatus::kFailure);
   } catch (const std::exception& error) {
@@ -167,10 +189,15 @@ ExitStatus run_and_report(int count, char** words) {
 
 int main(int count, char** words) {
   using sortal::ExitStatus;
+  sortal::prepare_standard_streams();
   // Past a limit on file size, a write should fail as on a full disk, so that its temporary file is removed.
   std::signal(SIGXFSZ, SIG_IGN);
   ExitStatus status = sortal::run_and_report(count, words);
-  if (std::fflush(stdout) != 0) status = sortal::failed("cannot write standard output", ExitStatus::kFailure);
+  if (std::fflush(stdout) != 0 && errno != EPIPE) {
+    status = sortal::failed("cannot write standard output", ExitStatus::kFailure);
+  }
+  // MPICH takes leave of its launcher in an exit handler, without which the launcher loses the status.
+  if (sortal::mpi_was_started()) return static_cast<int>(status);
   // Every file is closed by now, and winding down the thread pools would only take time.
   std::quick_exit(static_cast<int>(status));
 }

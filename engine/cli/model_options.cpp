@@ -5,12 +5,22 @@
 #include <filesystem>
 
 #include "engine/cli/console.h"
-#include "engine/cli/table_options.h"
+#include "engine/cli/search_options.h"
 #include "engine/output/wording.h"
 #include "engine/system/files.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
+
+ClassModel open_model(const Invocation& invocation) {
+  ClassModel model = ClassModel::load(invocation.operands[0]);
+  for (const std::string& note : model.notes()) print_warning(note);
+  return model;
+}
+
+std::vector<std::string> table_operands(const Invocation& invocation) {
+  return {invocation.operands.begin() + 1, invocation.operands.end()};
+}
 
 void add_file_options(po::options_description& options) {
   options.add_options()("output,o", po::value<std::string>()->value_name("FILE"),
@@ -20,11 +30,18 @@ void add_file_options(po::options_description& options) {
 std::string output_path(const Invocation& invocation, const std::vector<std::string>& inputs) {
   namespace fs = std::filesystem;
   std::string path = invocation.value<std::string>("output").value_or("-");
-  if (path == "-") return path;
-  if (path.empty() || path.ends_with('/') || fs::is_directory(path)) {
+  if (path.empty() || path.ends_with('/') || (path != "-" && fs::is_directory(path))) {
     throw UsageError(fmt::format("-o takes the name of a file here, and '{}' is not one", path));
   }
   std::vector<fs::path> kept(inputs.begin(), inputs.end());
+  for (const std::string& input : inputs) {
+    // A folder of parts is one table.
+    if (input == invocation.operands[0] || !fs::is_directory(input)) continue;
+    for (const auto& part : fs::recursive_directory_iterator(input, fs::directory_options::skip_permission_denied)) {
+      kept.push_back(part);
+    }
+  }
+  if (const auto options = invocation.value<std::string>("options")) kept.emplace_back(*options);
   kept.emplace_back(invocation.operands[0]);
   kept.push_back(kept.back() / "model.json");
   for (const fs::path& input : kept) refuse_overwriting(input, path);
@@ -41,10 +58,7 @@ Weighing weighing_option(const Invocation& invocation) {
 }
 
 InputFiles input_files(const Invocation& invocation, const Model& model, std::vector<std::string> paths) {
-  InputFiles source{std::move(paths), table_options(invocation.given)};
-  source.options.threads = invocation.threads;
-  if (!invocation.given.contains("missing")) source.options.missing = model.missing;
-  return source;
+  return {std::move(paths), reading_options(invocation, &model)};
 }
 
 void print_notes(const BatchSummary& summary) {

@@ -3,7 +3,6 @@
 #include "engine/cli/console.h"
 #include "engine/cli/model_options.h"
 #include "engine/cli/table_options.h"
-#include "engine/model/model_file.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
@@ -23,9 +22,9 @@ ExitStatus run_predict(const Invocation& invocation) {
   const Stopwatch watch;
   const int surprises = invocation.value<int>("surprises").value_or(0);
   if (surprises < 0) throw UsageError(fmt::format("--surprises takes a number from 0 up, not {}", surprises));
-  const Predictor predictor(load_model(invocation.operands[0]));
-  const InputFiles source =
-      input_files(invocation, predictor.model(), {invocation.operands.begin() + 1, invocation.operands.end()});
+  const ClassModel saved = open_model(invocation);
+  const Predictor& predictor = saved.predictor();
+  const InputFiles source = input_files(invocation, predictor.model(), table_operands(invocation));
   OutputFile file(output_path(invocation, source.paths));
   const BatchSummary summary =
       write_predictions(predictor, source, {invocation.flag("memberships"), static_cast<size_t>(surprises)}, file);

@@ -16,8 +16,9 @@ namespace sortal {
 namespace {
 
 // These change how a run goes, and not what it finds.
-const std::set<std::string_view> kIncidentalOptions = {"checkpoint-every", "mpi",   "options", "output", "overwrite",
-                                                       "progress",         "quiet", "simd",    "threads"};
+const std::set<std::string_view> kIncidentalOptions = {"checkpoint-every", "mpi",      "options", "output",
+                                                       "overwrite",        "progress", "quiet",   "quote-rows",
+                                                       "raw-text",         "simd",     "threads"};
 
 double peak_megabytes() {
   rusage usage = {};
@@ -41,8 +42,7 @@ std::string run_settings(const Invocation& invocation) {
   return settings;
 }
 
-std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
-                                                 const std::vector<std::string>& other_inputs, bool resuming) {
+std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation, RunInputs inputs, bool resuming) {
   const auto path = invocation.value<std::string>("output");
   if (!path) return nullptr;
   const bool named_like_file = path->ends_with(".csv") || path->ends_with(".json") || path->ends_with(".html");
@@ -50,25 +50,36 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
     throw UsageError(
         fmt::format("-o takes a folder here, for several files; give a name such as out, not '{}'", *path));
   }
-  std::vector<std::string> inputs = invocation.operands;
-  inputs.insert(inputs.end(), other_inputs.begin(), other_inputs.end());
-  return std::make_unique<ResultFolder>(*path, run_fingerprint(inputs, run_settings(invocation)),
-                                        resuming || invocation.flag("overwrite"));
+  std::vector<std::string> files = inputs.tables;
+  files.insert(files.end(), inputs.starts.begin(), inputs.starts.end());
+  std::string run = run_fingerprint(files, run_settings(invocation));
+  if (const auto options = invocation.value<std::string>("options")) inputs.tables.push_back(*options);
+  return std::make_unique<ResultFolder>(*path, std::move(run), resuming || invocation.flag("overwrite"),
+                                        std::move(inputs));
 }
 
-void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,
-                     const std::vector<ReportSection>& more_sections) {
+void deliver_results(const Invocation& invocation, ResultFolder* folder, const FitRun& run, RunRecord record) {
   const Stopwatch watch;
   std::string files = "Nothing was saved; add -o DIR to keep the labels and the model.";
   if (folder != nullptr) {
-    record.report = [&] { return report_html(data, result, more_sections, true); };
-    write_results(*folder, data, result, record);
+    if (run.write_changes) {
+      OutputFile& changes = folder->add("changes.csv");
+      run.write_changes([&](std::string_view lines) { changes.write(lines); });
+    }
+    record.command = invocation.words;
+    record.read_seconds = run.read_seconds;
+    record.report = [&] { return run.report_html(); };
+    record.extend_summary = [&run, of_job = record.extend_summary](nlohmann::ordered_json& summary) {
+      if (run.extend_summary) run.extend_summary(summary);
+      if (of_job) of_job(summary);
+    };
+    write_results(*folder, run.data, *run.result, record);
     files = fmt::format("Saved in {}:", folder->path().string());
     for (const std::string& name : folder->names()) files += " " + name;
   }
-  print_result(fmt::format("{}{}\n", summary_text(data, result), files));
+  print_result(fmt::format("{}{}\n{}", summary_text(run.data, *run.result), files, run.more_text));
   print_log(fmt::format("sortal {} {}: read {:.2f} s, search {:.2f} s, write {:.2f} s, peak memory {} MB", version(),
-                        record.command.at(1), record.read_seconds, result.search_seconds, watch.seconds(),
+                        invocation.words.at(1), run.read_seconds, run.result->search_seconds, watch.seconds(),
                         grouped(peak_megabytes())));
 }
 

@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "engine/api/fit_run.h"
 #include "engine/cli/command.h"
 #include "engine/output/results.h"
-#include "engine/report/report.h"
 
 namespace sortal {
 
@@ -15,14 +15,11 @@ void add_result_options(po::options_description& options);
 // The command and those of its options that affect results.
 std::string run_settings(const Invocation& invocation);
 
-// Null without --output. The run is known by its operands, `other_inputs` and the options that affect results.
-// When `resuming`, the results in the folder are this run's own unfinished ones.
-std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation,
-                                                 const std::vector<std::string>& other_inputs = {},
-                                                 bool resuming = false);
+// Null without --output. The run is known by its inputs and the options that affect results. When `resuming`, the
+// results in the folder are this run's own unfinished ones.
+std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation, RunInputs inputs, bool resuming = false);
 
-// Writes the files, if there is a folder, and prints the summary.
-void deliver_results(ResultFolder* folder, const Dataset& data, const FitResult& result, RunRecord record,
-                     const std::vector<ReportSection>& more_sections = {});
+// Writes the files, if there is a folder, and prints the summary. `record` is for what a batch job adds.
+void deliver_results(const Invocation& invocation, ResultFolder* folder, const FitRun& run, RunRecord record = {});
 
 }  // namespace sortal

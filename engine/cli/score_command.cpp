@@ -12,19 +12,16 @@ namespace sortal {
 namespace {
 
 void add_score_options(po::options_description& options) {
-  add_all_columns_option(options);
-  add_dependencies_option(options);
+  add_fit_options(options, Task::kScore);
   add_table_options(options);
 }
 
 // The last `partitions` operands are files of labels, and those before them the table.
 std::vector<PartitionScore> score_operands(const Invocation& invocation, int partitions) {
   const auto first_labels = invocation.operands.end() - partitions;
-  ReadOptions reading = table_options(invocation.given);
-  reading.threads = invocation.threads;
-  SearchOptions options;
-  options.message.all_columns = invocation.flag("all-columns");
-  read_dependencies_option(invocation, options);
+  const FitPlan plan = fit_plan(invocation, Task::kScore);
+  const ReadOptions& reading = plan.reading;
+  const SearchOptions& options = plan.search;
   Collective alone;
   const Dataset data = read_dataset({invocation.operands.begin(), first_labels}, reading, alone);
   const Shards rows(data.table, alone, invocation.threads);

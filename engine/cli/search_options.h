@@ -1,27 +1,25 @@
-// The options that steer a search, shared by the commands that run one.
+// The library's options for fitting, as options of a command.
 #pragma once
 
+#include "engine/api/fit_options.h"
 #include "engine/cli/command.h"
-#include "search/options.h"
 
 namespace sortal {
 
 // Throws UsageError for a number outside these bounds.
 std::optional<size_t> count_option(const Invocation& invocation, const char* name, int64_t least, int64_t most);
 
-void add_seed_option(po::options_description& options);
-uint64_t seed_option(const Invocation& invocation);
-void add_all_columns_option(po::options_description& options);
-void add_dependencies_option(po::options_description& options);
-void read_dependencies_option(const Invocation& invocation, SearchOptions& options);
-// --seed and --effort.
-void add_effort_options(po::options_description& options, const std::string& usual);
+// Those that the task takes.
+void add_fit_options(po::options_description& options, Task task);
+// Only plan_of() checks their values.
+FitOptions fit_options(const Invocation& invocation, Task task);
 
-// Those, and the rest.
-void add_search_options(po::options_description& options);
-SearchOptions search_options(const Invocation& invocation);
+// The options for reading the table. With a model, its texts for missing stand, unless --missing gives others.
+ReadOptions reading_options(const Invocation& invocation, const Model* model = nullptr);
+// Both kinds of option, checked.
+FitPlan fit_plan(const Invocation& invocation, Task task, const Model* saved = nullptr);
 
-// Hooks that show the search's progress on standard error.
-SearchHooks progress_hooks(uint64_t total_rows);
+// Shows a search's progress on standard error.
+Control console_control(const Invocation& invocation);
 
 }  // namespace sortal

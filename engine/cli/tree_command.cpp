@@ -5,8 +5,8 @@
 #include "engine/analysis/grouping.h"
 #include "engine/cli/analysis_options.h"
 #include "engine/cli/console.h"
+#include "engine/cli/model_options.h"
 #include "engine/cli/search_options.h"
-#include "engine/model/model_file.h"
 #include "engine/output/summary_json.h"
 #include "kernels/base/errors.h"
 
@@ -22,7 +22,8 @@ ExitStatus run_tree(const Invocation& invocation) {
   const std::optional<size_t> cut = count_option(invocation, "cut", 1, kMaxClasses);
   const std::optional<std::string> path = analysis_output(invocation);
   if (path && !cut) throw UsageError("-o saves the model at one cut of the tree; choose it with --cut K");
-  const Model model = load_model(invocation.operands[0]);
+  const ClassModel saved = open_model(invocation);
+  const Model& model = saved.predictor().model();
   const MergeTree tree = merge_tree(model, invocation.threads);
   const bool json = invocation.flag("json");
   if (!cut) {

@@ -30,8 +30,7 @@ class MpiGroup final : public ProcessGroup {
  public:
   MpiGroup() {
     prefer_shared_memory();
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &thread_level_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
@@ -41,6 +40,7 @@ class MpiGroup final : public ProcessGroup {
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
+  bool allows_threads() const override { return thread_level_ >= MPI_THREAD_FUNNELED; }
   Traffic traffic() const override { return traffic_; }
   void abandon() override { any_failed(true); }
 
@@ -100,6 +100,7 @@ class MpiGroup final : public ProcessGroup {
 
   int rank_ = 0;
   int size_ = 1;
+  int thread_level_ = MPI_THREAD_SINGLE;
   Traffic traffic_;
 };
 

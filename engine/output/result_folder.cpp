@@ -1,8 +1,6 @@
 #include "engine/output/result_folder.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +8,10 @@
 #include <cerrno>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "engine/model/names.h"
+#include "engine/system/option_spelling.h"
 #include "engine/system/version.h"
 #include "kernels/base/errors.h"
 
@@ -18,8 +19,8 @@ namespace sortal {
 
 namespace fs = std::filesystem;
 
-ResultFolder::ResultFolder(fs::path path, std::string run, bool overwrite)
-    : path_(std::move(path)), run_(std::move(run)) {
+ResultFolder::ResultFolder(fs::path path, std::string run, bool overwrite, RunInputs inputs)
+    : path_(std::move(path)), run_(std::move(run)), inputs_(std::move(inputs)) {
   if (path_.empty() || path_ == "-" || (fs::exists(path_) && !fs::is_directory(path_))) {
     throw UsageError(fmt::format("the results go in a folder, and '{}' is not one", path_.string()));
   }
@@ -42,12 +43,10 @@ void ResultFolder::claim(bool overwrite) {
   if (!error && ::access(path_.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
   if (error) throw SystemError(fmt::format("cannot write in the folder {}: {}", path_.string(), error.message()));
 
-  // Some network file systems have no locks, which is no reason to refuse them.
-  lock_ = ::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    created_.clear();
-    throw UsageError(fmt::format("another run is using {}; wait for it, or choose another folder", path_.string()));
-  }
+  // If the lock is refused, the folder is the other run's to remove.
+  std::vector<fs::path> created = std::exchange(created_, {});
+  lock_.emplace(path_);
+  created_ = std::move(created);
 
   if (fs::is_regular_file(path_ / kSummaryFile)) {
     const auto old = nlohmann::ordered_json::parse(read_file(path_ / kSummaryFile), nullptr, false);
@@ -59,13 +58,21 @@ void ResultFolder::claim(bool overwrite) {
     }
   }
   may_replace_ = overwrite || same_run_;
+  for (const std::string& name : old_names_) spare_inputs(name);
   for (const char* name : {kSummaryFile, "labels.csv", "model.json", "report.html"}) check_free(name);
 }
 
+void ResultFolder::spare_inputs(const std::string& name) const {
+  for (const std::string& table : inputs_.tables) refuse_overwriting(table, path_ / name);
+  if (std::find(old_names_.begin(), old_names_.end(), name) != old_names_.end()) return;
+  for (const std::string& start : inputs_.starts) refuse_overwriting(start, path_ / name);
+}
+
 void ResultFolder::check_free(const std::string& name) const {
+  spare_inputs(name);
   if (may_replace_ || !fs::exists(path_ / name)) return;
-  throw UsageError(fmt::format("{} is from a different run; choose another folder, or add --overwrite to replace it",
-                               (path_ / name).string()));
+  throw UsageError(fmt::format("{} is from a different run; choose another folder, or add {} to replace it",
+                               (path_ / name).string(), spelled("overwrite")));
 }
 
 OutputFile& ResultFolder::add(const std::string& name) {
@@ -79,19 +86,36 @@ void ResultFolder::commit() {
   for (OutputFile& file : files_) file.close();
   // The summary goes first and comes back last, so that it never stands beside the files of another run.
   std::error_code ignored;
-  if (!same_run_ && fs::is_regular_file(path_ / kSummaryFile)) fs::remove(path_ / kSummaryFile, ignored);
+  if (!same_run_ && fs::is_regular_file(path_ / kSummaryFile) && fs::remove(path_ / kSummaryFile, ignored)) {
+    sync_folder(path_);
+  }
   for (const std::string& name : old_names_) {
     const bool rewritten = std::find(names_.begin(), names_.end(), name) != names_.end();
     if (may_replace_ && !rewritten && fs::is_regular_file(path_ / name)) fs::remove(path_ / name, ignored);
   }
-  for (OutputFile& file : files_) file.commit();
+  for (OutputFile& file : files_) {
+    if (&file != &files_.back()) file.rename();
+  }
+  sync_folder(path_);
+  files_.back().commit();
+  for (const fs::path& folder : created_) sync_folder(folder.parent_path());
   created_.clear();
 }
 
 void ResultFolder::release() {
   files_.clear();
+  lock_.reset();
   for (const fs::path& folder : created_) ::rmdir(folder.c_str());
-  if (lock_ >= 0) ::close(lock_);
+}
+
+bool is_from_interrupted_run(const fs::path& model) {
+  std::error_code error;
+  const fs::path file = fs::canonical(fs::is_directory(model, error) ? model / "model.json" : model, error);
+  const fs::path beside = file.parent_path() / kSummaryFile;
+  if (file.filename() != "model.json" || !fs::is_regular_file(beside, error)) return false;
+  if (::access(beside.c_str(), R_OK) != 0) return false;
+  const auto summary = nlohmann::ordered_json::parse(read_file(beside), nullptr, false);
+  return summary.contains("stop_reason") && summary["stop_reason"] == name_of(StopReason::kInterrupted);
 }
 
 std::string run_fingerprint(const std::vector<std::string>& paths, const std::string& settings) {

@@ -3,20 +3,30 @@
 
 #include <filesystem>
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/system/files.h"
+#include "engine/system/run_lock.h"
 
 namespace sortal {
 
 inline constexpr const char* kSummaryFile = "summary.json";
 
+// The files that a run reads.
+struct RunInputs {
+  std::vector<std::string> tables = {};  // Never replaced.
+  // A model or labels to go on from. One may be replaced if it is an earlier result in this same folder.
+  std::vector<std::string> starts = {};
+};
+
 class ResultFolder {
  public:
   // Creates and locks the folder, so construct it before the work starts. `run` is a fingerprint of the data and
   // options; an empty one matches nothing. Results of another run throw UsageError, unless `overwrite` is set.
-  ResultFolder(std::filesystem::path path, std::string run, bool overwrite);
+  // So does an input that the results would replace.
+  ResultFolder(std::filesystem::path path, std::string run, bool overwrite, RunInputs inputs);
   ResultFolder(const ResultFolder&) = delete;
   ResultFolder& operator=(const ResultFolder&) = delete;
   // Without a commit, leaves everything as it was found.
@@ -34,19 +44,24 @@ class ResultFolder {
 
  private:
   void claim(bool overwrite);
+  void spare_inputs(const std::string& name) const;
   void check_free(const std::string& name) const;
   void release();
 
   std::filesystem::path path_;
   std::string run_;
+  RunInputs inputs_;
   bool may_replace_ = false;
   bool same_run_ = false;
-  int lock_ = -1;
+  std::optional<RunLock> lock_;
   std::vector<std::filesystem::path> created_;  // The deepest first.
   std::vector<std::string> old_names_;
   std::vector<std::string> names_;
   std::list<OutputFile> files_;
 };
+
+// Whether the model at this path, a file or its folder, is among the results of a run that a signal cut short.
+bool is_from_interrupted_run(const std::filesystem::path& model);
 
 // Equal for two runs of one version on unchanged files with the same settings. Empty if a path is not a plain file.
 std::string run_fingerprint(const std::vector<std::string>& paths, const std::string& settings);

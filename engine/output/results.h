@@ -12,10 +12,10 @@
 namespace sortal {
 
 struct RunRecord {
-  std::vector<std::string> command;
+  std::vector<std::string> command = {};
   double read_seconds = 0;
   std::function<void(nlohmann::ordered_json& summary)> extend_summary = {};  // For keys of a command's own.
-  std::function<std::string()> report = {};                                  // Makes report.html, with report_html().
+  std::function<std::string()> report = {};                                  // Makes report.html.
   std::function<void(OutputFile& labels)> write_labels = {};  // In place of the usual way, after the header.
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/api/fit_options.h"
 #include "engine/python/binding.h"
 #include "engine/system/option_spelling.h"
 
@@ -28,6 +29,28 @@ void spell_options(std::map<std::string, std::string> own) {
     const size_t dots = name.find("...");
     return fmt::format("`{}`", dots == std::string::npos ? name + "=" + literal : name.replace(dots, 3, literal));
   });
+}
+
+void set_fit_option(FitOptions& options, std::string name, nb::handle value) {
+  std::replace(name.begin(), name.end(), '_', '-');
+  const FitOption* option = find_fit_option(name);
+  if (option == nullptr) throw nb::attribute_error(name.c_str());
+  if (!std::visit([&](auto member) { return nb::try_cast(value, options.*member); }, option->member)) {
+    throw nb::type_error(name.c_str());
+  }
+}
+
+std::vector<std::string> options_of(const std::string& task) {
+  const std::map<std::string, Task> tasks = {{"fit", Task::kFit},
+                                             {"learn", Task::kLearn},
+                                             {"update", Task::kUpdate},
+                                             {"score", Task::kScore},
+                                             {"criteria", Task::kCriteria}};
+  std::vector<std::string> names;
+  for (const FitOption& option : fit_option_table()) {
+    if (option.is_used_by(tasks.at(task))) names.push_back(with_underscores(option.name));
+  }
+  return names;
 }
 
 nb::tuple fitted_tuple(Fitted fitted) {
@@ -87,20 +110,8 @@ nb::list bootstrap_tuples(const ClassModel& model, const Input& input, const Res
 void bind_fitting(nb::module_& module) {
   using nb::arg;
   module.def("spell_options", &spell_options);
-  nb::class_<FitOptions>(module, "FitOptions")
-      .def(nb::init<>())
-      .def_rw("seed", &FitOptions::seed)
-      .def_rw("objective", &FitOptions::objective)
-      .def_rw("effort", &FitOptions::effort)
-      .def_rw("strategy", &FitOptions::strategy)
-      .def_rw("dependencies", &FitOptions::dependencies)
-      .def_rw("average", &FitOptions::average)
-      .def_rw("classes", &FitOptions::classes)
-      .def_rw("max_classes", &FitOptions::max_classes)
-      .def_rw("time_limit", &FitOptions::time_limit)
-      .def_rw("all_columns", &FitOptions::all_columns)
-      .def_rw("report", &FitOptions::report)
-      .def_rw("quote_rows", &FitOptions::quote_rows);
+  nb::class_<FitOptions>(module, "FitOptions").def(nb::init<>()).def("__setattr__", &set_fit_option);
+  module.def("options_of", &options_of);
   nb::class_<Supervision>(module, "Supervision").def(nb::init<std::string, bool, std::vector<std::string>>());
   module.def("cluster", &cluster_rows, arg("input"), arg("options"), arg("threads"), arg("progress").none());
   module.def("learn", &learn_rows, arg("input"), arg("given"), arg("options"), arg("threads"), arg("progress").none());

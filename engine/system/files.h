@@ -1,14 +1,23 @@
 // Files that appear whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
+#include "kernels/base/errors.h"
+
 namespace sortal {
 
+// The program at the other end of a pipe has stopped reading.
+struct BrokenPipe : SystemError {
+  using SystemError::SystemError;
+};
+
 // Writes under a temporary name, which commit() renames and the destructor removes. Failures throw SystemError.
-// The path "-" is standard output; it, a pipe and a device are written directly.
+// A file that is replaced keeps its owner, group and permissions, as far as this user may give them.
+// The path "-" is standard output. It, an open descriptor such as /dev/fd/3, a pipe and a device are written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -26,6 +35,8 @@ class OutputFile {
   void close();
   // Closes if need be, and replaces whatever had the file's name.
   void commit();
+  // As commit(), but the new name may not outlast a crash until sync_folder() is called.
+  void rename();
 
  private:
   [[noreturn]] void fail() const;
@@ -41,7 +52,11 @@ class OutputFile {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-// Throws UsageError if writing `output` would replace the file `input`.
+// Makes the names that were added to a folder, or removed from it, outlast a crash.
+void sync_folder(const std::filesystem::path& folder);
+
+// Throws UsageError if writing `output` would change the file `input`, under whatever names. "-" is standard input for
+// the one and standard output for the other.
 void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);
 
 // Removes what the OutputFiles of a process that was killed have left in the folder.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <omp.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "engine/system/option_spelling.h"
+#include "engine/system/thread_limits.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
@@ -55,22 +57,42 @@ std::optional<int> quota_in(const std::filesystem::path& group) {
   return static_cast<int>(std::min<double>(std::ceil(quota / period), kMaxThreads));
 }
 
-}  // namespace
-
-std::optional<int> cgroup_processors(const std::filesystem::path& root) {
-  std::optional<int> least;
+std::vector<ProcessorPool> cgroup_quotas(const std::filesystem::path& root) {
+  std::vector<ProcessorPool> quotas;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string number, controllers, path;
        std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
     // The quota of every ancestor binds too.
     for (auto group = std::filesystem::path(path).relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_in(root / "sys/fs/cgroup" / controllers / group)) {
-        least = std::min(least.value_or(*quota), *quota);
+      const std::filesystem::path folder = root / "sys/fs/cgroup" / controllers / group;
+      // Containers see a group under different paths, but with one inode.
+      struct stat place = {};
+      if (const auto quota = quota_in(folder); quota && ::stat(folder.c_str(), &place) == 0) {
+        quotas.push_back({fmt::format("cgroup {} {}", place.st_dev, place.st_ino), *quota});
       }
       if (group.empty()) break;
     }
   }
+  return quotas;
+}
+
+}  // namespace
+
+std::vector<ProcessorPool> processor_pools(const std::filesystem::path& root) {
+  std::vector<ProcessorPool> pools = cgroup_quotas(root);
+  AffinityMask mask;
+  if (sched_getaffinity(0, sizeof(mask.sets), mask.sets) == 0) {
+    pools.push_back({std::string(reinterpret_cast<const char*>(mask.sets), sizeof(mask.sets)),
+                     CPU_COUNT_S(sizeof(mask.sets), mask.sets)});
+  }
+  return pools;
+}
+
+std::optional<int> cgroup_processors(const std::filesystem::path& root) {
+  std::optional<int> least;
+  for (const ProcessorPool& quota : cgroup_quotas(root))
+    least = std::min(least.value_or(kMaxThreads), quota.processors);
   return least;
 }
 
@@ -81,7 +103,7 @@ int settle_threads(std::optional<int> requested) {
       throw UsageError(
           fmt::format("{} takes a number from 1 to {}, not {}", spelled("threads"), kMaxThreads, *requested));
     }
-    return *requested;
+    return startable_threads(*requested);
   }
   threads = std::min(threads, cgroup_processors().value_or(threads));
   for (const char* name : {"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}) {
@@ -89,7 +111,7 @@ int settle_threads(std::optional<int> requested) {
     const long limit = text == nullptr ? 0 : std::strtol(text, nullptr, 10);
     if (limit > 0 && limit < threads) threads = static_cast<int>(limit);
   }
-  return threads;
+  return startable_threads(threads);
 }
 
 }  // namespace sortal

@@ -1,10 +1,14 @@
 #include "engine/table/csv_cell.h"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 
 namespace sortal {
 namespace {
+
+bool raw_text_wanted = false;
+std::atomic<bool> formula_guarded = false;
 
 bool looks_like_formula(std::string_view text) {
   if (text.empty()) return false;
@@ -28,7 +32,10 @@ bool needs_quotes(std::string_view text) {
 void append_csv_cell(std::string& line, std::string_view text) {
   const bool quoted = needs_quotes(text);
   if (quoted) line += '"';
-  if (looks_like_formula(text)) line += '\'';
+  if (!raw_text_wanted && looks_like_formula(text)) {
+    line += '\'';
+    if (!formula_guarded) formula_guarded = true;  // Storing every time would pass the cache line from core to core.
+  }
   if (!quoted) {
     line += text;
     return;
@@ -36,6 +43,10 @@ void append_csv_cell(std::string& line, std::string_view text) {
   for (const char c : text) line.append(c == '"' ? 2 : 1, c);
   line += '"';
 }
+
+void write_raw_text() { raw_text_wanted = true; }
+
+bool take_formula_guarded() { return formula_guarded.exchange(false); }
 
 std::string_view without_formula_guard(std::string_view text) {
   return text.starts_with('\'') && looks_like_formula(text.substr(1)) ? text.substr(1) : text;

@@ -10,6 +10,11 @@ namespace sortal {
 // in front. A plain number with a sign is left as it is.
 void append_csv_cell(std::string& line, std::string_view text);
 
+// Turns that apostrophe off for the rest of the process. Call it before anything is written.
+void write_raw_text();
+// Whether any text got the apostrophe since the last call.
+bool take_formula_guarded();
+
 // The text without the apostrophe that append_csv_cell adds.
 std::string_view without_formula_guard(std::string_view text);
 

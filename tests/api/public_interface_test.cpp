@@ -88,6 +88,8 @@ TEST_CASE("a search that is stopped returns its best result so far") {
   const Control control{1, [&] { return searching; }, [&](const Progress&) { searching = true; }};
   const Fitted fitted = cluster(strided_columns(cells), {.effort = "thorough"}, control);
   CHECK(fitted.stopped);
+  CHECK(fitted.stop_reason == Fitted::StopReason::kInterrupted);
+  CHECK(fitted.model.notes().size() == 1);
   CHECK(fitted.labels.size() == kRows);
 }
 

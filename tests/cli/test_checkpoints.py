@@ -217,3 +217,14 @@ def test_a_table_that_a_signal_cut_short_leaves_nothing(start, table, tmp_path):
 
 def test_a_short_run_writes_no_checkpoint(fit, planted):
     assert '"checkpoint"' not in fit(planted.csv, "--progress", "json").stderr
+
+
+def test_every_use_of_an_interrupted_runs_model_gets_a_warning(start, sortal, table, unbroken, tmp_path):
+    run = start(table, *SEARCH, "-o", tmp_path)
+    await_events(run, "progress")
+    assert stop(run) == RESUMABLE
+    uses = [("predict", table), ("impute", table), ("ask", "c1"), ("sample",), ("tree",), ("hierarchy",)]
+    for command, *operands in uses:
+        assert "interrupted search" in sortal(command, tmp_path, *operands, "--quiet").stderr
+    assert "interrupted search" in sortal("sample", tmp_path / "model.json").stderr
+    assert sortal("sample", unbroken.folder).stderr == ""

@@ -73,7 +73,7 @@ def pages(fit, sortal, tmp_path_factory):
     return {
         "rooms": page_of(fit(ROOMS)),
         "penguins": page_of(fit(PENGUINS)),
-        "markup": page_of(fit(folder / "markup.csv", "--id", "room")),
+        "markup": page_of(fit(folder / "markup.csv", "--id", "room", "--quote-rows")),
         "200 classes": learn_shape(sortal, tmp_path_factory.mktemp("shape"), 200, 70),
         "3,000 classes": learn_shape(sortal, tmp_path_factory.mktemp("shape"), 3000, 70),
         "2,000 columns": learn_shape(sortal, tmp_path_factory.mktemp("shape"), 10, 2000),
@@ -145,9 +145,9 @@ def test_a_far_count_is_the_most_surprising_row(fit, tmp_path):
     table = pd.DataFrame(rng.poisson(means), columns=["calls", "visits", "letters"])
     table.loc[4999] = [30, 4, 85]
     table.to_csv(tmp_path / "counts.csv", index=False)
-    first = table_after(page_of(fit(tmp_path / "counts.csv", "--count", "1-3", "--classes", 2)), "The most surprising")[
-        1
-    ]
+    first = table_after(
+        page_of(fit(tmp_path / "counts.csv", "--count", "1-3", "--classes", 2, "--quote-rows")), "The most surprising"
+    )[1]
     assert first[0] == "5000" and first[2].startswith("letters=85")
 
 

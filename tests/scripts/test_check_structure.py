@@ -41,7 +41,11 @@ def test_a_sound_tree_passes(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("kernels/base/parallel.cpp", "\n#pragma omp parallel\nnum_threads(2);", "parallel.cpp:2: an OpenMP region must"),
+        (
+            "kernels/base/parallel.cpp",
+            "\n#pragma omp parallel\nnum_threads(2);",
+            "parallel.cpp:2: an OpenMP region must",
+        ),
         ("search/b.cpp", "#pragma omp parallel num_threads(2)", "b.cpp:1: OpenMP regions belong in"),
         ("kernels/b.h", '\n\n#include "search/a.h"', "b.h:3: kernels may not depend on search"),
         ("search/b.h", '#include "engine/two/a.h"', "search may not depend on engine/two"),

@@ -43,3 +43,18 @@ TEST_CASE("A version 1 quota is found in a container, which sees only its own gr
   root.put("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   CHECK(sortal::cgroup_processors(root.path) == 1);
 }
+
+TEST_CASE("Processes in two groups have one pool for their parent's quota, and one each for their own") {
+  const FakeRoot root;
+  root.put("sys/fs/cgroup/job/cpu.max", "800000 100000\n");
+  root.put("sys/fs/cgroup/job/a/cpu.max", "600000 100000\n");
+  root.put("sys/fs/cgroup/job/b/cpu.max", "600000 100000\n");
+  root.put("proc/self/cgroup", "0::/job/a\n");
+  const auto first = sortal::processor_pools(root.path);
+  root.put("proc/self/cgroup", "0::/job/b\n");
+  const auto second = sortal::processor_pools(root.path);
+  REQUIRE(first.size() == 3);  // The last is the mask.
+  REQUIRE(second.size() == 3);
+  CHECK((first[0].processors == 6 && first[0].name != second[0].name));
+  CHECK((first[1].processors == 8 && first[1].name == second[1].name));
+}

@@ -85,6 +85,7 @@ struct Progress {
   uint64_t total_rows = 0;
   size_t classes = 0;
   double bits = 0;
+  double work = 0;  // Counted, not timed. A unit is about a nanosecond of one core.
 };
 
 // How a call runs. The functions are called on the calling thread, and must not throw.
@@ -95,20 +96,22 @@ struct Control {
   std::function<void(const Progress&)> progress = {};
 };
 
-// These are the options of `sortal fit`, with the same defaults.
+// These are the options of `sortal fit`, with the same defaults. A function that has no use for one throws UsageError,
+// unless it is left at its default.
 struct FitOptions {
   uint64_t seed = 1;
-  std::string objective = "mixture";
+  std::string objective = {};  // "mixture" or "partition". Empty is the first, or in an update the model's.
   std::string effort = "normal";
   std::string strategy = "auto";
-  std::string dependencies = "covariance";
+  std::string dependencies = {};       // Empty is "covariance", or in an update the model's.
   size_t average = 1;                  // Above 1, Fitted::averaged predicts by the mean of this many classifications.
   std::optional<size_t> classes = {};  // Exactly this many.
   std::optional<size_t> max_classes = {};
   std::optional<double> time_limit = {};  // Seconds.
   bool all_columns = false;
   bool report = false;      // Whether to make Fitted::report_html.
-  bool quote_rows = false;  // Whether the report gives the IDs and cells of the rows that it lists.
+  bool quote_rows = false;  // Makes the report, with the IDs and cells of the rows that it lists.
+  std::string start = {};   // A file of labels to start from.
 };
 
 // The classes that the user gives.
@@ -121,12 +124,29 @@ struct Supervision {
 };
 
 struct ColumnDescription {
+  // The first two shape the classes. A column in the background has one distribution for all of them.
+  enum class Role : uint8_t { kByClass, kBackground, kDescribed, kLabel, kId, kWeights, kSetAside };
+  // The family of a column's distribution within a class.
+  enum class Code : uint8_t { kCategorical, kNormal, kLogNormal, kPoisson, kBins };
+
   std::string name;
   std::string type;                 // As `sortal inspect` gives it, such as "categorical", "real" or "count".
   bool feature = true;              // False for the columns of weights and labels.
   bool modelled = false;            // Whether the model has a distribution for it.
   std::vector<std::string> values;  // Of a categorical column, by code.
   bool missing_is_value = false;    // Whether the last of them stands for a missing cell.
+  Role role = Role::kSetAside;
+  std::optional<Code> code = {};  // Of a column that is coded by class or described.
+};
+
+// The real columns that are jointly normal within a class, in their own units. One whose code is kLogNormal takes part
+// by ln(x + its shift). Far outliers are drawn in first.
+struct Covariances {
+  std::vector<size_t> columns;   // Places in ClassModel::columns(). Empty if the model has no covariance.
+  std::vector<double> shifts;    // [column]
+  bool shared = false;           // Whether all classes have one matrix. It is still given for each.
+  std::vector<double> means;     // [class][column]
+  std::vector<double> matrices;  // [class][column][column]
 };
 
 // In these four, a column is a place in ClassModel::columns(), and a value is a number or the code of a category.
@@ -197,6 +217,9 @@ class ClassModel {
   bool supervised() const;
   std::vector<ColumnDescription> columns() const;  // Every column of the training table, in order.
   std::vector<ProfileLine> profiles() const;
+  Covariances covariances() const;
+  // Sentences for whoever uses the model: that its search was interrupted, if the fit or its folder says so.
+  std::vector<std::string> notes() const;
 
   RowEstimates predict(const Input& input, bool memberships = false, const Control& control = {}) const;
   // The distribution of one column, given the other cells of each row.
@@ -212,14 +235,19 @@ class ClassModel {
   ClassModel merged(size_t classes) const;  // After the first of those merges.
 
   // For the engine's own use.
-  explicit ClassModel(std::shared_ptr<const Predictor> predictor) : predictor_(std::move(predictor)) {}
+  explicit ClassModel(std::shared_ptr<const Predictor> predictor, bool interrupted = false)
+      : predictor_(std::move(predictor)), interrupted_(interrupted) {}
   const Predictor& predictor() const { return *predictor_; }
 
  private:
   std::shared_ptr<const Predictor> predictor_;
+  bool interrupted_;
 };
 
 struct Fitted {
+  // After any but the first, a longer search may find a shorter message.
+  enum class StopReason : uint8_t { kConverged, kEffort, kTimeLimit, kInterrupted };
+
   ClassModel model;
   std::vector<uint16_t> labels;    // For each row.
   std::vector<float> probability;  // Of each row's label.
@@ -231,20 +259,22 @@ struct Fitted {
   std::string summary_json;  // As in summary.json.
   std::string report_html;
   std::optional<ClassModel> averaged;
+  StopReason stop_reason = StopReason::kConverged;
 };
 
 // Finds the classes in a table, and how many there are.
 Fitted cluster(const Input& input, const FitOptions& options = {}, const Control& control = {});
 
-// Learns the classes that one column names. Of the options, it uses seed, effort, time_limit, all_columns and report.
+// Learns the classes that one column names. Of the options, it takes seed, effort, time_limit, all_columns, report
+// and quote_rows.
 Fitted learn(const Input& input, const Supervision& supervision, const FitOptions& options = {},
              const Control& control = {});
 
-// Fits a model's rows and some new ones, starting from its classes. Those that carry on keep their names. The
-// objective and all_columns are the model's. So are the dependencies, if the options leave them at their default.
+// Fits a model's rows and some new ones, starting from its classes. Those that carry on keep their names. It takes
+// every option but start. The objective, all_columns and the dependencies are the model's, unless they are given.
 Fitted update(const ClassModel& model, const Input& input, const FitOptions& options = {}, const Control& control = {});
 
-// The message length of anyone's partition of the rows. Of the options, it uses all_columns and dependencies.
+// The message length of anyone's partition of the rows. Of the options, it takes all_columns and dependencies.
 double partition_bits(const Input& input, std::span<const uint16_t> labels, const FitOptions& options = {},
                       const Control& control = {});
 
@@ -255,7 +285,7 @@ struct ClassRange {
   size_t starts = 40;  // Of EM, at random, for each number.
 };
 
-// The table over the number of classes. Of the options, it uses seed, effort and all_columns.
+// The table over the number of classes. Of the options, it takes seed, effort and all_columns.
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range = {}, const FitOptions& options = {},
                                   const Control& control = {});
 

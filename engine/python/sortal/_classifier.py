@@ -40,7 +40,11 @@ class Classifier(ClassifierMixin, Estimator):
         """`y` is a label for each row, or the name of a column. None and NaN stand for no label."""
         if y is None:
             raise _core.UsageError("Classifier requires y to be passed, but the target y is None")
-        options, threads, hook = self._fit_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
+        options, threads, hook = (
+            self._fit_options("learn"),
+            threads_of(self.n_jobs),
+            progress_hook(self.verbose),
+        )
         table = self._training_table(X, sample_weight)
         column, labels = y, np.array([])
         if not isinstance(y, str):

@@ -82,7 +82,7 @@ class Clusterer(ClusterMixin, Estimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":
         """Find the classes. `sample_weight` is a number for each row, or the name of a column. `y` is not used."""
-        options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
+        options, threads, hook = self._fit_options("fit"), threads_of(self.n_jobs), progress_hook(self.verbose)
         table = self._training_table(X, sample_weight)
         fitted = _core.cluster(table.input, options, threads, hook)
         self._record(fitted, naming_of(table, fitted[0]))
@@ -91,7 +91,7 @@ class Clusterer(ClusterMixin, Estimator):
     def update(self, X: Any, sample_weight: Any = None) -> "Clusterer":
         """Fit the earlier rows and new ones, all in X, from the present classes. These keep their `class_names_`."""
         model = self._fitted()
-        options, threads, hook = self._search_options(), threads_of(self.n_jobs), progress_hook(self.verbose)
+        options, threads, hook = self._fit_options("update"), threads_of(self.n_jobs), progress_hook(self.verbose)
         table = self._earlier_table(X, sample_weight)
         fitted = _core.update(model, table.input, options, threads, hook)
         self._record(fitted, naming_of(table, fitted[0]))
@@ -131,7 +131,7 @@ class Clusterer(ClusterMixin, Estimator):
         if np.any(codes < 0) or len(classes) > MOST_CLASSES:
             raise _core.InputError(f"every row needs a label, and at most {MOST_CLASSES:,} may differ")
         rows = self._training_table(X, sample_weight).input
-        return _core.partition_bits(rows, codes.astype(np.uint16), self._search_options(), threads_of(self.n_jobs))
+        return _core.partition_bits(rows, codes.astype(np.uint16), self._fit_options("score"), threads_of(self.n_jobs))
 
     def criteria(
         self, X: Any, n_classes: int | range | None = None, sample_weight: Any = None, *, starts: int = 40
@@ -145,7 +145,7 @@ class Clusterer(ClusterMixin, Estimator):
         if not isinstance(starts, Integral) or starts < 0:
             raise _core.UsageError(f"`starts` is a number from 0 up, not {starts!r}")
         rows = self._training_table(X, sample_weight).input
-        lines = _core.criteria(rows, fewest, most, starts, self._fit_options(), threads_of(self.n_jobs))
+        lines = _core.criteria(rows, fewest, most, starts, self._fit_options("criteria"), threads_of(self.n_jobs))
         return pd.DataFrame(lines, columns=CRITERIA_COLUMNS).set_index("k")
 
     def bootstrap(
@@ -165,12 +165,6 @@ class Clusterer(ClusterMixin, Estimator):
         frame = pd.DataFrame(lines, columns=BOOTSTRAP_COLUMNS)
         labels = {name: self._label_of(name) for name in self._features}
         return frame.assign(column=frame["column"].map(pd.Series(labels, dtype=object)))
-
-    def _search_options(self) -> _core.FitOptions:
-        own = {
-            name: getattr(self, name) for name in ("max_classes", "objective", "strategy", "dependencies", "average")
-        }
-        return self._fit_options(classes=self.n_classes, **own)
 
     def _earlier_table(self, X: Any, sample_weight: Any) -> Table:
         """The table of the fit, whose columns may now stand in another order."""

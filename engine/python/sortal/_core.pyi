@@ -95,19 +95,10 @@ def text_columns(capsule: object, /) -> list[bool]: ...
 def find_columns(names: Sequence[str], columns: Sequence[Column], /) -> list[int | None]: ...
 
 class FitOptions:
-    seed: int
-    objective: str
-    effort: str
-    strategy: str
-    dependencies: str
-    average: int
-    classes: int | None
-    max_classes: int | None
-    time_limit: float | None
-    all_columns: bool
-    report: bool
-    quote_rows: bool
     def __init__(self) -> None: ...
+    def __setattr__(self, name: str, value: object, /) -> None: ...
+
+def options_of(task: str, /) -> list[str]: ...
 
 class Resampling:
     resamples: int

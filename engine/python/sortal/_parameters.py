@@ -1,7 +1,7 @@
 """The parameters that both estimators take, and the engine's options that they stand for."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from sortal import _core
-from sortal._messages import assign
+from sortal._messages import SPELLINGS, assign
 from sortal._progress import Progress
 from sortal._tables import Column, Table, as_table, listed
 
@@ -60,13 +60,18 @@ class Parameters(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _fit_options(self, **own: object) -> _core.FitOptions:
+    def _fit_options(self, task: Literal["fit", "learn", "update", "score", "criteria"]) -> _core.FitOptions:
+        """The engine's options for one task, each from the parameter of its name, if this estimator has it."""
+        defaults = {field.name: field.default for field in fields(self)}
+        parameters = {name: getattr(self, name) for name in defaults}
+        parameters |= {"random_state": seed_of(self.random_state), "report": True}
         options = _core.FitOptions()
-        shared = {"effort": self.effort, "time_limit": self.time_limit, "all_columns": bool(self.all_columns)}
-        assign(
-            options,
-            {"seed": seed_of(self.random_state), "report": True, "quote_rows": bool(self.quote_rows), **shared, **own},
-        )
+        for option in _core.options_of(task):
+            name = SPELLINGS.get(option, option)
+            value, default = parameters.get(name), defaults.get(name)
+            # A word at its default is left unset, so that an update keeps the choice of a loaded model.
+            if not (isinstance(value, str) and value == default):
+                assign(options, {option: bool(value) if isinstance(default, bool) else value})
         return options
 
     def _training_table(self, X: Any, sample_weight: Any) -> Table:

@@ -5,7 +5,8 @@
 
 namespace sortal {
 
-// NFS keeps the lock on a folder to one machine, but passes that on a file to all.
+// It locks a file in the folder, because NFS keeps the lock on a folder to one machine. It locks the folder too, so
+// that `flock DIR COMMAND` keeps runs out. A file system without locks is no reason to refuse a run.
 class RunLock {
  public:
   // Throws UsageError if another run holds the folder.
@@ -15,10 +16,13 @@ class RunLock {
   ~RunLock();
 
  private:
+  void lock_or_refuse(int descriptor) const;
   bool lock();
   void take_over();
+  void close() const;
 
   std::filesystem::path path_;
+  int folder_ = -1;
   int descriptor_ = -1;
 };
 

@@ -1,4 +1,4 @@
-#include "engine/batch/run_lock.h"
+#include "engine/system/run_lock.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -14,25 +14,39 @@
 
 namespace sortal {
 
-RunLock::RunLock(const std::filesystem::path& folder) : path_(folder / ".sortal.lock") {
-  while (!lock()) ::close(descriptor_);
-  take_over();
+RunLock::RunLock(const std::filesystem::path& folder)
+    : path_(folder / ".sortal.lock"), folder_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  try {
+    lock_or_refuse(folder_);
+    while (!lock()) ::close(descriptor_);
+    take_over();
+  } catch (...) {
+    close();
+    throw;
+  }
 }
 
 RunLock::~RunLock() {
   ::unlink(path_.c_str());
-  ::close(descriptor_);
+  close();
+}
+
+void RunLock::close() const {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (folder_ >= 0) ::close(folder_);
+}
+
+void RunLock::lock_or_refuse(int descriptor) const {
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  throw UsageError(
+      fmt::format("another run is using {}; wait for it, or choose another folder", path_.parent_path().string()));
 }
 
 // False if the last holder removed the file between our opening and our locking it.
 bool RunLock::lock() {
   descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw SystemError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
-  if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    ::close(descriptor_);
-    throw UsageError(
-        fmt::format("another run is using {}; wait for it, or choose another folder", path_.parent_path().string()));
-  }
+  lock_or_refuse(descriptor_);
   struct stat held = {};
   struct stat named = {};
   return ::fstat(descriptor_, &held) != 0 || (::stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino);

@@ -1,0 +1,200 @@
+#include "engine/api/fit_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/analysis/model_coding.h"
+#include "engine/model/names.h"
+#include "engine/system/option_spelling.h"
+#include "search/search.h"
+
+namespace sortal {
+namespace {
+
+constexpr uint64_t kMostAveraged = 1000;
+
+std::string strategy_names() {
+  std::string names;
+  for (const StrategyInfo& strategy : strategies()) names += (names.empty() ? "" : ", ") + strategy.name;
+  return names;
+}
+
+void apply_strategy(const FitOptions& given, FitPlan& plan) {
+  const std::vector<StrategyInfo> known = strategies();
+  if (std::none_of(known.begin(), known.end(), [&](const StrategyInfo& one) { return one.name == given.strategy; })) {
+    throw UsageError(
+        fmt::format("{} takes one of {}, not '{}'", spelled("strategy"), strategy_names(), given.strategy));
+  }
+  plan.search.strategy = given.strategy;
+}
+
+void apply_time_limit(const FitOptions& given, FitPlan& plan) {
+  plan.search.time_limit = given.time_limit.value_or(0);
+  if (plan.search.time_limit > 0) return;
+  throw UsageError(
+      fmt::format("{} takes a number of seconds above 0, not {}", spelled("time-limit"), plan.search.time_limit));
+}
+
+void apply_max_classes(const FitOptions& given, FitPlan& plan) {
+  plan.search.max_classes = given.max_classes.value_or(kMaxClasses);
+  if (plan.search.classes <= plan.search.max_classes) return;
+  throw UsageError(fmt::format("{} {} is more than {} {}", spelled("classes"), plan.search.classes,
+                               spelled("max-classes"), plan.search.max_classes));
+}
+
+std::vector<FitOption> make_fit_option_table() {
+  using enum Task;
+  using Given = const FitOptions&;
+  return {
+      {.name = "seed",
+       .value_name = "N",
+       .help = "one seed gives one result (default: 1)",
+       .tasks = {kFit, kLearn, kUpdate, kCriteria, kBootstrap, kHierarchy, kBench, kDraw},
+       .member = &FitOptions::seed,
+       .apply = [](Given given, FitPlan& plan) { plan.search.seed = given.seed; }},
+      {.name = "effort",
+       .value_name = "LEVEL",
+       .help = "quick, normal or thorough (default: normal, but quick for bootstrap)",
+       .tasks = {kFit, kLearn, kUpdate, kCriteria, kBootstrap, kHierarchy, kBench},
+       .member = &FitOptions::effort,
+       .is_word = true,
+       .apply = [](Given given, FitPlan& plan) { plan.search.effort = effort_named(given.effort); }},
+      {.name = "objective",
+       .value_name = "NAME",
+       .help = "mixture (default), where rows may be shared between classes, or partition",
+       .tasks = {kFit, kUpdate, kBench},
+       .member = &FitOptions::objective,
+       .is_word = true,
+       .apply = [](Given given, FitPlan& plan) { plan.search.message.objective = objective_named(given.objective); }},
+      {.name = "all-columns",
+       .help = "code every column by class, with no background columns",
+       .tasks = {kFit, kLearn, kUpdate, kScore, kCriteria, kBench},
+       .member = &FitOptions::all_columns,
+       .apply = [](Given /*given*/, FitPlan& plan) { plan.search.message.all_columns = true; }},
+      {.name = "time-limit",
+       .value_name = "S",
+       .help = "end the search after this many seconds",
+       .tasks = {kFit, kLearn, kUpdate, kBench},
+       .member = &FitOptions::time_limit,
+       .apply = apply_time_limit},
+      {.name = "strategy",
+       .value_name = "NAME",
+       .help = strategy_names() + " (default: auto)",
+       .tasks = {kFit, kUpdate},
+       .member = &FitOptions::strategy,
+       .apply = apply_strategy},
+      {.name = "classes",
+       .value_name = "K",
+       .help = "find exactly this many classes (default: the search chooses)",
+       .tasks = {kFit, kUpdate, kBench},
+       .member = &FitOptions::classes,
+       .least = 1,
+       .most = kMaxClasses,
+       .apply = [](Given given, FitPlan& plan) { plan.search.classes = given.classes.value_or(0); }},
+      {.name = "max-classes",
+       .value_name = "K",
+       .help = "find at most this many classes",
+       .tasks = {kFit, kUpdate, kBench},
+       .member = &FitOptions::max_classes,
+       .least = 1,
+       .most = kMaxClasses,
+       .apply = apply_max_classes},
+      {.name = "dependencies",
+       .value_name = "KIND",
+       .help = "within a class: none; covariance (default), among real columns; or that and tree or maxent, among "
+               "categorical columns",
+       .tasks = {kFit, kUpdate, kScore},
+       .member = &FitOptions::dependencies,
+       .is_word = true,
+       .apply = [](Given given, FitPlan& plan) { set_dependencies(plan.search, given.dependencies); }},
+      {.name = "average",
+       .value_name = "N",
+       .help = "also write averaged.json, a model that predicts by the mean of N classifications",
+       .tasks = {kFit, kUpdate},
+       .member = &FitOptions::average,
+       .least = 1,
+       .most = kMostAveraged,
+       .apply = [](Given given, FitPlan& plan) { plan.search.average = given.average; }},
+      {.name = "start",
+       .value_name = "LABELS",
+       .help = "start the search from these labels",
+       .tasks = {kFit},
+       .member = &FitOptions::start,
+       .apply = [](Given given, FitPlan& plan) { plan.start_file = given.start; }},
+      {.name = "report",
+       .tasks = {kFit, kLearn, kUpdate},
+       .member = &FitOptions::report,
+       .apply = [](Given /*given*/, FitPlan& plan) { plan.report = true; }},
+      {.name = "quote-rows",
+       .help = "in report.html, give the IDs and cells of the rows that it lists",
+       .tasks = {kFit, kLearn, kUpdate},
+       .member = &FitOptions::quote_rows,
+       .apply = [](Given /*given*/, FitPlan& plan) { plan.report = plan.quote_rows = true; }},
+  };
+}
+
+const char* task_name(Task task) {
+  constexpr const char* kNames[] = {"a fit",
+                                    "learning given classes",
+                                    "an update",
+                                    "scoring a partition",
+                                    "the criteria",
+                                    "the bootstrap",
+                                    "the hierarchy",
+                                    "a contest of strategies",
+                                    "drawing from a model"};
+  return kNames[static_cast<size_t>(task)];
+}
+
+template <class Value>
+void check_bounds(const FitOption& option, const Value& value) {
+  if constexpr (std::is_same_v<Value, uint64_t>) {
+    if (value < option.least || value > option.most) option.refuse_number(std::to_string(value));
+  } else if constexpr (std::is_same_v<Value, std::optional<uint64_t>>) {
+    if (value) check_bounds(option, *value);
+  }
+}
+
+}  // namespace
+
+bool FitOption::is_used_by(Task task) const { return std::find(tasks.begin(), tasks.end(), task) != tasks.end(); }
+
+void FitOption::refuse_number(std::string_view number) const {
+  const std::string end = most == UINT64_MAX ? "up" : fmt::format("to {}", most);
+  throw UsageError(fmt::format("{} takes a number from {} {}, not {}", spelled(name), least, end, number));
+}
+
+const std::vector<FitOption>& fit_option_table() {
+  static const std::vector<FitOption> table = make_fit_option_table();
+  return table;
+}
+
+const FitOption* find_fit_option(std::string_view name) {
+  for (const FitOption& option : fit_option_table()) {
+    if (option.name == name) return &option;
+  }
+  return nullptr;
+}
+
+FitPlan plan_of(Task task, const FitOptions& given, ReadOptions reading, const Model* saved) {
+  FitPlan plan{std::move(reading)};
+  plan.search.threads = plan.reading.threads;
+  if (saved != nullptr) {
+    plan.search.message = saved->message;
+    set_dependencies(plan.search, saved->allowed_dependencies);
+  }
+  const FitOptions defaults;
+  for (const FitOption& option : fit_option_table()) {
+    if (std::visit([&](auto member) { return given.*member == defaults.*member; }, option.member)) continue;
+    if (!option.is_used_by(task)) {
+      throw UsageError(fmt::format("{} changes nothing in {}; leave it out", spelled(option.name), task_name(task)));
+    }
+    std::visit([&](auto member) { check_bounds(option, given.*member); }, option.member);
+    option.apply(given, plan);
+  }
+  if (saved != nullptr) plan.reading = options_like(*saved, std::move(plan.reading));
+  return plan;
+}
+
+}  // namespace sortal

@@ -10,6 +10,7 @@ dependencies:
   - pkg-config
   - tbb-devel
   - libhwy
+  - eigen
   - fmt
   - nlohmann_json
   - libboost-devel
@@ -18,6 +19,10 @@ dependencies:
   - fast_float
   - pugixml
   - zlib
+  - bzip2
+  - liblzma-devel
+  - zstd
+  - lz4-c
   - openmpi
   - libarrow >=20
   - libparquet

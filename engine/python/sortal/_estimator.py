@@ -198,7 +198,7 @@ class Estimator(Parameters):
         warn(self.summary_["notes"], depth=2)
 
     def _label_of(self, name: str) -> Any:
-        return self._naming.labels.get(name, name) if self._named else int(name) - 1
+        return self._naming.labels.get(name, name) if self._named or not name.isdigit() else int(name) - 1
 
     def _place_of(self, label: Any) -> int:
         classes = self._classes.tolist()

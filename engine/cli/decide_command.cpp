@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 #include <iostream>
@@ -31,13 +32,14 @@ po::options_description diagram_options() {
   const auto count = [] { return po::value<int64_t>()->value_name("N"); };
   const auto limit = [&](size_t usual) { return count()->default_value(static_cast<int64_t>(usual)); };
   auto add = options.add_options();
-  add("example", texts("FILE"), "a solved case, which selects the diagram from a theory; may be repeated");
+  add("example", texts("FILE"), "a solved case, which selects part of a theory; may be repeated (default: all of it)");
   add("reports", file(), "later stages to learn from; with -, reply to each line of standard input");
   add("look-ahead", po::bool_switch(), "plan over all the remaining stages, so that learning has a value");
   add("stages", count(), "the horizon, in place of the theory's");
   add("json", po::bool_switch(), "answer in JSON");
   add("tree", po::bool_switch(), "show the decision tree");
   add("information", po::bool_switch(), "find the values of information even if that is slow");
+  add("sensitivity", po::bool_switch(), "list the range of every number, and the utility's distribution, even if slow");
   add("thresholds", po::bool_switch(), "find the beliefs at which the policy changes even if that is slow");
   add("why", texts("NODE[=VALUE]"), "explain a decision, an event, a belief, or a node's absence");
   add("given", texts("NODE=VALUE"), "what --why takes as known");
@@ -48,6 +50,7 @@ po::options_description diagram_options() {
   add("without", texts("NODE"), "solve as if this node could not be seen");
   add("hypothesis", texts("NODE"), "let this node keep one unknown value through all stages");
   add("seen-at-end", texts("NODE"), "let this node be seen after the last decision");
+  add("html", file(), "write a page with the diagram, the policy and the sensitivities");
   add("bifxml", file(), "write the diagram as BIFXML");
   add("graphviz", file(), "write the diagram for Graphviz");
   add("max-situations", limit(limits.situations), "situations listed for one decision");
@@ -96,6 +99,7 @@ decide::DecideOptions decide_options(const Invocation& invocation) {
   options.seen_at_end = texts("seen-at-end");
   options.tree = invocation.flag("tree");
   options.information = invocation.flag("information");
+  options.sensitivity = invocation.flag("sensitivity");
   options.thresholds = invocation.flag("thresholds");
   options.why = texts("why");
   options.given = texts("given");
@@ -135,7 +139,7 @@ void reply_to_standard_input(decide::Session& session, decide::Format format) {
 void decide_for_rows(const Invocation& invocation) {
   const std::optional<std::string> utilities = invocation.value<std::string>("utilities");
   if (!utilities || invocation.operands.size() < 2) {
-    throw UsageError("write 'sortal decide MODEL DATA --utilities FILE', or 'sortal decide THEORY --example FILE'");
+    throw UsageError("write 'sortal decide MODEL DATA --utilities FILE', or 'sortal decide THEORY'");
   }
   refuse_options(invocation, diagram_options(), "is for a theory or a diagram, not a class model");
   const std::string costs = invocation.value<std::string>("costs").value_or("");
@@ -161,17 +165,21 @@ void decide_for_diagram(const Invocation& invocation) {
   const std::string graphviz = invocation.value<std::string>("graphviz").value_or("");
   Texts inputs = options.examples;
   inputs.insert(inputs.end(), {options.path, options.reports});
-  for (const std::string& input : inputs) {
-    refuse_overwriting(input, bifxml);
-    refuse_overwriting(input, graphviz);
+  const std::string html = invocation.value<std::string>("html").value_or("");
+  const Texts outputs{bifxml, graphviz, html};
+  for (const std::string& output : outputs) {
+    for (const std::string& input : inputs) refuse_overwriting(input, output);
+    if (!output.empty() && std::count(outputs.begin(), outputs.end(), output) > 1)
+      throw UsageError(fmt::format("two outputs would go to {}; give each a file of its own", output));
   }
   const decide::Format format = invocation.flag("json") ? decide::Format::kJson : decide::Format::kText;
   decide::Session& session = keep_until_exit(decide::Session(options));
   for (const std::string& warning : session.warnings()) print_warning(warning);
-  if (bifxml != "-" && graphviz != "-") print_at_once(session.summary(format));
+  if (std::count(outputs.begin(), outputs.end(), "-") == 0) print_at_once(session.summary(format));
   if (interactive) reply_to_standard_input(session, format);
   if (!bifxml.empty()) write_file(bifxml, session.bifxml());
   if (!graphviz.empty()) write_file(graphviz, session.graphviz());
+  if (!html.empty()) write_file(html, session.html());
 }
 
 ExitStatus run_decide(const Invocation& invocation) {

@@ -116,6 +116,28 @@ std::string legend(const std::vector<std::string>& names) {
   return html.empty() ? html : "<div class=\"legend\">" + html + "</div>";
 }
 
+// Covers the values and the ends, but for those so far out that they would squeeze the rest.
+Axis axis_around(const std::vector<ChartRange>& ranges) {
+  std::vector<double> distances;
+  for (const ChartRange& range : ranges) {
+    const double nearer = std::min(range.value - range.low, range.high - range.value);
+    if (std::isfinite(nearer) && nearer > 0) distances.push_back(nearer);
+  }
+  std::sort(distances.begin(), distances.end());
+  const double reach = std::max(distances.empty() ? 0 : 8 * distances[distances.size() / 2], 1.0);
+  double low = ranges.empty() ? 0 : ranges[0].value;
+  double high = low;
+  for (const ChartRange& range : ranges) {
+    for (const double end : {range.low, range.value, range.high}) {
+      // An open side gets some room, to show that it is open.
+      const double shown = std::abs(end - range.value) <= reach ? end : range.value + std::copysign(reach / 16, end);
+      low = std::min(low, shown);
+      high = std::max(high, shown);
+    }
+  }
+  return {AxisScale::kLinear, low, high};
+}
+
 }  // namespace
 
 std::string line_chart(const LineChart& chart) {
@@ -142,6 +164,40 @@ std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars,
     top += kRowHeight;
   }
   return figure(title, top, svg);
+}
+
+// A table, so that long names can wrap.
+std::string range_chart(std::string_view title, std::string_view axis_label, const std::vector<ChartRange>& ranges) {
+  constexpr double kWidth = 400;
+  constexpr double kMargin = 24;
+  const Axis axis = axis_around(ranges);
+  const auto left_of = [&](double value) {
+    return kMargin + std::clamp(axis.position(value), 0.0, 1.0) * (kWidth - 2 * kMargin);
+  };
+  const auto point = [&](double value) { return std::abs(axis.position(value) - 0.5) > 0.5 + 1e-9 ? 9 : 0; };
+  const auto row = [&](const ChartRange& range, int height, const std::string& svg) {
+    return fmt::format(
+        "<tr><td class=\"name\">{}</td><td>{}</td><td><svg width=\"{}\" height=\"{}\">{}</svg></td><td "
+        "class=\"name\">{}</td></tr>\n",
+        escape_html(range.name), escape_html(range.value_text), kWidth, height, svg, escape_html(range.range_text));
+  };
+  std::string grid;
+  std::string labels = svg_text(kWidth / 2, 30, "middle", axis_label);
+  for (const double tick : axis.ticks()) {
+    grid += fmt::format(R"(<path class="rule" d="M{:.1f} 0v28"/>)", left_of(tick));
+    labels += svg_text(left_of(tick), 14, "middle", axis.tick_label(tick));
+  }
+  std::string html = html_element("h3", title) + "<div class=\"scroll\"><table class=\"ranges\">\n";
+  for (const ChartRange& range : ranges) {
+    const double left = left_of(range.low);
+    const std::string bar =
+        fmt::format(R"(<path d="M{0:.1f} 9H{1:.1f}l{2} 5l-{2} 5H{0:.1f}l-{3} -5z" fill="{4}"/>)", left,
+                    std::max(left_of(range.high), left + 1), point(range.high), point(range.low), series_colour(5));
+    const std::string dot =
+        fmt::format(R"(<circle cx="{:.1f}" cy="14" r="4" fill="{}"/>)", left_of(range.value), series_colour(1));
+    html += row(range, 28, std::string(grid).append(bar).append(dot));
+  }
+  return html + row({}, 36, labels) + "</table></div>\n";
 }
 
 }  // namespace sortal

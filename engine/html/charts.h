@@ -44,4 +44,15 @@ struct ChartBar {
 // Horizontal bars from zero. A bar of the value `full`, or else the longest, fills the width.
 std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars, double full = 0);
 
+struct ChartRange {
+  std::string name;
+  std::string value_text;
+  std::string range_text;
+  double low = 0;  // Either end may be infinite.
+  double value = 0;
+  double high = 0;
+};
+// A bar for each range on one axis, with a dot at its value. A bar that goes on past the axis ends in a point.
+std::string range_chart(std::string_view title, std::string_view axis_label, const std::vector<ChartRange>& ranges);
+
 }  // namespace sortal

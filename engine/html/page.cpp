@@ -23,6 +23,22 @@ figcaption { font-weight: 600; }
 svg { max-width: 100%; height: auto; }
 svg text { fill: var(--quiet); font-size: 12px; }
 svg .rule { stroke: var(--rule); }
+svg text.ink { fill: var(--ink); }
+.graph text { text-anchor: middle; }
+.graph .arc { fill: none; stroke: var(--quiet); }
+.graph .dashed { stroke-dasharray: 4 3; }
+.graph .tip { fill: var(--quiet); }
+.graph .box { fill: #0072b22b; stroke: #2b8fca; stroke-width: 1.5; }
+.graph .round { fill: #8888881a; stroke: var(--quiet); }
+.graph .pointed { fill: #009e732b; stroke: #009e73; }
+.ranges { table-layout: fixed; width: 100%; min-width: 56rem; font-size: 14px; }
+.ranges td { padding-block: 0; }
+.ranges td:nth-child(2) { width: 4.5rem; }
+.ranges td:nth-child(3) { width: 400px; padding: 0; }
+.ranges td:nth-child(4) { width: 10rem; }
+.ranges tr:last-child td { border: 0; }
+.ranges svg { display: block; }
+summary { cursor: pointer; color: var(--quiet); }
 .legend span { margin-right: 1rem; white-space: nowrap; display: inline-block; font-size: 13px; }
 )";
 
@@ -33,6 +49,15 @@ std::string table_row(std::string_view cell_tag, const TextRow& cells, size_t na
         fmt::format("<{0}{1}>{2}</{0}>", cell_tag, i < name_columns ? " class=\"name\"" : "", escape_html(cells[i]));
   }
   return html + "</tr>\n";
+}
+
+// Of one byte of UTF-8, at 12 pixels. Characters of three bytes or more are mostly of the wide scripts.
+double byte_width(char byte) {
+  const auto code = static_cast<unsigned char>(byte);
+  if (code >= 0x80) return code >= 0xE0 ? 12.5 : code >= 0xC0 ? 8 : 0;
+  if (std::string_view(" ,.:;()|'fijlrt").find(byte) != std::string_view::npos) return 4.5;
+  if (std::string_view("mwMW%@=<>&").find(byte) != std::string_view::npos) return 11;
+  return code >= 'A' && code <= 'Z' ? 8.6 : 7.5;
 }
 
 }  // namespace
@@ -51,6 +76,22 @@ std::string escape_html(std::string_view text) {
 
 std::string html_element(std::string_view tag, std::string_view text) {
   return fmt::format("<{0}>{1}</{0}>\n", tag, escape_html(text));
+}
+
+std::string html_note(std::string_view text) { return "<p class=\"note\">" + escape_html(text) + "</p>\n"; }
+
+double text_width(std::string_view text) {
+  double width = 0;
+  for (const char byte : text) width += byte_width(byte);
+  return width;
+}
+
+std::string shortened(std::string_view text, double width) {
+  if (text_width(text) <= width) return std::string(text);
+  constexpr std::string_view kEllipsis = "…";
+  size_t end = 0;
+  for (double used = text_width(kEllipsis); end < text.size() && (used += byte_width(text[end])) <= width;) ++end;
+  return std::string(text.substr(0, end)).append(kEllipsis);
 }
 
 std::string html_table(const TextRow& header_text, const std::vector<TextRow>& rows_text, size_t name_columns) {

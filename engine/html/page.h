@@ -14,6 +14,14 @@ std::string escape_html(std::string_view text);
 // <tag>text</tag>
 std::string html_element(std::string_view tag, std::string_view text);
 
+// A paragraph of quiet text.
+std::string html_note(std::string_view text);
+
+// About how many pixels wide the text is in a chart, erring on the wide side.
+double text_width(std::string_view text);
+// The text, or as much of it as fits that width with an ellipsis.
+std::string shortened(std::string_view text, double width);
+
 using TextRow = std::vector<std::string>;
 
 // The first `name_columns` columns are set to the left, and the rest, which hold numbers, to the right.

@@ -29,6 +29,10 @@ class LockedSession {
     const std::lock_guard lock(mutex_);
     return session_.graphviz();
   }
+  std::string html() {
+    const std::lock_guard lock(mutex_);
+    return session_.html();
+  }
   std::string summary(bool json) {
     const std::lock_guard lock(mutex_);
     return session_.summary(json ? decide::Format::kJson : decide::Format::kText);
@@ -105,6 +109,7 @@ void bind_decide_options(nb::module_& module) {
       .def_rw("seen_at_end", &DecideOptions::seen_at_end)
       .def_rw("tree", &DecideOptions::tree)
       .def_rw("information", &DecideOptions::information)
+      .def_rw("sensitivity", &DecideOptions::sensitivity)
       .def_rw("thresholds", &DecideOptions::thresholds)
       .def_rw("why", &DecideOptions::why)
       .def_rw("given", &DecideOptions::given)
@@ -125,6 +130,7 @@ void bind_decide(nb::module_& module) {
       .def("warnings", &LockedSession::warnings, Released())
       .def("summary", &LockedSession::summary, Released())
       .def("feed", &LockedSession::feed, Released())
+      .def("html", &LockedSession::html, Released())
       .def("bifxml", &LockedSession::bifxml, Released())
       .def("graphviz", &LockedSession::graphviz, Released());
   module.def("plan_rows", &plan_rows);

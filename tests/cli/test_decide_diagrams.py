@@ -9,6 +9,7 @@ import pytest
 from pytest import approx
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "decide"
+CASES = Path(__file__).parent / "decide_cases"
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,14 @@ def test_a_diagram_can_learn(solved, tmp_path):
     (tmp_path / "reports").write_text("report(Test = yes, Result = closed, Drill = yes).")
     answer = solved(EXAMPLES / "oil.bifxml", "--hypothesis", "Oil", "--reports", tmp_path / "reports")
     assert answer["belief"]["Oil"] == approx({"dry": 5 / 24, "wet": 9 / 24, "soaking": 10 / 24})
+
+
+def test_a_row_of_zeros_stands_only_for_what_cannot_occur(solved, sortal, tmp_path):
+    assert solved(CASES / "zero_rows.bifxml")["expected_utility"] == approx(78.02)
+    (tmp_path / "in").write_text((CASES / "zero_rows.bifxml").read_text().replace("1 0 0.4", "0.99 0.01 0.4"))
+    assert "in:11: row 2 of the table of Alarm sums to 0, but Pump = sound, Noise = loud can occur" in (
+        sortal("decide", tmp_path / "in", status=2).stderr
+    )
 
 
 def test_graphviz_keeps_names_as_text(sortal, tmp_path):

@@ -1,87 +1,18 @@
 // Random diagrams against a plain rollback of every world.
 #include <catch2/catch.hpp>
+#include <numeric>
 
 #include "engine/decide/diagram/bifxml.h"
 #include "engine/decide/diagram/decision_tree.h"
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/parent_marginals.h"
 #include "engine/decide/diagram/policy.h"
-#include "engine/decide/learning/plan.h"
-#include "kernels/base/random.h"
+#include "engine/decide/diagram/relevance.h"
+#include "engine/decide/learning/thresholds.h"
+#include "tests/decide/random_diagrams.h"
 
 namespace sortal::decide {
 namespace {
-
-std::vector<double> random_rows(Random& random, size_t rows, size_t width) {
-  std::vector<double> cells(rows * width);
-  for (size_t row = 0; row < rows; ++row) {
-    for (int fifth = 0; fifth < 5; ++fifth) cells[row * width + random.below(width)] += 0.2;
-  }
-  return cells;
-}
-
-// With `learning`, node 0 is a hypothesis and the last chance node is seen at the end.
-Diagram random_diagram(uint64_t seed, bool learning) {
-  Random random(seed);
-  Diagram diagram;
-  const int size = learning ? 5 : 7;
-  for (int index = 0; index < size + 2; ++index) {
-    Node node;
-    node.name = "n" + std::to_string(index);
-    node.kind = index >= size                                           ? Node::Kind::kUtility
-                : index > 0 && index < size - 1 && random.below(3) == 0 ? Node::Kind::kDecision
-                                                                        : Node::Kind::kChance;
-    if (!node.is_utility())
-      node.values = random.below(3) == 0 ? std::vector<std::string>{"a", "b", "c"} : std::vector<std::string>{"a", "b"};
-    for (int earlier = 0; earlier < std::min(index, size); ++earlier) {
-      if (random.below(2) == 0) continue;
-      int& known_from = diagram.nodes[earlier].known_from;
-      if (!node.is_decision()) node.parents.push_back(earlier);
-      if (node.is_decision()) known_from = std::min(known_from, diagram.decision_count());
-    }
-    const auto rows = static_cast<size_t>(cell_count(diagram.axes(node.parents)));
-    std::vector<double> cells =
-        node.is_chance() ? random_rows(random, rows, node.values.size()) : std::vector<double>(rows);
-    for (size_t row = 0; node.is_utility() && row < rows; ++row)
-      cells[row] = static_cast<double>(random.below(200)) - 100;
-    if (node.is_decision()) {
-      diagram.decisions.push_back(index);
-      node.known_from = diagram.decision_count();
-    }
-    diagram.add(std::move(node), std::move(cells));
-  }
-  diagram.nodes[0].hypothesis = learning;
-  if (learning) diagram.nodes[size - 1].known_from = diagram.decision_count();
-  return diagram;
-}
-
-double rollback_of_worlds(const Diagram& diagram, const std::vector<int>& order, size_t level, Assignment& world) {
-  if (level == order.size()) {
-    double probability = 1;
-    double utility = 0;
-    for (const Node& node : diagram.nodes) {
-      if (node.is_chance()) probability *= node.table.at(world);
-      if (node.is_utility()) utility += node.table.at(world);
-    }
-    return probability * utility;
-  }
-  const Node& node = diagram.nodes[order[level]];
-  double result = node.is_decision() ? -1e300 : 0;
-  for (size_t value = 0; value < node.values.size(); ++value) {
-    world[order[level]] = static_cast<int>(value);
-    const double below = rollback_of_worlds(diagram, order, level + 1, world);
-    result = node.is_decision() ? std::max(result, below) : result + below;
-  }
-  return result;
-}
-
-double brute_force_optimum(const Diagram& diagram) {
-  std::vector<int> order = diagram.known_before(diagram.decision_count());
-  for (int node = 0; node < diagram.size(); ++node) {
-    if (diagram.nodes[node].is_chance() && diagram.nodes[node].known_from == kNeverSeen) order.push_back(node);
-  }
-  Assignment world(diagram.nodes.size());
-  return rollback_of_worlds(diagram, order, 0, world);
-}
 
 // The stage twice over, sharing the hypothesis.
 Diagram unrolled(const Diagram& stage) {
@@ -108,7 +39,7 @@ TEST_CASE("Elimination, the tree and a saved copy all give the optimum over ever
     REQUIRE(solve(diagram).expected_utility == optimum);
     REQUIRE(solve(read_bifxml({"saved", write_bifxml(diagram)}, diagram.max_cells, 1).diagram).expected_utility ==
             optimum);
-    if (seed < 20) REQUIRE(decision_tree(diagram).expected_utility == optimum);
+    if (seed < 20) REQUIRE(decision_tree(diagram).expected_utility(0) == optimum);
   }
 }
 
@@ -153,6 +84,76 @@ TEST_CASE("Looking two stages ahead equals solving both stages as one diagram") 
     REQUIRE(solve(with_later_stages(stage, tree, plan.later(0, 2))).expected_utility == optimum);
     REQUIRE(Plan(tree, prior, {2, false, false, {}, 1}).total() <= plan.total() + 1e-8);
   }
+}
+
+TEST_CASE("Between thresholds one policy is best, and at each the policies of its sides tie") {
+  size_t found = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Diagram stage = random_diagram(seed, true);
+    if (stage.axis(0).size != 2) continue;
+    stage.set_table(0, {0.5, 0.5});
+    const Belief prior(stage);
+    std::vector<double> ends{1e-6};
+    for (const Threshold& threshold : find_thresholds(StageTree(stage, prior), prior, 0, {}))
+      ends.push_back(threshold.belief);
+    ends.push_back(1 - 1e-6);
+    const auto optimum = [&](double belief) {
+      stage.set_table(0, {belief, 1 - belief});
+      return brute_force_optimum(stage);
+    };
+    // The optimum is convex, so it is straight where its middle is on the chord.
+    const auto sag = [&](double from, double to) {
+      return (optimum(from) + optimum(to)) / 2 - optimum((from + to) / 2);
+    };
+    for (size_t i = 1; i < ends.size(); ++i) REQUIRE(sag(ends[i - 1], ends[i]) < 1e-8);
+    for (size_t i = 2; i < ends.size(); ++i, ++found) REQUIRE(sag(ends[i - 2], ends[i]) > 1e-9);
+  }
+  CHECK(found > 20);
+}
+
+TEST_CASE("The distribution of a node's parents is the same with kept bottlenecks") {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    const Diagram diagram = random_diagram(seed, false);
+    ParentMarginals marginals(diagram);
+    for (const Node& node : diagram.nodes) {
+      const Factor quick = marginals.of(node.parents);
+      const Factor plain = marginal(diagram, node.parents, diagram.nothing_known());
+      // The plain one takes a decision among the parents as given.
+      const double total = std::accumulate(plain.cells(), plain.cells() + plain.size(), 0.0);
+      for (size_t row = 0; row < plain.size(); ++row) REQUIRE(quick.cells()[row] == Approx(plain.cells()[row] / total));
+    }
+  }
+}
+
+TEST_CASE("Each decision of a long chain looks at its own state, and costs the same") {
+  const auto chain = [](int length) {
+    Diagram diagram;
+    const auto add = [&](Node::Kind kind, std::vector<int> parents, int known_from, std::vector<double> cells) {
+      Node node;
+      node.kind = kind;
+      if (!node.is_utility()) node.values = {"a", "b"};
+      node.parents = std::move(parents);
+      node.known_from = known_from;
+      return diagram.add(std::move(node), std::move(cells));
+    };
+    int state = add(Node::Kind::kChance, {}, 0, {0.5, 0.5});
+    for (int position = 0; position < length; ++position) {
+      add(Node::Kind::kChance, {state}, position, {0.9, 0.1, 0.2, 0.8});  // A sensor of what is seen anyway.
+      const int decision = diagram.decisions.emplace_back(add(Node::Kind::kDecision, {}, position + 1, {}));
+      add(Node::Kind::kUtility, {state, decision}, kNeverSeen, {1, 0, 0, 1});
+      state = add(Node::Kind::kChance, {state, decision}, position + 1, {0.1, 0.9, 0.3, 0.7, 0.6, 0.4, 0.8, 0.2});
+    }
+    return diagram;
+  };
+  const Diagram diagram = chain(1000);
+  const auto requisite = requisite_observations(diagram, diagram.nothing_known());
+  for (int position = 0; position < 1000; ++position) REQUIRE(requisite[position] == std::vector{4 * position});
+  const Solution solution = solve(diagram);
+  CHECK(solution.expected_utility == Approx(1000));
+  CHECK(solution.work < 10.1 * solve(chain(100)).work);
+  for (const DecisionRule& rule : solution.rules) REQUIRE(rule.terms.size() <= 3);
 }
 
 TEST_CASE("Observations that cannot affect a decision cost nothing") {

@@ -43,6 +43,14 @@ def test_a_diagram_that_is_written_solves_to_the_same_value(tmp_path):
     assert "digraph" in oil.to_graphviz() and "22.5" in str(oil)
 
 
+def test_a_whole_theory_has_the_sensitivities_and_the_page_of_the_command_line(sortal):
+    theory = EXAMPLES / "wildcat.theory"
+    wildcat = Decision(theory, sensitivity=True)
+    theirs = json.loads(sortal("decide", theory, "--sensitivity", "--json").stdout)
+    assert wildcat.summary() | {"seconds": 0} == theirs | {"seconds": 0}
+    assert theirs["sensitivity"] and wildcat.to_html() == sortal("decide", theory, "--html", "-").stdout
+
+
 def test_facts_give_the_classes_of_their_file(sortal, fit, tmp_path):
     sortal("facts", EXAMPLES / "rooms.facts", "--rows", "room", "-o", tmp_path / "rooms.csv")
     labels = Clusterer().fit_predict(table_of_facts(EXAMPLES / "rooms.facts", "room"))

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "engine/decide/diagram/bifxml.h"
+#include "engine/decide/diagram/parent_marginals.h"
 #include "engine/decide/wording.h"
 #include "engine/system/option_spelling.h"
 #include "kernels/base/parallel.h"
@@ -52,6 +53,7 @@ class BifxmlReader {
     std::vector<int> given;
     pugi::xml_node definition;
     std::vector<double> cells;
+    std::vector<size_t> zero_rows;
   };
 
   Place place_at(ptrdiff_t offset) const {
@@ -92,7 +94,7 @@ class BifxmlReader {
         fail(node.place, "{} has no outcomes, or one twice. List each OUTCOME once.", node.name);
       }
     }
-    variables_.push_back({std::move(node), {}, {}, {}});
+    variables_.push_back({std::move(node), {}, {}, {}, {}});
   }
 
   int number_of(const pugi::xml_node& reference, const pugi::xml_node& definition) const {
@@ -172,12 +174,29 @@ class BifxmlReader {
     for (auto row = variable.cells.begin(); row != variable.cells.end(); row += width) {
       const double total = std::reduce(row, row + width);
       const bool negative = std::any_of(row, row + width, [](double p) { return p < 0; });
+      if (total == 0 && !negative) {
+        variable.zero_rows.push_back((row - variable.cells.begin()) / width);
+        *row = 1;  // Any distribution will do for a row that cannot occur.
+        continue;
+      }
       if (negative || std::abs(total - 1) > kRowSumTolerance) {
         fail(place(table), "row {} of the table of {} {}. Give probabilities that sum to 1, with FOR running fastest.",
              (row - variable.cells.begin()) / width + 1, variable.node.name,
              negative ? "has a negative entry" : "sums to " + rounded(total));
       }
       if (std::abs(total - 1) > 1e-14) std::for_each(row, row + width, [&](double& p) { p /= total; });
+    }
+  }
+
+  void require_zero_rows_impossible(const Variable& variable, const Node& node) {
+    if (variable.zero_rows.empty()) return;
+    const Factor possible = marginals_.of(node.parents);
+    for (const size_t row : variable.zero_rows) {
+      if (possible.cells()[row] == 0) continue;
+      const std::string when = result_.diagram.describe_row(possible.axes(), row);
+      fail(place(variable.definition.child("TABLE")),
+           "row {} of the table of {} sums to 0{}. Give probabilities that sum to 1, with FOR running fastest.",
+           row + 1, node.name, when.empty() ? "" : ", but " + when + " can occur");
     }
   }
 
@@ -195,6 +214,7 @@ class BifxmlReader {
       }
       if (!variable.node.is_decision()) variable.node.parents = given;
       renumbered[index] = diagram.add(std::move(variable.node), std::move(variable.cells));
+      require_zero_rows_impossible(variable, diagram.nodes.back());
       if (!diagram.nodes.back().is_decision()) continue;
       const int position = diagram.decision_count();
       if (++last_decision[index] != position) {
@@ -220,6 +240,7 @@ class BifxmlReader {
   std::vector<Variable> variables_;
   std::unordered_map<std::string, int> numbers_;
   LoadedDiagram result_;
+  ParentMarginals marginals_{result_.diagram};
 };
 
 }  // namespace

@@ -17,14 +17,25 @@ void append_text(pugi::xml_node parent, const char* tag, const std::string& text
   parent.append_child(tag).text().set(text.c_str());
 }
 
-std::vector<int> arcs_into_decision(const Diagram& diagram, int position, const std::vector<int>& requisite) {
-  std::vector<int> known = diagram.known_before(position);
-  if (cell_count(diagram.axes(known)) <= kMaxDrawnSituations) return known;
-  std::erase_if(known, [&](int node) {
-    const bool keeps_order = position > 0 && node == diagram.decisions[position - 1];
-    return !keeps_order && std::find(requisite.begin(), requisite.end(), node) == requisite.end();
-  });
-  return known;
+// For each decision in order.
+std::vector<std::vector<int>> arcs_into_decisions(const Diagram& diagram) {
+  std::vector<std::vector<int>> arcs = requisite_observations(diagram, diagram.nothing_known());
+  std::vector<int> known;
+  double situations = 1;
+  for (const int node : diagram.known_before(diagram.decision_count())) {
+    if (diagram.nodes[node].is_decision()) {
+      const int position = diagram.position_of(node);
+      std::vector<int>& drawn = arcs[position];
+      if (situations <= kMaxDrawnSituations) {
+        drawn = known;
+      } else if (position > 0 && std::count(drawn.begin(), drawn.end(), diagram.decisions[position - 1]) == 0) {
+        drawn.push_back(diagram.decisions[position - 1]);  // It keeps the order.
+      }
+    }
+    known.push_back(node);
+    situations *= static_cast<double>(diagram.axis(node).size);
+  }
+  return arcs;
 }
 
 }  // namespace
@@ -42,12 +53,10 @@ std::string write_bifxml(const Diagram& diagram) {
     for (const std::string& value : node.values) append_text(variable, "OUTCOME", value);
     if (node.is_utility()) append_text(variable, "OUTCOME", "0");
   }
-  const auto requisite = requisite_observations(diagram, diagram.nothing_known());
+  const auto arcs = arcs_into_decisions(diagram);
   for (int index = 0; index < diagram.size(); ++index) {
     const Node& node = diagram.nodes[index];
-    const int position = diagram.position_of(index);
-    const std::vector<int> given =
-        node.is_decision() ? arcs_into_decision(diagram, position, requisite[position]) : node.parents;
+    const std::vector<int>& given = node.is_decision() ? arcs[diagram.position_of(index)] : node.parents;
     if (node.is_decision() && given.empty()) continue;
     const pugi::xml_node definition = network.append_child("DEFINITION");
     append_text(definition, "FOR", node.name);

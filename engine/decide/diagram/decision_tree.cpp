@@ -5,7 +5,6 @@
 #include <span>
 
 #include "engine/decide/diagram/elimination.h"
-#include "engine/decide/diagram/solver.h"
 #include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
@@ -24,48 +23,50 @@ class TreeGrower {
  public:
   explicit TreeGrower(const Diagram& diagram) : diagram_(diagram), path_(diagram.nothing_known()) {}
 
+  DecisionTree run(std::span<const int> order) {
+    grow(tree_.add(kUnset, kUnset), 1, order, false);
+    tree_.solved.reset(tree_);
+    for (const Leaf& leaf : leaves_) {
+      tree_.solved.mass[leaf.branch] = leaf.mass;
+      tree_.solved.value[leaf.branch] = leaf.mass * leaf.utility;
+    }
+    tree_.solved.solve(tree_);
+    return std::move(tree_);
+  }
+
+ private:
+  struct Leaf {
+    int branch = 0;
+    double mass = 0;
+    double utility = 0;
+  };
+
   // Branches on each node of `order`, and after them, unless these are the hidden ones, on the hidden nodes.
-  void grow(DecisionTree& tree, std::span<const int> order, bool hidden, size_t depth) {
+  void grow(int branch, double mass, std::span<const int> order, bool hidden) {
     constexpr size_t kMaxDepth = 500;
     while (!order.empty() && diagram_.axis(order[0]).size == 1) order = order.subspan(1);
-    if (order.empty() && !hidden) return grow(tree, hidden_nodes_that_matter(), true, depth);
+    if (order.empty() && !hidden) return grow(branch, mass, hidden_nodes_that_matter(), true);
     if (order.empty()) {
-      for (const Node& node : diagram_.nodes) tree.expected_utility += node.is_utility() ? node.table.at(path_) : 0;
+      Leaf& leaf = leaves_.emplace_back(Leaf{branch, mass, 0});
+      for (const Node& node : diagram_.nodes) leaf.utility += node.is_utility() ? node.table.at(path_) : 0;
       return;
     }
-    tree.node = order[0];
-    const bool decision = diagram_.nodes[tree.node].is_decision();
+    const int node = tree_.branches[branch].node = order[0];
+    const bool decision = tree_.branches[branch].decision = diagram_.nodes[node].is_decision();
     const std::vector<double> probabilities =
-        decision ? std::vector<double>(diagram_.axis(tree.node).size, 1) : posterior(diagram_, tree.node, path_);
+        decision ? std::vector<double>(diagram_.axis(node).size, 1) : posterior(diagram_, node, path_);
     for (size_t value = 0; value < probabilities.size(); ++value) {
-      if (!(probabilities[value] > 0)) continue;
-      if (++branches_ > kMaxTreeBranches || depth > kMaxDepth) {
+      if (!(mass * probabilities[value] > 0)) continue;
+      if (tree_.branches.size() > kMaxTreeBranches || tree_.levels > kMaxDepth + 1) {
         throw LimitError(
             fmt::format("the decision tree has more than {} branches or {} levels. Leave out {}; the policy holds the "
                         "same choices.",
                         kMaxTreeBranches, kMaxDepth, spelled("tree")));
       }
-      DecisionTree& branch = tree.branches.emplace_back();
-      path_[tree.node] = branch.value = static_cast<int>(value);
-      branch.probability = probabilities[value];
-      grow(branch, order.subspan(1), hidden, depth + 1);
+      path_[node] = static_cast<int>(value);
+      grow(tree_.add(branch, path_[node]), mass * probabilities[value], order.subspan(1), hidden);
     }
-    path_[tree.node] = kUnset;
-    roll_back(tree, decision);
-  }
-
- private:
-  static void roll_back(DecisionTree& tree, bool decision) {
-    std::vector<double> values;
-    for (DecisionTree& branch : tree.branches) {
-      values.push_back(branch.expected_utility);
-      tree.expected_utility += branch.probability * branch.expected_utility;
-      branch.chosen = !decision;
-    }
-    if (!decision) return;
-    DecisionTree& best = tree.branches[best_option(values)];
-    best.chosen = true;
-    tree.expected_utility = best.expected_utility;
+    path_[node] = kUnset;
   }
 
   // Judged by the tables as the path has narrowed them: on the long path, the table's strength no longer matters.
@@ -85,23 +86,24 @@ class TreeGrower {
 
   const Diagram& diagram_;
   Assignment path_;
-  size_t branches_ = 0;
+  DecisionTree tree_;
+  std::vector<Leaf> leaves_;
 };
 
 }  // namespace
 
 size_t DecisionTree::leaves(bool best_only) const {
-  size_t count = branches.empty() ? 1 : 0;
-  for (const DecisionTree& branch : branches) count += branch.chosen || !best_only ? branch.leaves(best_only) : 0;
+  size_t count = 0;
+  for (size_t index = 0; index < branches.size(); ++index) {
+    if (branches[index].children.empty() && (solved.followed[index] || !best_only)) ++count;
+  }
   return count;
 }
 
 DecisionTree decision_tree(const Diagram& diagram) {
   std::vector<int> order = diagram.known_before(diagram.decision_count() - 1);
   if (!diagram.decisions.empty()) order.push_back(diagram.decisions.back());
-  DecisionTree tree;
-  TreeGrower(diagram).grow(tree, order, false, 0);
-  return tree;
+  return TreeGrower(diagram).run(order);
 }
 
 }  // namespace sortal::decide

@@ -3,21 +3,17 @@
 
 #include <vector>
 
-#include "engine/decide/diagram/diagram.h"
+#include "engine/decide/diagram/tree.h"
 
 namespace sortal::decide {
 
 inline constexpr size_t kMaxTreeBranches = 20'000;
 
-struct DecisionTree {
-  int value = kUnset;      // Of the node above.
-  double probability = 1;  // Of that value, given the path so far; 1 for an option.
-  bool chosen = true;      // False for an option that is not the best.
-  double expected_utility = 0;
-  int node = kUnset;  // What is seen or decided next; kUnset at a leaf.
-  std::vector<DecisionTree> branches;
-
+struct DecisionTree : Tree {
+  double expected_utility(int branch) const { return solved.value[branch] / solved.mass[branch]; }
   size_t leaves(bool best_only) const;
+
+  Rollback solved;
 };
 
 // Branches on what is seen and decided, in order of time, and then on the hidden nodes that the utilities still

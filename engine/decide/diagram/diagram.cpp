@@ -113,6 +113,13 @@ std::string Diagram::describe(const Assignment& assignment) const {
   return join(parts);
 }
 
+std::string Diagram::describe_row(const Axes& axes, size_t row) const {
+  std::vector<std::string> parts;
+  parts.reserve(axes.size());
+  for (const Axis& axis : axes) parts.push_back(describe(axis.node, static_cast<int>(row / axis.stride % axis.size)));
+  return join(parts);
+}
+
 void check_timing(const Diagram& diagram) {
   const std::vector<int> last = diagram.last_decisions();
   for (int index = 0; index < diagram.size(); ++index) {
@@ -156,6 +163,19 @@ std::vector<int> parents_first(const std::vector<std::vector<int>>& parents, std
       return {};
     }
   }
+  return order;
+}
+
+std::vector<int> parents_first_of(const std::vector<std::vector<int>>& parents, const std::vector<int>& targets) {
+  std::vector<std::vector<int>> rooted{targets};  // Shifted by one: 0 is a child of the targets.
+  rooted.insert(rooted.end(), parents.begin(), parents.end());
+  for (std::vector<int>& some : rooted) {
+    for (int& node : some) ++node;
+  }
+  std::vector<int> cycle;
+  std::vector<int> order = parents_first(rooted, cycle);
+  order.erase(std::find(order.begin(), order.end(), 0), order.end());
+  for (int& node : order) --node;
   return order;
 }
 

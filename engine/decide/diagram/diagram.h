@@ -25,7 +25,7 @@ struct Origin {
   };
 
   std::vector<Rule> rules;
-  std::vector<int> rule_of_row;  // kUnset for a row that cannot occur.
+  std::vector<int> rule_of_row;  // kUnset for a row that cannot occur, or that no utility names.
 };
 
 struct Node {
@@ -83,6 +83,8 @@ struct Diagram {
   // Such as "reading(B) = 0.4".
   std::string describe(int node, int value) const { return nodes[node].name + " = " + nodes[node].values[value]; }
   std::string describe(const Assignment& assignment) const;
+  // The combination of values at this place in a table with these axes.
+  std::string describe_row(const Axes& axes, size_t row) const;
 };
 
 // Fails if a node is seen before a decision that it depends on, or a hypothesis depends on another kind of node.
@@ -91,5 +93,7 @@ void check_timing(const Diagram& diagram);
 // An order of 0..n-1 with parents first, close to the given one. If there is none, `cycle` receives nodes that
 // each depend on the next, and the last on the first.
 std::vector<int> parents_first(const std::vector<std::vector<int>>& parents, std::vector<int>& cycle);
+// The targets and their ancestors, each after its parents, and as late as the order of the targets allows.
+std::vector<int> parents_first_of(const std::vector<std::vector<int>>& parents, const std::vector<int>& targets);
 
 }  // namespace sortal::decide

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace sortal::decide {
 namespace {
@@ -18,18 +19,38 @@ Factor reciprocal(const Factor& factor) {
   return {factor.axes(), std::move(cells)};
 }
 
+std::vector<int> nodes_last_first(const Factor& factor) {
+  std::vector<int> nodes;
+  nodes.reserve(factor.axes().size());
+  for (const Axis& axis : factor.axes()) nodes.push_back(axis.node);
+  std::sort(nodes.rbegin(), nodes.rend());
+  return nodes;
+}
+
 }  // namespace
 
 void Elimination::add(Entry entry) {
-  for (const Axis& axis : entry.factor.axes()) holders_[axis.node].push_back(static_cast<int>(entries_.size()));
-  entries_.push_back(std::move(entry));
+  for (const Axis& axis : entry.factor.axes()) holders_[axis.node].push_back(added_);
+  entries_.emplace_hint(entries_.end(), added_++, std::move(entry));
+}
+
+void Elimination::add_utility(Factor factor) {
+  const auto [place, is_new] = utilities_.emplace(nodes_last_first(factor), added_);
+  if (is_new) return add({std::move(factor), 0});
+  Factor& earlier = entries_.at(place->second).factor;
+  earlier = combine(max_of_sums, {earlier, std::move(factor)}, earlier.axes());
 }
 
 std::vector<Elimination::Entry> Elimination::take(int node) {
   std::vector<Entry> taken;
-  for (const int index : std::exchange(holders_[node], {})) {
-    for (const Axis& axis : entries_[index].factor.axes()) std::erase(holders_[axis.node], index);
-    taken.push_back(std::exchange(entries_[index], {{}, 0, false}));
+  const auto held = holders_.extract(node);
+  if (!held) return taken;
+  for (const int index : held.mapped()) {
+    const Entry& entry = taken.emplace_back(std::move(entries_.extract(index).mapped()));
+    if (entry.distributions == 0) utilities_.erase(nodes_last_first(entry.factor));
+    for (const Axis& axis : entry.factor.axes()) {
+      if (axis.node != node) std::erase(holders_.at(axis.node), index);
+    }
   }
   return taken;
 }
@@ -48,27 +69,28 @@ Factor Elimination::combine(Factor (*sweep)(const std::vector<Factor>&, const Ax
 
 double Elimination::cost(int node) const {
   std::vector<Factor> factors;
-  for (const int index : holders_[node]) factors.push_back(entries_[index].factor);
+  for (const int index : holders_.at(node)) factors.push_back(entries_.at(index).factor);
   return cell_count(axes_of(factors, node));
 }
 
 void Elimination::sum_out(std::vector<int> nodes) {
-  std::erase_if(nodes, [&](int node) { return holders_[node].empty(); });
-  if (nodes.empty()) return;
-  constexpr double kStale = -1;
   constexpr size_t kManyHolders = 64;
-  std::vector<double> costs(holders_.size(), kStale);
-  while (!nodes.empty()) {
-    for (const int node : nodes) {
-      if (costs[node] == kStale) costs[node] = nodes.size() == 1 ? 0 : cost(node);
-    }
-    const auto cheapest =
-        std::min_element(nodes.rbegin(), nodes.rend(), [&](int a, int b) { return costs[a] < costs[b]; });
-    const int node = *cheapest;
-    nodes.erase(std::next(cheapest).base());
-    // A hub would be costed again after each of its many neighbours, and stays dear until most are gone.
+  std::erase_if(nodes, [&](int node) { return !holders_.contains(node); });
+  using Rank = std::pair<double, int>;  // The cost, and minus the place in `nodes`: of equals, the last goes first.
+  std::set<Rank> queue;
+  std::unordered_map<int, Rank> ranks;
+  for (int place = 0; place < static_cast<int>(nodes.size()); ++place)
+    queue.insert(ranks[nodes[place]] = {nodes.size() == 1 ? 0 : cost(nodes[place]), -place});
+  while (!queue.empty()) {
+    const int node = nodes[-queue.extract(queue.begin()).value().second];
+    ranks.erase(node);
     for (const Axis& axis : sum_out(node)) {
-      if (holders_[axis.node].size() < kManyHolders) costs[axis.node] = kStale;
+      const auto rank = ranks.find(axis.node);
+      // A hub would be costed again after each of its many neighbours, and stays dear until most are gone.
+      if (rank == ranks.end() || holders_.at(axis.node).size() >= kManyHolders) continue;
+      queue.erase(rank->second);
+      rank->second.first = cost(axis.node);
+      queue.insert(rank->second);
     }
   }
 }
@@ -114,13 +136,11 @@ Axes Elimination::sum_out(int node) {
 }
 
 std::vector<Factor> Elimination::maximise(const Axis& decision) {
-  Assignment first_option(holders_.size(), kUnset);
-  first_option[decision.node] = 0;
   std::vector<Factor> utilities;
   for (Entry& entry : take(decision.node)) {
     // The probability of the past does not depend on the decision, so any option will do for it.
     if (entry.distributions > 0) {
-      add({entry.factor.slice(first_option), entry.distributions});
+      add({entry.factor.slice(decision.node, 0), entry.distributions});
     } else {
       utilities.push_back(std::move(entry.factor));
     }
@@ -134,21 +154,29 @@ std::vector<Factor> Elimination::maximise(const Axis& decision) {
 
 std::vector<Factor> Elimination::utilities_within(const Axes& axes) const {
   std::vector<Factor> found;
-  for (const Entry& entry : entries_) {
-    if (entry.live && entry.distributions == 0 && entry.factor.within(axes)) found.push_back(entry.factor);
+  if (const auto constant = utilities_.find({}); constant != utilities_.end())
+    found.push_back(entries_.at(constant->second).factor);
+  for (const Axis& axis : axes) {
+    for (auto at = utilities_.lower_bound({axis.node}); at != utilities_.end() && at->first[0] == axis.node; ++at) {
+      if (const Factor& utility = entries_.at(at->second).factor; utility.within(axes)) found.push_back(utility);
+    }
   }
   return found;
 }
 
+double Elimination::constant_utility() const {
+  const std::vector<Factor> constant = utilities_within({});
+  return constant.empty() ? 0 : *constant[0].cells();
+}
+
 Factor Elimination::joint(const Axes& axes) {
-  std::vector<int> others(holders_.size());
-  std::iota(others.begin(), others.end(), 0);
-  for (const Axis& axis : axes) others[axis.node] = kUnset;
-  std::erase(others, kUnset);
-  sum_out(std::move(others));
+  std::set<int> others;
+  for (const auto& [node, held] : holders_) others.insert(node);
+  for (const Axis& axis : axes) others.erase(axis.node);
+  sum_out(std::vector(others.begin(), others.end()));
   std::vector<Factor> factors;
-  for (const Entry& entry : entries_) {
-    if (entry.live && entry.distributions > 0) factors.push_back(entry.factor);
+  for (const auto& [index, entry] : entries_) {
+    if (entry.distributions > 0) factors.push_back(entry.factor);
   }
   return combine(sum_of_products, factors, axes);
 }
@@ -171,11 +199,12 @@ Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Ass
     pool.add_probability({{diagram.axis(node)}, std::move(indicator)});
   }
   const std::vector<bool> needed = diagram.ancestors(targets);
+  std::sort(targets.begin(), targets.end());
   for (int node = 0; node < diagram.size(); ++node) {
     if (!needed[node]) continue;
     if (!diagram.nodes[node].is_decision()) {
       pool.add_probability(diagram.nodes[node].table.slice(fixed));
-    } else if (std::find(targets.begin(), targets.end(), node) == targets.end()) {
+    } else if (!std::binary_search(targets.begin(), targets.end(), node)) {
       pool.add_probability(uniform_factor(diagram.axis(node)));
     }
   }

@@ -4,6 +4,8 @@
 // expected utility given those nodes. Utilities are kept apart for as long as they can be, which keeps tables small.
 #pragma once
 
+#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/decide/diagram/diagram.h"
@@ -14,11 +16,11 @@ class Elimination {
  public:
   // A rehearsal fills no tables. It finds out at no cost whether they would fit.
   explicit Elimination(const Diagram& diagram, bool rehearsal = false)
-      : max_cells_(diagram.max_cells), rehearsal_(rehearsal), holders_(diagram.nodes.size()) {}
+      : max_cells_(diagram.max_cells), rehearsal_(rehearsal) {}
 
   // The distribution of one node given others, or a weight such as the likelihood of evidence.
   void add_probability(Factor factor) { add({std::move(factor), 1}); }
-  void add_utility(Factor factor) { add({std::move(factor), 0}); }
+  void add_utility(Factor factor);
 
   // In the order that keeps the next table smallest.
   void sum_out(std::vector<int> nodes);
@@ -27,7 +29,8 @@ class Elimination {
 
   // The distribution of these nodes, with all others summed out. Not normalised.
   Factor joint(const Axes& axes);
-  std::vector<Factor> utilities_within(const Axes& axes) const;
+  // The sum of the utilities that depend on no node.
+  double constant_utility() const;
   // Cells visited so far.
   double work() const { return work_; }
 
@@ -37,11 +40,11 @@ class Elimination {
     // How many distributions and weights went into it and are not summed out; 0 for a utility. A product of
     // distributions summed over all their nodes is 1, and need not be computed.
     int distributions = 0;
-    bool live = true;
   };
 
   void add(Entry entry);
   std::vector<Entry> take(int node);
+  std::vector<Factor> utilities_within(const Axes& axes) const;
   double cost(int node) const;
   Axes sum_out(int node);
   std::vector<Factor> merge_nested(std::vector<Factor> utilities);
@@ -50,8 +53,11 @@ class Elimination {
 
   size_t max_cells_;
   bool rehearsal_;
-  std::vector<Entry> entries_;
-  std::vector<std::vector<int>> holders_;  // For each node, the live entries that have it.
+  // Nothing here has the size of the diagram, so a step or a copy costs only as much as what it touches.
+  std::map<int, Entry> entries_;  // By number, in the order added.
+  int added_ = 0;
+  std::unordered_map<int, std::vector<int>> holders_;  // For each node that is left, the entries that have it.
+  std::map<std::vector<int>, int> utilities_;          // The one utility over each set of nodes, last node first.
   double work_ = 0;
 };
 

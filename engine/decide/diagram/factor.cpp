@@ -181,6 +181,13 @@ Factor Factor::slice(const Assignment& assignment) const {
   return part;
 }
 
+Factor Factor::slice(int node, int value) const {
+  Factor part = *this;
+  std::erase_if(part.axes_, [&](const Axis& axis) { return axis.node == node; });
+  if (cells_) part.cells_ = std::shared_ptr<const double>(cells_, cells() + value * stride_in(axes_, node));
+  return part;
+}
+
 Axes axes_of(const std::vector<Factor>& factors, int except) {
   Axes axes;
   for (const Factor& factor : factors) axes.insert(axes.end(), factor.axes().begin(), factor.axes().end());

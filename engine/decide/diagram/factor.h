@@ -41,6 +41,7 @@ class Factor {
 
   // Without the axes of the nodes that are set.
   Factor slice(const Assignment& assignment) const;
+  Factor slice(int node, int value) const;
 
  private:
   Axes axes_;

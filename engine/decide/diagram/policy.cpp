@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/strategy.h"
 
 namespace sortal::decide {
 namespace {
@@ -10,36 +11,17 @@ namespace {
 // Most combinations of values may be impossible, so a table this many times the limit is still worth a look.
 constexpr double kSparseness = 32;
 
-Factor choice_table(const Diagram& diagram, const DecisionRule& rule) {
-  Axes axes = rule.situation;
-  axes.push_back(rule.decision);
-  if (cell_count(axes) > static_cast<double>(diagram.max_cells)) throw LimitError("the policy is too large to list.");
-  const Factor values = max_of_sums(rule.terms, axes);
-  std::vector<double> cells(values.size());
-  for (size_t row = 0; row < cells.size(); row += rule.decision.size) {
-    cells[row + best_option({values.cells() + row, rule.decision.size})] = 1;
-  }
-  return {axes, std::move(cells)};
-}
-
 // The nodes that the first `count` rules depend on, each after its parents and each decision after its situation.
 std::vector<int> forward_order(const Diagram& diagram, const Solution& solution, size_t count,
                                std::vector<std::vector<int>>& parents) {
-  std::vector<std::vector<int>> rooted(diagram.nodes.size() + 1);  // Shifted by one: 0 is a root above the decisions.
+  std::vector<int> decisions;
   for (const Node& node : diagram.nodes) parents.push_back(node.parents);
   for (size_t position = 0; position < count; ++position) {
     const DecisionRule& rule = solution.rules[position];
     for (const Axis& axis : rule.situation) parents[rule.decision.node].push_back(axis.node);
-    rooted[0].push_back(rule.decision.node + 1);
+    decisions.push_back(rule.decision.node);
   }
-  for (int node = 0; node < diagram.size(); ++node) {
-    for (const int parent : parents[node]) rooted[node + 1].push_back(parent + 1);
-  }
-  std::vector<int> cycle;
-  std::vector<int> order = parents_first(rooted, cycle);
-  order.erase(std::find(order.begin(), order.end(), 0), order.end());
-  for (int& node : order) --node;
-  return order;
+  return parents_first_of(parents, decisions);
 }
 
 // The distribution of each rule's situation, in one pass forward in time, under the best policy or a random one.
@@ -57,7 +39,8 @@ std::vector<Factor> situation_probabilities(const Diagram& diagram, const Soluti
       const DecisionRule& rule = solution.rules[diagram.position_of(node)];
       probabilities.push_back(Elimination(pool).joint(rule.situation));
       if (probabilities.size() == count) break;
-      pool.add_probability(best ? choice_table(diagram, rule) : uniform_factor(rule.decision));
+      if (children_to_come[node] > 0)
+        pool.add_probability(best ? choice_table(diagram, rule) : uniform_factor(rule.decision));
     } else {
       pool.add_probability(diagram.nodes[node].table);
     }
@@ -70,8 +53,9 @@ std::vector<Factor> situation_probabilities(const Diagram& diagram, const Soluti
   return probabilities;
 }
 
-void list_situations(const Diagram& diagram, const DecisionRule& rule, const Factor& possible, const Factor& followed,
-                     size_t max_situations, DecisionPolicy& policy) {
+// The assignment holds zeros, and is left so.
+void list_situations(const DecisionRule& rule, const Factor& possible, const Factor& followed, size_t max_situations,
+                     Assignment& assignment, DecisionPolicy& policy) {
   const auto fits = [&](const Factor& factor) {
     const auto count = std::count_if(factor.cells(), factor.cells() + factor.size(), [](double p) { return p > 0; });
     return static_cast<size_t>(count) <= max_situations;
@@ -79,7 +63,6 @@ void list_situations(const Diagram& diagram, const DecisionRule& rule, const Fac
   if (!fits(followed)) return;
   policy.listing = fits(possible) ? DecisionPolicy::Listing::kAll : DecisionPolicy::Listing::kOnPolicy;
   const Factor& shown = policy.listing == DecisionPolicy::Listing::kAll ? possible : followed;
-  Assignment assignment(diagram.nodes.size());
   for (size_t cell = 0; cell < shown.size(); ++cell, next_combination(rule.situation, assignment)) {
     if (shown.cells()[cell] == 0) continue;
     Situation& situation = policy.situations.emplace_back();
@@ -115,8 +98,9 @@ std::vector<DecisionPolicy> list_policy(const Diagram& diagram, const Solution& 
   try {
     const std::vector<Factor> possible = situation_probabilities(diagram, solution, count, false);
     const std::vector<Factor> followed = situation_probabilities(diagram, solution, count, true);
+    Assignment zeros(diagram.nodes.size());
     for (size_t i = 0; i < count; ++i) {
-      list_situations(diagram, solution.rules[i], possible[i], followed[i], max_situations, policies[i]);
+      list_situations(solution.rules[i], possible[i], followed[i], max_situations, zeros, policies[i]);
     }
   } catch (const LimitError&) {
     return policies;  // Each says that it is not listed.

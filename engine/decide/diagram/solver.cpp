@@ -14,6 +14,13 @@ std::vector<bool> nodes_that_matter(const Diagram& diagram, const Assignment& ev
   for (int node = 0; node < diagram.size(); ++node) {
     if (diagram.nodes[node].is_utility() || evidence[node] != kUnset) targets.push_back(node);
   }
+  std::vector<bool> matters = diagram.ancestors(targets);
+  bool in_doubt = false;
+  for (int node = 0; node < diagram.size(); ++node) {
+    in_doubt |=
+        !matters[node] && diagram.nodes[node].is_chance() && diagram.nodes[node].known_from < diagram.decision_count();
+  }
+  if (!in_doubt) return matters;
   for (const std::vector<int>& requisite : requisite_observations(diagram, evidence)) {
     targets.insert(targets.end(), requisite.begin(), requisite.end());
   }
@@ -52,7 +59,9 @@ Solution eliminate(const Diagram& diagram, const Assignment& evidence, const std
   std::reverse(solution.rules.begin(), solution.rules.end());
   solution.work = pool.work();
   if (rehearsal) return solution;
-  for (const Factor& utility : pool.utilities_within({})) solution.expected_utility += *utility.cells();
+  solution.expected_utility = pool.constant_utility();
+  solution.evidence = evidence;
+  solution.used = matters;
   return solution;
 }
 
@@ -65,11 +74,25 @@ int best_option(std::span<const double> values, double tolerance) {
   return option;
 }
 
-std::vector<double> DecisionRule::option_values(Assignment assignment) const {
+double utility_bound(const Diagram& diagram) {
+  double bound = 0;
+  for (const Node& node : diagram.nodes) {
+    if (!node.is_utility()) continue;
+    const auto [least, most] = std::minmax_element(node.table.cells(), node.table.cells() + node.table.size());
+    bound += std::max(-*least, *most);
+  }
+  return bound;
+}
+
+double rounding_of(const Diagram& diagram) {
+  return kTie * (diagram.decision_count() + 1) + 1e-13 * utility_bound(diagram);
+}
+
+std::vector<double> DecisionRule::option_values(const Assignment& assignment) const {
   std::vector<double> values(decision.size);
-  for (size_t option = 0; option < values.size(); ++option) {
-    assignment[decision.node] = static_cast<int>(option);
-    for (const Factor& term : terms) values[option] += term.at(assignment);
+  for (const Factor& term : terms) {
+    for (size_t option = 0; option < values.size(); ++option)
+      values[option] += term.slice(decision.node, static_cast<int>(option)).at(assignment);
   }
   return values;
 }

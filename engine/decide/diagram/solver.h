@@ -13,6 +13,11 @@ inline constexpr double kTie = 1e-9;
 // The first option within `tolerance` of the best.
 int best_option(std::span<const double> values, double tolerance = kTie);
 
+// No world's utility is larger than this in size.
+double utility_bound(const Diagram& diagram);
+// Two values of policies that are closer than this cannot be told apart.
+double rounding_of(const Diagram& diagram);
+
 // How one decision is best taken.
 struct DecisionRule {
   Axis decision;
@@ -21,13 +26,15 @@ struct DecisionRule {
   // if they depend on nodes outside the situation.
   std::vector<Factor> terms;
 
-  std::vector<double> option_values(Assignment assignment) const;
+  std::vector<double> option_values(const Assignment& assignment) const;
 };
 
 struct Solution {
   double expected_utility = 0;
   std::vector<DecisionRule> rules;  // One for each decision that the evidence leaves open.
   double work = 0;                  // Cells visited.
+  Assignment evidence;
+  std::vector<bool> used;  // The nodes that can affect a utility or a choice.
 };
 
 // The evidence must be possible, and must give each decision that it depends on.

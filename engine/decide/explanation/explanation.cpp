@@ -5,8 +5,11 @@
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/solver.h"
 #include "engine/decide/explanation/case_matching.h"
+#include "engine/decide/explanation/extension.h"
 #include "engine/decide/explanation/operationality.h"
 #include "engine/decide/explanation/regression.h"
+#include "engine/decide/explanation/selection.h"
+#include "engine/decide/explanation/supposition.h"
 #include "engine/decide/explanation/tabulation.h"
 #include "engine/decide/wording.h"
 
@@ -15,8 +18,7 @@ namespace {
 
 constexpr size_t kMaxCachedDiagrams = 64;
 
-std::vector<std::string> unused_facts(const Example& example, const Proof& proof) {
-  std::set<std::string> used;
+std::vector<std::string> unused_facts(const Example& example, const Proof& proof, std::set<std::string> used) {
   for (const ProofStep& step : proof.steps) used.insert(step.atom.text());
   std::vector<std::string> unused;
   for (const auto* facts : {&example.plain, &example.nodes}) {
@@ -56,6 +58,21 @@ void add_doubts(const Case& given, const Place& place, std::vector<std::string>&
   }
 }
 
+// Adds to the proved nodes those that the plain facts call for.
+Selection add_selected_nodes(Generalisation& general, const Theory& theory, const Database& facts,
+                             const Limits& limits) {
+  general.nodes.resize(general.proved);
+  std::vector<Term> proved;
+  proved.reserve(general.proved);
+  for (const Term& node : general.nodes) proved.push_back(substitute(node, general.objects));
+  Selection selection = select_nodes(theory, facts, proved, limits);
+  add_ground_nodes(general, theory, selection.added);
+  if (general.nodes.empty())
+    fail({theory.file(), 1},
+         "there is nothing to decide. Add a decision, such as ?::go(yes); ?::go(no), and a utility.");
+  return selection;
+}
+
 }  // namespace
 
 void set_evidence(const Diagram& diagram, int node, const std::string& value, Assignment& evidence) {
@@ -68,15 +85,31 @@ void set_evidence(const Diagram& diagram, int node, const std::string& value, As
 
 Explanation::Explanation(const Source& theory, const std::vector<Source>& examples, const Limits& limits)
     : theory_(theory), limits_(limits) {
+  std::vector<Clause> lent;
   for (const Source& source : examples) {
-    lessons_.push_back({read_example(source, theory_), {}, {}, {}});
-    for (const Clause& fact : lessons_.back().example.plain) example_predicates_.insert(fact.atom().predicate());
+    Example example = read_example(source, theory_);
+    for (const Clause& fact : example.plain) example_predicates_.insert(fact.atom().predicate());
+    if (example.nodes.empty()) lent.insert(lent.end(), example.plain.begin(), example.plain.end());
+    if (!example.nodes.empty()) lessons_.push_back({std::move(example), {}, {}, {}});
+  }
+  if (examples.empty()) {
+    lent = suppose_objects(theory_);
+    for (const Clause& fact : lent) {
+      example_predicates_.insert(fact.atom().predicate());
+      notes_.push_back(fmt::format("Supposed one {}, since the theory names none.", fact.atom().name));
+    }
   }
   theory_.require_known_goals(example_predicates_);
+  for (Lesson& lesson : lessons_) lesson.example.plain.insert(lesson.example.plain.end(), lent.begin(), lent.end());
+  general_.context = std::move(lent);
+  learn_from_examples();
+  complete();
+}
+
+void Explanation::learn_from_examples() {
   for (Lesson& lesson : lessons_) {
-    lesson.search = search_proofs(theory_, lesson.example, limits.steps);
-    lesson.unused = unused_facts(lesson.example, lesson.search.chosen);
-    Regression regression = regress(theory_, lesson.example, lesson.search, limits.steps);
+    lesson.search = search_proofs(theory_, lesson.example, limits_.steps);
+    Regression regression = regress(theory_, lesson.example, lesson.search, limits_.steps);
     lesson.rule = std::move(regression.rule);
     if (general_.nodes.empty()) {
       general_ = std::move(regression.general);
@@ -84,32 +117,68 @@ Explanation::Explanation(const Source& theory, const std::vector<Source>& exampl
       unite(general_, regression.general);
     }
   }
-  diagram_ = diagram_for(general_.objects, general_.context);
-  operationality_ = check_operationality(diagram_);
+  general_.proved = general_.nodes.size();
 }
 
-const Diagram& Explanation::diagram_for(const Substitution& objects, const std::vector<Clause>& context) {
+void Explanation::complete() {
+  const Database facts(general_.context);
+  Selection selection = add_selected_nodes(general_, theory_, facts, limits_);
+  Tabulation tabulation = tabulate(theory_, general_, facts, limits_);
+  diagram_ = std::move(tabulation.diagram);
+  warnings_ = std::move(selection.warnings);
+  for (const Term& node : selection.left_out)
+    notes_.push_back(fmt::format("Left out the utility of {}, which no decision can influence.", node_name(node)));
+
+  std::vector<Term> needed = std::move(tabulation.used);
+  for (const auto* goals : {&tabulation.asked, &selection.asked}) {
+    for (Term& fact : facts_consulted(general_, *goals)) needed.push_back(std::move(fact));
+  }
+  add_preconditions(general_, theory_, needed);
+  std::set<std::string> texts;
+  for (const Term& fact : needed) texts.insert(fact.text());
+  for (Lesson& lesson : lessons_) lesson.unused = unused_facts(lesson.example, lesson.search.chosen, texts);
+
+  std::set<std::string> proved;
+  for (size_t node = 0; node < general_.proved; ++node) proved.insert(node_name(general_.nodes[node]));
+  if (!lessons_.empty()) operationality_ = check_operationality(diagram_, proved);
+}
+
+// The same for cases that differ only in the names of their objects.
+std::string Explanation::key_of(const Substitution& objects, const std::vector<Clause>& plain) const {
   std::string key;
   std::map<std::string, size_t> numbers;
   for (const Term& variable : general_.variables)
     append_anonymised(theory_, substitute(variable, objects), numbers, key);
-  for (const Clause& fact : context) {
+  for (const Clause& fact : plain) {
     key += fact.atom().predicate();
     append_anonymised(theory_, fact.atom(), numbers, key);
   }
-  if (const auto found = diagrams_by_context_.find(key); found != diagrams_by_context_.end()) return found->second;
-  if (diagrams_by_context_.size() == kMaxCachedDiagrams) diagrams_by_context_.clear();
-  return diagrams_by_context_.emplace(key, tabulate(theory_, general_, objects, context, limits_)).first->second;
+  return key;
 }
 
-Case Explanation::make_case(const Substitution& objects, std::vector<Clause> plain, const std::vector<Term>& nodes) {
-  Case result{diagram_for(objects, fill_context(general_, objects, std::move(plain))), {}, {}};
+Case Explanation::make_case(const Substitution& objects, const std::vector<Clause>& plain,
+                            const std::vector<Term>& nodes) {
+  const std::string key = key_of(objects, plain);
+  Generalisation ours = general_;
+  ours.objects = objects;
+  Case result;
+  if (const auto found = diagrams_by_context_.find(key); found != diagrams_by_context_.end()) {
+    result.diagram = found->second.diagram;
+    ours.nodes = found->second.nodes;
+  } else {
+    const Database facts(plain);
+    add_selected_nodes(ours, theory_, facts, limits_);
+    result.diagram = tabulate(theory_, ours, facts, limits_).diagram;
+    if (diagrams_by_context_.size() == kMaxCachedDiagrams) diagrams_by_context_.clear();
+    // The key does not say which objects any further variables stand for.
+    if (ours.objects.size() == objects.size()) diagrams_by_context_[key] = {result.diagram, ours.nodes};
+  }
   result.evidence = result.diagram.nothing_known();
   for (const Term& fact : nodes) {
-    const auto node = std::find_if(general_.nodes.begin(), general_.nodes.end(), [&](const Term& general) {
-      return general.name == fact.name && same_node(substitute(general, objects), fact);
+    const auto node = std::find_if(ours.nodes.begin(), ours.nodes.end(), [&](const Term& general) {
+      return general.name == fact.name && same_node(substitute(general, ours.objects), fact);
     });
-    if (node == general_.nodes.end()) {
+    if (node == ours.nodes.end()) {
       result.ignored.push_back(fact.text());
     } else {
       set_evidence(result.diagram, result.diagram.require(node_name(*node)), value_of(fact).label(), result.evidence);
@@ -133,7 +202,7 @@ Case Explanation::bind(const std::vector<Term>& facts, const Place& place) {
   }
   const Substitution objects = match_case(general_, atoms_of(plain), nodes, limits_.steps);
   try {
-    return make_case(objects, std::move(plain), nodes);
+    return make_case(objects, plain, nodes);
   } catch (const Fault&) {
     throw;
   } catch (const InputError& error) {
@@ -142,7 +211,7 @@ Case Explanation::bind(const std::vector<Term>& facts, const Place& place) {
 }
 
 std::vector<std::string> Explanation::doubts() {
-  std::vector<std::string> doubts;
+  std::vector<std::string> doubts = warnings_;
   for (const Lesson& lesson : lessons_) {
     const std::vector<Term> nodes = atoms_of(lesson.example.nodes);
     try {

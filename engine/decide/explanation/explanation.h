@@ -1,4 +1,4 @@
-// The generalised explanation of one or more examples: a diagram, and the way to apply it to later cases.
+// The diagram that examples select from a theory, or that of a whole theory, and the way to apply it to later cases.
 #pragma once
 
 #include <map>
@@ -28,9 +28,10 @@ class Explanation {
     Example example;
     ProofSearch search;
     std::string rule;
-    std::vector<std::string> unused;  // Facts that the chosen proof did not need.
+    std::vector<std::string> unused;  // Facts that neither the chosen proof nor the diagram needs.
   };
 
+  // An example that gives no node selects nothing, and only lends its plain facts.
   Explanation(const Source& theory, const std::vector<Source>& examples, const Limits& limits);
 
   const Theory& theory() const { return theory_; }
@@ -38,17 +39,22 @@ class Explanation {
   const Generalisation& general() const { return general_; }
   const Diagram& diagram() const { return diagram_; }
   const std::vector<std::string>& operationality() const { return operationality_; }
+  // What was supposed or left out.
+  const std::vector<std::string>& notes() const { return notes_; }
 
-  // Binds the case's objects through the preconditions. The tables are those for its own plain facts, which differ
-  // from the example's if a clause computes with them. Throws a Fault if the facts do not fit.
+  // Binds the case's objects through the preconditions. The tables and the nodes that utilities add are those for its
+  // own plain facts alone. Throws a Fault if the facts do not fit.
   Case bind(const std::vector<Term>& facts, const Place& place);
 
-  // One sentence for each decision of an example that is not the best for the facts that it gives.
+  // One sentence for each decision of an example that is not the best for the facts that it gives, and for each
+  // utility whose nodes could not be listed.
   std::vector<std::string> doubts();
 
  private:
-  const Diagram& diagram_for(const Substitution& objects, const std::vector<Clause>& context);
-  Case make_case(const Substitution& objects, std::vector<Clause> plain, const std::vector<Term>& nodes);
+  void learn_from_examples();
+  void complete();
+  std::string key_of(const Substitution& objects, const std::vector<Clause>& plain) const;
+  Case make_case(const Substitution& objects, const std::vector<Clause>& plain, const std::vector<Term>& nodes);
 
   Theory theory_;
   Limits limits_;
@@ -57,7 +63,13 @@ class Explanation {
   Generalisation general_;
   Diagram diagram_;
   std::vector<std::string> operationality_;
-  std::map<std::string, Diagram> diagrams_by_context_;
+  std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
+  struct CaseDiagram {
+    Diagram diagram;
+    std::vector<Term> nodes;
+  };
+  std::map<std::string, CaseDiagram> diagrams_by_context_;
 };
 
 }  // namespace sortal::decide

@@ -33,6 +33,18 @@ Term with_objects_replaced(const Term& term, const Substitution& from, const Sub
   return arguments.empty() ? term : Term::compound(term.name, std::move(arguments));
 }
 
+// `facts`, and for each predicate that they lack, the example's facts about the matching `objects`.
+std::vector<Clause> fill_context(const Generalisation& general, const Substitution& objects,
+                                 std::vector<Clause> facts) {
+  std::set<std::string> present;
+  for (const Clause& fact : facts) present.insert(fact.atom().predicate());
+  for (const Clause& fact : general.context) {
+    if (present.contains(fact.atom().predicate())) continue;
+    facts.push_back(fact_clause(with_objects_replaced(fact.atom(), general.objects, objects), fact.place));
+  }
+  return facts;
+}
+
 }  // namespace
 
 Term Generalisation::add_variable(const std::string& name, Term object) {
@@ -78,17 +90,6 @@ void unite(Generalisation& general, const Generalisation& other) {
   }
   general.context = fill_context(other, objects, std::move(general.context));
   general.context.insert(general.context.end(), added.begin(), added.end());
-}
-
-std::vector<Clause> fill_context(const Generalisation& general, const Substitution& objects,
-                                 std::vector<Clause> facts) {
-  std::set<std::string> present;
-  for (const Clause& fact : facts) present.insert(fact.atom().predicate());
-  for (const Clause& fact : general.context) {
-    if (present.contains(fact.atom().predicate())) continue;
-    facts.push_back(fact_clause(with_objects_replaced(fact.atom(), general.objects, objects), fact.place));
-  }
-  return facts;
 }
 
 }  // namespace sortal::decide

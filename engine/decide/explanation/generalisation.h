@@ -12,6 +12,7 @@ struct Generalisation {
   std::vector<Term> variables;
   Substitution objects;             // What each variable stood for in the example.
   std::vector<Term> nodes;          // Atoms with unknown values; those of the goals come first.
+  size_t proved = 0;                // How many of them, from the first, the proofs of examples hold.
   std::vector<Term> preconditions;  // Plain facts that a case must have.
   std::vector<Clause> context;      // The example's plain facts.
 
@@ -23,8 +24,5 @@ struct Generalisation {
 
 // Adds the nodes of another example, matching its objects to ours by the parts they play.
 void unite(Generalisation& general, const Generalisation& other);
-
-// `facts`, and for each predicate that they lack, the example's facts about the matching `objects`.
-std::vector<Clause> fill_context(const Generalisation& general, const Substitution& objects, std::vector<Clause> facts);
 
 }  // namespace sortal::decide

@@ -4,7 +4,7 @@
 
 namespace sortal::decide {
 
-std::vector<std::string> check_operationality(const Diagram& diagram) {
+std::vector<std::string> check_operationality(const Diagram& diagram, const std::set<std::string>& proved) {
   std::vector<int> shown_by(diagram.nodes.size(), kUnset);  // An observable node at or below each node.
   for (int index = diagram.size() - 1; index >= 0; --index) {
     const Node& node = diagram.nodes[index];
@@ -21,9 +21,11 @@ std::vector<std::string> check_operationality(const Diagram& diagram) {
     } else if (shown_by[index] != kUnset) {
       reasons.push_back(shown_by[index] == index ? "observable"
                                                  : "an ancestor of " + diagram.nodes[shown_by[index]].name);
-    } else if (std::all_of(cells, cells + node.table.size(), [](double p) { return p == 0 || p == 1; })) {
-      // Its parents came before it, so they have passed.
+    } else if (std::all_of(cells, cells + node.table.size(), [](double p) { return p == 0 || p == 1; }) &&
+               std::none_of(node.parents.begin(), node.parents.end(), [&](int p) { return reasons[p].empty(); })) {
       reasons.emplace_back(node.parents.empty() ? "a constant" : "a function of operational nodes");
+    } else if (!proved.contains(node.name)) {
+      reasons.emplace_back();
     } else {
       fail(node.place,
            "{} is not operational: it is random, and nothing that it affects can be seen. Declare it or "

@@ -24,7 +24,7 @@ Proof current_proof(Prover& prover, size_t goals) {
   Proof proof{goals, {}, prover.nodes()};
   for (const Step& step : prover.steps()) {
     const Clause* clause = step.kind == Step::Kind::kClause ? step.clause : nullptr;
-    proof.steps.push_back({step.kind, prover.bindings().resolve(step.goal), clause, step.index});
+    proof.steps.push_back({step.kind, prover.bindings().resolve(step.goal), clause, step.head});
   }
   return proof;
 }

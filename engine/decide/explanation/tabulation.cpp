@@ -7,8 +7,9 @@
 #include <numeric>
 #include <set>
 
-#include "engine/decide/diagram/elimination.h"
-#include "engine/decide/language/prover.h"
+#include "engine/decide/diagram/parent_marginals.h"
+#include "engine/decide/explanation/node_utility.h"
+#include "engine/decide/explanation/widening.h"
 #include "engine/decide/wording.h"
 #include "engine/system/option_spelling.h"
 
@@ -17,11 +18,6 @@ namespace {
 
 constexpr double kMaxRows = 1e6;          // Each is a search of its own.
 constexpr size_t kStepsForEachRow = 200;  // On top of the limit for the whole table.
-
-struct KeptClause {
-  const Clause* clause = nullptr;
-  std::set<int> parents;  // Among the kept nodes.
-};
 
 // One instance of a clause whose body holds.
 struct Application {
@@ -67,19 +63,24 @@ class ValueList {
 
 class Tabulator {
  public:
-  Tabulator(const Theory& theory, const Generalisation& general, const Substitution& objects,
-            const std::vector<Clause>& context, const Limits& limits)
-      : theory_(theory), facts_(context), limits_(limits) {
+  Tabulator(const Theory& theory, const Generalisation& general, const Database& facts, const Limits& limits)
+      : theory_(theory), facts_(facts), limits_(limits), proved_(static_cast<int>(general.proved)) {
+    for (const Clause* decision : theory.decisions()) ranks_.emplace(decision, ranks_.size());
+    for (const Observable& observable : theory.observables()) observables_.emplace(observable.predicate(), &observable);
     diagram_.stages = theory.stages();
     diagram_.max_cells = limits.cells;
     for (const Term& node : general.nodes) {
-      atoms_.push_back(substitute(node, objects));
+      atoms_.push_back(substitute(node, general.objects));
       names_.push_back(node_name(node));
     }
   }
 
-  Diagram build() {
-    for (const Term& atom : atoms_) clauses_.push_back(widen(atom));
+  Tabulation build() {
+    clauses_ = widen(theory_, facts_, atoms_, limits_);
+    for (int kept = 0; kept < proved_; ++kept) {
+      std::stable_partition(clauses_[kept].begin(), clauses_[kept].end(),
+                            [&](const KeptClause& clause) { return !fills_gaps_only(kept, clause); });
+    }
     numbers_.resize(atoms_.size());
     const std::vector<int> order = parents_before_children();
     for (const int kept : order) add_node(kept);
@@ -88,30 +89,17 @@ class Tabulator {
       add_utility(kept);
     }
     check_timing(diagram_);
-    return std::move(diagram_);
+    std::vector<Term> used;
+    for (const Clause& fact : facts_.clauses()) {
+      if (used_.contains(&fact)) used.push_back(fact.atom());
+    }
+    return {std::move(diagram_), std::move(used), std::move(asked_)};
   }
 
  private:
-  // Runs each clause with the nodes' values left unknown: it is kept if it can succeed on kept nodes alone.
-  std::vector<KeptClause> widen(const Term& atom) {
-    std::vector<KeptClause> kept;
-    Prover prover(theory_, facts_, limits_.steps);
-    for (const Alternative& alternative : theory_.database().heads(atom.predicate())) {
-      if (alternative.head != 0) continue;
-      const Clause& clause = *alternative.clause;
-      prover.apply(clause, {&clause.atom(), 0}, atom, atoms_, [&] {
-        if (kept.empty() || kept.back().clause != &clause) kept.push_back({&clause, {}});
-        for (const Step& step : prover.steps()) {
-          if (step.kind == Step::Kind::kKnownNode) kept.back().parents.insert(static_cast<int>(step.index));
-        }
-        return true;
-      });
-    }
-    if (kept.empty()) {
-      fail(theory_.database().heads(atom.predicate()).front().clause->place,
-           "no clause applies to {} in this case. Add one, or the plain facts that it needs.", node_name(atom));
-    }
-    return kept;
+  // A node that was added for another's sake may revive a rival account. The example's choice stands.
+  bool fills_gaps_only(int kept, const KeptClause& clause) const {
+    return kept < proved_ && !clause.parents.empty() && *clause.parents.rbegin() >= proved_;
   }
 
   std::vector<int> parents_of(int kept) const {
@@ -120,9 +108,7 @@ class Tabulator {
     return {parents.begin(), parents.end()};
   }
 
-  size_t decision_rank(const Clause* clause) const {
-    return std::find(theory_.decisions().begin(), theory_.decisions().end(), clause) - theory_.decisions().begin();
-  }
+  size_t decision_rank(const Clause* clause) const { return clause->decision ? ranks_.at(clause) : ranks_.size(); }
 
   // Decisions come first, in the order written.
   std::vector<int> parents_before_children() const {
@@ -148,28 +134,19 @@ class Tabulator {
          join(names, " needs "));
   }
 
-  // Calls `visit` once for each distinct binding of the clause's variables under which its body holds.
-  static void each_instance(Prover& prover, const Clause& clause, const Term& head, const Term& atom,
-                            const std::vector<Term>& known, const Prover::Visitor& visit) {
-    std::vector<std::vector<Term>> seen;
-    prover.apply(clause, {&head, 0}, atom, known, [&] {
-      std::vector<Term> instance;
-      for (uint32_t variable = 0; variable < clause.variables.size(); ++variable) {
-        const Term slot = Term::of_variable(variable);
-        instance.push_back(prover.bindings().resolve({&slot, 0}));
-      }
-      prover.bindings().spend(seen.size());
-      if (std::find(seen.begin(), seen.end(), instance) != seen.end()) return true;
-      seen.push_back(std::move(instance));
-      return visit();
-    });
-  }
-
-  Application only_application(Prover& prover, int kept, const std::vector<Term>& known) const {
+  Application only_application(Prover& prover, int kept, const std::deque<Term>& known) {
+    const Prover::NodeFinder find = [&](const Term&) -> const std::deque<Term>& { return known; };
     std::vector<Application> found;
     for (size_t index = 0; index < clauses_[kept].size() && found.size() < 2; ++index) {
       const Clause& clause = *clauses_[kept][index].clause;
-      each_instance(prover, clause, clause.atom(), atoms_[kept], known, [&] {
+      if (!found.empty() && fills_gaps_only(kept, clauses_[kept][index]) &&
+          !fills_gaps_only(kept, clauses_[kept][found[0].clause])) {
+        break;
+      }
+      prover.each_instance(clause, clause.atom(), atoms_[kept], find, [&] {
+        for (const Step& step : prover.steps()) {
+          if (step.kind == Step::Kind::kFact) used_.insert(step.clause);
+        }
         found.push_back({static_cast<int>(index), {}, head_probabilities(clause, 0, prover.bindings())});
         for (const Head& head : clause.heads) {
           found.back().values.push_back(prover.bindings().resolve({&value_of(head.atom), 0}));
@@ -184,19 +161,17 @@ class Tabulator {
     parts.reserve(known.size());
     for (const Term& atom : known) parts.push_back(atom.text());
     const std::string when = known.empty() ? "" : " when " + join(parts);
+    const bool is_proved = kept < proved_;
     if (found.empty()) {
-      fail(clauses_[kept][0].clause->place,
-           "no clause gives {} a value{}. Add one; if the theory has one that needs "
-           "other nodes, add an example that uses it.",
-           names_[kept], when);
+      fail(clauses_[kept][0].clause->place, "no clause gives {} a value{}. Add one{}.", names_[kept], when,
+           is_proved ? "; if the theory has one that needs other nodes, add an example that uses it" : "");
     }
     fail(clauses_[kept][found[1].clause].clause->place,
-         "two clauses apply to {}{}: this one and {}. Make their "
-         "conditions exclude each other.",
-         names_[kept], when,
+         "two clauses apply to {}{}: this one and {}. Make their conditions exclude each other{}.", names_[kept], when,
          found[0].clause == found[1].clause
              ? "another instance of it"
-             : fmt::format("the one on line {}", clauses_[kept][found[0].clause].clause->place.line));
+             : fmt::format("the one on line {}", clauses_[kept][found[0].clause].clause->place.line),
+         is_proved ? "" : ", or choose between the accounts with an example that gives this node");
   }
 
   void require_room(const Node& node, double rows, double values) const {
@@ -214,20 +189,20 @@ class Tabulator {
   };
 
   // Runs the clauses on each combination of parent values that can occur.
-  std::vector<Entry> run_rows(int kept, const Node& node, ValueList& values, Origin& origin) const {
-    const Axes axes = diagram_.axes(node.parents);
-    require_room(node, cell_count(axes), 1);
-    const Factor possible = marginal(diagram_, node.parents, diagram_.nothing_known());
+  std::vector<Entry> run_rows(int kept, const Node& node, ValueList& values, Origin& origin) {
+    require_room(node, cell_count(diagram_.axes(node.parents)), 1);
+    const Factor possible = marginals_.of(node.parents);
     origin.rule_of_row.assign(possible.size(), kUnset);
-    std::vector<Term> known;
+    std::deque<Term> known;
     for (const int parent : parents_of(kept)) known.push_back(atoms_[parent]);
     std::vector<Entry> entries;
     Prover prover(theory_, facts_, limits_.steps);
-    Assignment assignment(diagram_.nodes.size());
-    for (size_t row = 0; row < origin.rule_of_row.size(); ++row, next_combination(axes, assignment)) {
+    for (size_t row = 0; row < origin.rule_of_row.size(); ++row) {
       if (possible.cells()[row] == 0) continue;
-      for (size_t i = 0; i < known.size(); ++i)
-        known[i].arguments.back() = values_[axes[i].node][assignment[axes[i].node]];
+      for (size_t i = 0; i < known.size(); ++i) {
+        const Axis& axis = possible.axes()[i];
+        known[i].arguments.back() = values_[axis.node][row / axis.stride % axis.size];
+      }
       prover.bindings().allow(kStepsForEachRow * (1 + known.size()) * clauses_[kept].size());
       const Application application = only_application(prover, kept, known);
       origin.rule_of_row[row] = application.clause;
@@ -272,55 +247,58 @@ class Tabulator {
   }
 
   void set_time(Node& node, const std::string& predicate) const {
-    for (const Observable& observable : theory_.observables()) {
-      if (!node.is_chance() || observable.predicate() != predicate) continue;
-      const auto next = std::lower_bound(decision_ranks_.begin(), decision_ranks_.end(), observable.before);
-      node.known_from = static_cast<int>(next - decision_ranks_.begin());
-      node.place = observable.place;
-    }
+    if (!node.is_chance() || !observables_.contains(predicate)) return;
+    const Observable& observable = *observables_.at(predicate);
+    const auto next = std::lower_bound(decision_ranks_.begin(), decision_ranks_.end(), observable.before);
+    node.known_from = static_cast<int>(next - decision_ranks_.begin());
+    node.place = observable.place;
   }
 
   void add_utility(int kept) {
     Node node;
     Prover prover(theory_, facts_, limits_.steps);
+    prover.watch_facts(asked_);
+    auto origin = std::make_shared<Origin>();
     std::vector<double> amounts;
     for (const Term& value : values_[numbers_[kept]]) {
-      const Term atom = with_value(atoms_[kept], value);
-      Rational amount;
-      for (const Clause& utility : theory_.utilities()) {
-        each_instance(prover, utility, utility.atom().arguments[0], atom, {}, [&] {
-          amount = amount + prover.bindings().evaluate({&utility.atom().arguments[1], 0});
-          node.place = utility.place;
-          return true;
-        });
-      }
+      const auto [amount, clause] = utility_of(theory_, prover, with_value(atoms_[kept], value));
       amounts.push_back(amount.to_double());
+      origin->rule_of_row.push_back(clause ? static_cast<int>(origin->rules.size()) : kUnset);
+      if (!clause) continue;
+      origin->rules.push_back({clause->text(), clause->place, {numbers_[kept]}});
+      node.place = clause->place;
     }
     if (node.place.line == 0) return;
     node.name = "utility(" + names_[kept] + ")";
     node.kind = Node::Kind::kUtility;
     node.parents = {numbers_[kept]};
+    node.origin = std::move(origin);
     diagram_.add(std::move(node), std::move(amounts));
   }
 
   const Theory& theory_;
-  Database facts_;
+  const Database& facts_;
   Limits limits_;
+  int proved_;
+  std::map<const Clause*, size_t> ranks_;  // Of the theory's decisions.
+  std::map<std::string, const Observable*> observables_;
+  std::set<const Clause*> used_;
+  std::vector<Term> asked_;
   // These four have an entry for each kept node.
   std::vector<Term> atoms_;
   std::vector<std::string> names_;
   std::vector<std::vector<KeptClause>> clauses_;
   std::vector<int> numbers_;  // In the diagram.
   Diagram diagram_;
+  ParentMarginals marginals_{diagram_};
   std::vector<std::vector<Term>> values_;  // For each node of the diagram.
   std::vector<size_t> decision_ranks_;     // For each decision of the diagram, its place among the theory's.
 };
 
 }  // namespace
 
-Diagram tabulate(const Theory& theory, const Generalisation& general, const Substitution& objects,
-                 const std::vector<Clause>& context, const Limits& limits) {
-  return Tabulator(theory, general, objects, context, limits).build();
+Tabulation tabulate(const Theory& theory, const Generalisation& general, const Database& facts, const Limits& limits) {
+  return Tabulator(theory, general, facts, limits).build();
 }
 
 }  // namespace sortal::decide

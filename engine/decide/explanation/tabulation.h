@@ -1,4 +1,4 @@
-// From the kept nodes to a diagram: widens them to every clause that needs no other node, and fills their tables.
+// From the kept nodes to a diagram: fills their tables.
 #pragma once
 
 #include <vector>
@@ -9,8 +9,13 @@
 
 namespace sortal::decide {
 
-// The diagram for one case, with these objects and plain facts. Nodes have their general names.
-Diagram tabulate(const Theory& theory, const Generalisation& general, const Substitution& objects,
-                 const std::vector<Clause>& context, const Limits& limits);
+struct Tabulation {
+  Diagram diagram;          // Nodes have their general names.
+  std::vector<Term> used;   // The case's plain facts on which some row of a table rests.
+  std::vector<Term> asked;  // The goals that utilities looked up among those facts, met or not.
+};
+
+// For the generalisation's own objects, of which these are the plain facts.
+Tabulation tabulate(const Theory& theory, const Generalisation& general, const Database& facts, const Limits& limits);
 
 }  // namespace sortal::decide

@@ -1,5 +1,6 @@
 #include "engine/decide/language/prover.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace sortal::decide {
@@ -15,6 +16,12 @@ const Term* first_variable(const Term& term) {
   return nullptr;
 }
 
+size_t variable_count(const Term& term) {
+  size_t count = term.is_variable() ? term.variable + 1 : 0;
+  for (const Term& argument : term.arguments) count = std::max(count, variable_count(argument));
+  return count;
+}
+
 }  // namespace
 
 void Prover::prove(const Clause& query, const std::vector<Term>& given, const std::vector<Term>& objects,
@@ -27,17 +34,39 @@ void Prover::prove(const Clause& query, const std::vector<Term>& given, const st
   run(query, visit);
 }
 
-void Prover::apply(const Clause& clause, Instance head, const Term& node, const std::vector<Term>& known,
+void Prover::apply(const Clause& clause, Instance head, const Term& node, const NodeFinder& find,
                    const Visitor& visit) {
-  known_ = &known;
+  known_ = &find;
   try {
     start(clause);
     const bool any_value = value_of(node).kind == Term::Kind::kUnknown;
-    if (!(any_value ? bindings_.unify_nodes(head, {&node, 0}) : bindings_.unify(head, {&node, 0}))) return;
+    const Instance wanted = with_fresh_variables(node);
+    if (!(any_value ? bindings_.unify_nodes(head, wanted) : bindings_.unify(head, wanted))) return;
   } catch (const Fault& fault) {
     fail(clause.place, "{}", fault.what());
   }
   run(clause, visit);
+}
+
+void Prover::each_instance(const Clause& clause, const Term& head, const Term& node, const NodeFinder& find,
+                           const Visitor& visit) {
+  std::vector<std::vector<Term>> seen;
+  apply(clause, {&head, 0}, node, find, [&] {
+    std::vector<Term> instance;
+    for (uint32_t variable = 0; variable < clause.variables.size(); ++variable) {
+      const Term slot = Term::of_variable(variable);
+      instance.push_back(bindings_.resolve({&slot, 0}));
+    }
+    bindings_.spend(seen.size());
+    if (std::find(seen.begin(), seen.end(), instance) != seen.end()) return true;
+    seen.push_back(std::move(instance));
+    return visit();
+  });
+}
+
+Instance Prover::with_fresh_variables(const Term& term) {
+  const size_t count = variable_count(term);
+  return {&term, count == 0 ? 0 : bindings_.new_frame(count)};
 }
 
 void Prover::start(const Clause& clause) {
@@ -102,7 +131,8 @@ bool Prover::advance(const Pending& pending, size_t alternative) {
   if (pending.ends_node) return end_node(pending, alternative);
   if (theory_.is_uncertain(goal.predicate())) {
     if (!known_) return call_node(pending, alternative);
-    return pick(pending.goal, *known_, alternative) && finish(pending, Step::Kind::kKnownNode, alternative);
+    const std::deque<Term>& nodes = (*known_)(bindings_.resolve(pending.goal));
+    return pick(pending.goal, nodes, alternative) && finish(pending, Step::Kind::kKnownNode, &nodes[alternative]);
   }
   // Only goals of the outermost clause can hold an unknown, since no such goal is entered.
   if (known_ && pending.goal.frame == 0 && bindings_.resolve(pending.goal).contains(Term::Kind::kUnknown)) {
@@ -117,17 +147,18 @@ bool Prover::advance(const Pending& pending, size_t alternative) {
   return false;
 }
 
-bool Prover::finish(const Pending& pending, Step::Kind kind, size_t index) {
-  steps_.push_back({kind, pending.goal, nullptr, static_cast<uint32_t>(index)});
+bool Prover::finish(const Pending& pending, Step::Kind kind, const Term* node) {
+  steps_.push_back({kind, pending.goal, nullptr, 0, node});
   current_ = pending.next;
   return true;
 }
 
 // Unifies the term with the first candidate that fits, from `alternative` on, and leaves the rest for later.
-bool Prover::pick(Instance term, const std::vector<Term>& candidates, size_t& alternative) {
+template <class Terms>
+bool Prover::pick(Instance term, const Terms& candidates, size_t& alternative) {
   for (; alternative < candidates.size(); ++alternative) {
     const Choice rest = choice(alternative + 1);
-    if (bindings_.unify(term, {&candidates[alternative], 0})) {
+    if (bindings_.unify(term, with_fresh_variables(candidates[alternative]))) {
       choices_.push_back(rest);
       return true;
     }
@@ -163,6 +194,7 @@ bool Prover::call_clauses(const Pending& pending, size_t alternative, bool is_no
   const Term* first = goal.arguments.empty() ? nullptr : bindings_.follow(pending.goal.argument(0)).term;
   const auto rules = theory_.database().heads(predicate, first);
   const auto facts = facts_.heads(predicate, first);
+  if (asked_ && alternative == 0 && facts_.defines(predicate)) asked_->push_back(bindings_.resolve(pending.goal));
   for (size_t i = alternative; i < rules.size() + facts.size(); ++i) {
     const auto [clause, head] = i < rules.size() ? rules[i] : facts[i - rules.size()];
     const Choice rest = choice(i + 1);
@@ -172,7 +204,7 @@ bool Prover::call_clauses(const Pending& pending, size_t alternative, bool is_no
       continue;
     }
     if (i + 1 < rules.size() + facts.size()) choices_.push_back(rest);
-    steps_.push_back({i < rules.size() ? Step::Kind::kClause : Step::Kind::kFact, pending.goal, clause, head});
+    steps_.push_back({i < rules.size() ? Step::Kind::kClause : Step::Kind::kFact, pending.goal, clause, head, nullptr});
     if (is_node) {
       goals_.push_back({pending.goal, clause, clause->place.line, pending.next, pending.enclosing, true, head, frame});
     }

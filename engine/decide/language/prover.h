@@ -2,6 +2,7 @@
 // recursion in a theory ends in an error, not a crash.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
@@ -17,7 +18,8 @@ struct Step {
   Kind kind = Kind::kClause;
   Instance goal;
   const Clause* clause = nullptr;
-  uint32_t index = 0;  // The clause's head, or the known node.
+  uint32_t head = 0;
+  const Term* node = nullptr;  // For kKnownNode, in `apply`: the candidate that met the goal.
 };
 
 struct ProvedNode {
@@ -36,6 +38,8 @@ struct Failure {
 class Prover {
  public:
   using Visitor = std::function<bool()>;  // Called for each solution. Returns whether to look for more.
+  // The nodes that a goal may be about. They must stay where they are while the clause runs.
+  using NodeFinder = std::function<const std::deque<Term>&(const Term& goal)>;
 
   Prover(const Theory& theory, const Database& facts, size_t max_steps)
       : theory_(theory), facts_(facts), bindings_(max_steps) {}
@@ -45,10 +49,15 @@ class Prover {
   void prove(const Clause& query, const std::vector<Term>& given, const std::vector<Term>& objects,
              const Visitor& hopeless, const Visitor& visit);
 
-  // Runs the body of a clause once `head` is unified with `node`, looking nodes up in `known`. Goals that need an
+  // Runs the body of a clause once `head` is unified with `node`, looking nodes up with `find`. Goals that need an
   // unknown value are taken to hold.
-  void apply(const Clause& clause, Instance head, const Term& node, const std::vector<Term>& known,
-             const Visitor& visit);
+  void apply(const Clause& clause, Instance head, const Term& node, const NodeFinder& find, const Visitor& visit);
+  // As `apply`, but visits each distinct binding of the clause's variables once.
+  void each_instance(const Clause& clause, const Term& head, const Term& node, const NodeFinder& find,
+                     const Visitor& visit);
+
+  // From now on, appends each goal that is looked up among the facts from outside the theory.
+  void watch_facts(std::vector<Term>& goals) { asked_ = &goals; }
 
   // The state of the search, for visitors. The variables of the query or clause are in frame 0.
   Bindings& bindings() { return bindings_; }
@@ -88,9 +97,11 @@ class Prover {
   bool advance(const Pending& pending, size_t alternative);
   bool call_node(const Pending& pending, size_t alternative);
   bool call_clauses(const Pending& pending, size_t alternative, bool is_node);
-  bool pick(Instance term, const std::vector<Term>& candidates, size_t& alternative);
+  template <class Terms>
+  bool pick(Instance term, const Terms& candidates, size_t& alternative);
+  Instance with_fresh_variables(const Term& term);
   bool end_node(const Pending& pending, size_t alternative);
-  bool finish(const Pending& pending, Step::Kind kind, size_t index = 0);
+  bool finish(const Pending& pending, Step::Kind kind, const Term* node = nullptr);
   const Term* given_value(const Term& atom);
   const ProvedNode* proved(const Term& atom);
   void note_failure(const Pending& pending, const char* remark = "");
@@ -100,7 +111,8 @@ class Prover {
   Bindings bindings_;
   const std::vector<Term>* given_ = nullptr;
   const std::vector<Term>* objects_ = nullptr;
-  const std::vector<Term>* known_ = nullptr;
+  const NodeFinder* known_ = nullptr;
+  std::vector<Term>* asked_ = nullptr;
   const Visitor* hopeless_ = nullptr;
   int current_ = kDone;
   std::vector<Pending> goals_;

@@ -77,14 +77,22 @@ Theory::Theory(const Source& source) : file_(source.name) {
     check_clause(clause);
     if (clause.decision) decisions_.push_back(&clause);
   }
-  for (const Clause& declaration : observations) add_observable(declaration);
+  add_observables(observations);
   for (const auto& [predicate, place] : hypotheses_) require_uncertain(predicate, place);
   for (const Clause& utility : utilities_) {
     const Term& atom = utility.atom().arguments[0];
     require_uncertain(atom.predicate(), utility.place);
     require_possible_value(atom, utility.place);
     require_plain_body(utility, "a utility");
+    utilities_by_predicate_.emplace(atom.predicate(), utilities_by_predicate_.size());
   }
+}
+
+std::vector<const Clause*> Theory::utilities_of(const std::string& predicate) const {
+  std::vector<const Clause*> found;
+  for (auto [at, end] = utilities_by_predicate_.equal_range(predicate); at != end; ++at)
+    found.push_back(&utilities_[at->second]);
+  return found;
 }
 
 void Theory::add(Clause clause, std::vector<Clause>& observations) {
@@ -152,28 +160,28 @@ void Theory::check_clause(const Clause& clause) const {
   }
 }
 
-void Theory::add_observable(const Clause& declaration) {
-  Observable observable = declared_predicate(declaration);
-  const std::string predicate = observable.predicate();
-  require_uncertain(predicate, declaration.place);
-  for (const Observable& earlier : observables_) {
-    if (earlier.predicate() == predicate) {
-      fail(declaration.place, "{} is already observable, by line {}. Keep the earlier time.", predicate,
-           earlier.place.line);
-    }
-  }
-  const Term& time = declaration.atom().arguments[1];
+void Theory::add_observables(const std::vector<Clause>& declarations) {
+  std::map<std::string, size_t> positions;
   std::vector<std::string> times;
-  for (const Clause* decision : decisions_) times.push_back(decision->atom().name);
+  for (const Clause* decision : decisions_) {
+    positions.emplace(decision->atom().name, times.size());
+    positions.emplace(node_name(decision->atom()), times.size());
+    times.push_back(decision->atom().name);
+  }
+  positions.emplace("end", times.size());
   times.emplace_back("end");
-  for (; observable.before < decisions_.size(); ++observable.before) {
-    const Term& decision = decisions_[observable.before]->atom();
-    if (time.label() == decision.name || time.label() == node_name(decision)) break;
+  std::map<std::string, size_t> lines;
+  for (const Clause& declaration : declarations) {
+    Observable& observable = observables_.emplace_back(declared_predicate(declaration));
+    require_uncertain(observable.predicate(), declaration.place);
+    if (const auto [earlier, is_new] = lines.emplace(observable.predicate(), declaration.place.line); !is_new)
+      fail(declaration.place, "{} is already observable, by line {}. Keep the earlier time.", earlier->first,
+           earlier->second);
+    const Term& time = declaration.atom().arguments[1];
+    if (!positions.contains(time.label()))
+      fail(declaration.place, "{} is not a decision. Write one of: {}.", time.text(), join_some(times));
+    observable.before = positions.at(time.label());
   }
-  if (observable.before == decisions_.size() && !time.is("end", 0)) {
-    fail(declaration.place, "{} is not a decision. Write one of: {}.", time.text(), join_some(times));
-  }
-  observables_.push_back(std::move(observable));
 }
 
 void Theory::require_uncertain(const std::string& predicate, const Place& place) const {

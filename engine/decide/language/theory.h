@@ -33,9 +33,11 @@ class Theory {
   const std::vector<Observable>& observables() const { return observables_; }
   // Clauses of the form utility(Atom, Amount).
   const std::vector<Clause>& utilities() const { return utilities_; }
+  std::vector<const Clause*> utilities_of(const std::string& predicate) const;
 
   bool is_uncertain(const std::string& predicate) const { return uncertain_.contains(predicate); }
   bool is_hypothesis(const std::string& predicate) const { return hypotheses_.contains(predicate); }
+  bool is_dynamic(const std::string& predicate) const { return dynamic_.contains(predicate); }
   // Defined here, or declared to come from examples and reports.
   bool knows(const std::string& predicate) const {
     return database_.defines(predicate) || dynamic_.contains(predicate);
@@ -49,7 +51,7 @@ class Theory {
   void add(Clause clause, std::vector<Clause>& observations);
   void collect_atoms(const Term& term);
   void find_uncertain_predicates();
-  void add_observable(const Clause& declaration);
+  void add_observables(const std::vector<Clause>& declarations);
   void require_uncertain(const std::string& predicate, const Place& place) const;
   void require_plain_body(const Clause& clause, const char* what) const;
   void require_possible_value(const Term& atom, const Place& place) const;
@@ -61,6 +63,7 @@ class Theory {
   std::vector<const Clause*> decisions_;
   std::vector<Observable> observables_;
   std::vector<Clause> utilities_;
+  std::multimap<std::string, size_t> utilities_by_predicate_;
   std::map<std::string, Place> hypotheses_;
   std::set<std::string> uncertain_;
   std::set<std::string> dynamic_;

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/decide/learning/block_rollback.h"
 #include "engine/decide/learning/direction_index.h"
+#include "engine/decide/learning/folded_tree.h"
 #include "engine/system/option_spelling.h"
 #include "kernels/base/parallel.h"
 
@@ -27,7 +27,7 @@ Plan::Plan(const StageTree& tree, const Belief& belief, const PlanOptions& optio
   explore(belief);
   values_.resize(options.keep_all ? options.stages + 1 : 2);
   values_[0].assign(beliefs(), 0);
-  const BlockRollback rollback(tree);
+  const FoldedTree folded(tree);
   std::vector<std::vector<double>> scratch(options.threads);
   for (size_t left = 1; left <= options.stages; ++left) {
     const size_t count = reached_[std::min(options.stages - left, reached_.size() - 1)];
@@ -38,7 +38,7 @@ Plan::Plan(const StageTree& tree, const Belief& belief, const PlanOptions& optio
       const size_t end = std::min(count, (task + 1) * kBeliefsForEachTask);
       for (size_t first = task * kBeliefsForEachTask; first < end; first += kBeliefBlock) {
         const size_t size = std::min(kBeliefBlock, end - first);
-        options.look_ahead ? step_ahead(rollback, first, size, later, now.data(), scratch[worker])
+        options.look_ahead ? step_ahead(folded, first, size, later, now.data(), scratch[worker])
                            : step_alone(first, size, later, now.data());
       }
     };
@@ -81,11 +81,11 @@ void Plan::weigh_signals(uint32_t belief, Rollback& rollback, double* weights) {
     }
     return;
   }
-  rollback.run(tree_, probabilities, {});
+  tree_.solve(probabilities, {}, rollback);
   rewards_.push_back(rollback.total());
   for (size_t index = 0; index < tree_.branches.size(); ++index) {
-    const StageTree::Branch& branch = tree_.branches[index];
-    if (branch.node == kUnset && rollback.followed[index]) weights[branch.signal] += rollback.mass[index];
+    if (tree_.branches[index].node == kUnset && rollback.followed[index])
+      weights[tree_.leaves[index].signal] += rollback.mass[index];
   }
 }
 
@@ -137,11 +137,11 @@ void Plan::step_alone(size_t first, size_t count, const double* later, double* v
   }
 }
 
-void Plan::step_ahead(const BlockRollback& rollback, size_t first, size_t count, const double* later, double* values,
+void Plan::step_ahead(const FoldedTree& folded, size_t first, size_t count, const double* later, double* values,
                       std::vector<double>& scratch) const {
   const size_t worlds = tree_.worlds;
   const size_t signals = tree_.signals;
-  scratch.resize((worlds + signals + 2 * tree_.timeline.size() + 1) * kBeliefBlock);
+  scratch.resize((worlds + signals + folded.levels) * kBeliefBlock);
   double* row = scratch.data();
   for (size_t world = 0; world < worlds; ++world, row += kBeliefBlock) {
     for (size_t i = 0; i < count; ++i) row[i] = probabilities_[(first + i) * worlds + world];
@@ -150,7 +150,7 @@ void Plan::step_ahead(const BlockRollback& rollback, size_t first, size_t count,
     for (size_t i = 0, at = first * signals + signal; i < count; ++i, at += signals)
       row[i] = weights_[at] * later[next_[at]];
   }
-  rollback.run(scratch.data(), row);
+  folded.evaluate(scratch.data(), row);
   std::copy_n(row, count, values + first);
 }
 
@@ -163,8 +163,8 @@ std::vector<double> Plan::later(uint32_t belief, size_t stages_left) const {
 
 Diagram with_later_stages(Diagram diagram, const StageTree& tree, const std::vector<double>& later) {
   std::vector<double> cells(static_cast<size_t>(cell_count(diagram.axes(tree.timeline))));
-  for (const StageTree::Branch& branch : tree.branches) {
-    if (branch.node == kUnset) cells[branch.cell] = later[branch.signal];
+  for (size_t index = 0; index < tree.branches.size(); ++index) {
+    if (tree.branches[index].node == kUnset) cells[tree.leaves[index].cell] = later[tree.leaves[index].signal];
   }
   Node node;
   node.name = "later stages";

@@ -8,8 +8,8 @@
 
 namespace sortal::decide {
 
-class BlockRollback;
 class DirectionIndex;
+struct FoldedTree;
 
 struct PlanOptions {
   size_t stages = 1;
@@ -39,7 +39,7 @@ class Plan {
   uint32_t successor(const double* logs, size_t signal, DirectionIndex& index);
   void check_size(size_t depth, size_t new_beliefs);
   void step_alone(size_t first, size_t count, const double* later, double* values) const;
-  void step_ahead(const BlockRollback& rollback, size_t first, size_t count, const double* later, double* values,
+  void step_ahead(const FoldedTree& folded, size_t first, size_t count, const double* later, double* values,
                   std::vector<double>& scratch) const;
 
   const StageTree& tree_;
@@ -50,7 +50,7 @@ class Plan {
   std::vector<double> probabilities_;  // [belief][world]
   std::vector<size_t> reached_;        // How many beliefs can be reached within each number of stages.
   std::vector<uint32_t> next_;         // [belief][signal]
-  // [belief][signal]: the probability of the signal under the stage's own policy; looking ahead, its signal_weight.
+  // [belief][signal]: the probability of the signal under the stage's own policy; looking ahead, its mean likelihood.
   std::vector<double> weights_;
   std::vector<double> rewards_;  // [belief]: the stage's own optimum. Not used when looking ahead.
   std::vector<double> scratch_;

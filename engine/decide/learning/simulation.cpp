@@ -45,10 +45,10 @@ class Player {
     Rollback policy;
     uint32_t planned_belief = 0;
     for (size_t stage = 0; stage < stages; ++stage) {
-      policy.run(tree_, belief.probabilities(),
-                 plan_ ? plan_->later(planned_belief, stages - stage) : std::vector<double>());
+      tree_.solve(belief.probabilities(), plan_ ? plan_->later(planned_belief, stages - stage) : std::vector<double>(),
+                  policy);
       if (stage == 0) first = policy;
-      if (!run.stages_to_change && !first.same_policy(tree_, policy)) run.stages_to_change = stage;
+      if (!run.stages_to_change && !first.same_policy(policy)) run.stages_to_change = stage;
       const size_t signal = play_stage(policy, values, random, run.total);
       belief.update(tree_.likelihoods(signal));
       if (plan_) planned_belief = plan_->next(planned_belief, signal);
@@ -88,7 +88,7 @@ class Player {
       index = *std::find_if(branch.children.begin(), branch.children.end() - 1, is_drawn);
     }
     draw_before(diagram_.decision_count());
-    return tree_.branches[index].signal;
+    return tree_.leaves[index].signal;
   }
 
   const Diagram& diagram_;

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "engine/decide/diagram/elimination.h"
-#include "engine/decide/diagram/solver.h"
 #include "engine/decide/learning/direction_index.h"
 #include "engine/system/option_spelling.h"
 
@@ -39,17 +38,14 @@ class StageTreeBuilder {
     }
   }
 
-  // False if nothing below is possible.
-  bool grow(int parent, int value, size_t level, size_t cell) {
+  // Leaves out what is impossible.
+  void grow(int parent, int value, size_t level, size_t cell) {
     while (level < tree_.timeline.size() && diagram_.axis(tree_.timeline[level]).size == 1) ++level;
-    const auto index = static_cast<int>(tree_.branches.size());
-    tree_.branches.emplace_back().parent = parent;
-    tree_.branches[index].value = value;
+    const int index = tree_.add(parent, value);
+    tree_.leaves.resize(tree_.branches.size());
     const bool possible =
-        level == tree_.timeline.size() ? fill_leaf(tree_.branches[index], cell) : split(index, level, cell);
-    if (!possible) tree_.branches.pop_back();
-    if (possible && parent != kUnset) tree_.branches[parent].children.push_back(index);
-    return possible;
+        level == tree_.timeline.size() ? fill_leaf(tree_.leaves[index], cell) : split(index, level, cell);
+    if (!possible) tree_.remove_last();
   }
 
  private:
@@ -62,7 +58,7 @@ class StageTreeBuilder {
     return !tree_.branches[index].children.empty();
   }
 
-  bool fill_leaf(StageTree::Branch& leaf, size_t cell) {
+  bool fill_leaf(StageTree::Leaf& leaf, size_t cell) {
     for (const Factor& likelihood : likelihoods_) leaf.scale += likelihood.cells()[cell];
     if (leaf.scale == 0) return false;
     leaf.cell = cell;
@@ -106,55 +102,15 @@ StageTree::StageTree(const Diagram& diagram, const Belief& belief)
   StageTreeBuilder(*this, diagram, belief).grow(kUnset, kUnset, 0, 0);
 }
 
-Assignment StageTree::path_to(int branch, const Diagram& diagram) const {
-  Assignment known = diagram.nothing_known();
-  for (; branches[branch].parent != kUnset; branch = branches[branch].parent) {
-    known[branches[branches[branch].parent].node] = branches[branch].value;
+void StageTree::solve(std::span<const double> belief, std::span<const double> later, Rollback& rollback) const {
+  rollback.reset(*this);
+  for (size_t index = 0; index < branches.size(); ++index) {
+    if (!branches[index].children.empty()) continue;
+    const Leaf& leaf = leaves[index];
+    const double mass = rollback.mass[index] = leaf.scale * dot(likelihoods(leaf.signal), belief);
+    rollback.value[index] = dot(leaf.utility, belief) + (later.empty() ? 0 : mass * later[leaf.signal]);
   }
-  return known;
-}
-
-void Rollback::run(const StageTree& tree, std::span<const double> belief, std::span<const double> later,
-                   const Rollback* fixed) {
-  const size_t count = tree.branches.size();
-  signal_weight.resize(tree.signals);
-  mass.assign(count, 0);
-  value.assign(count, 0);
-  choice.assign(count, kUnset);
-  followed.assign(count, 1);
-  for (size_t signal = 0; signal < tree.signals; ++signal)
-    signal_weight[signal] = dot(tree.likelihoods(signal), belief);
-  for (size_t index = count; index-- > 0;) {
-    const StageTree::Branch& branch = tree.branches[index];
-    if (branch.node == kUnset) {
-      mass[index] = branch.scale * signal_weight[branch.signal];
-      value[index] = dot(branch.utility, belief) + (later.empty() ? 0 : mass[index] * later[branch.signal]);
-    } else if (branch.decision) {
-      mass[index] = mass[branch.children[0]];
-      options_.clear();
-      for (const int child : branch.children) options_.push_back(value[child]);
-      choice[index] = fixed ? fixed->choice[index] : branch.children[best_option(options_, kTie * mass[index])];
-      value[index] = value[choice[index]];
-    } else {
-      for (const int child : branch.children) {
-        mass[index] += mass[child];
-        value[index] += value[child];
-      }
-    }
-  }
-  for (size_t index = 1; index < count; ++index) {
-    const int parent = tree.branches[index].parent;
-    followed[index] =
-        static_cast<char>(followed[parent] && (choice[parent] == kUnset || choice[parent] == static_cast<int>(index)));
-  }
-}
-
-bool Rollback::same_policy(const StageTree& tree, const Rollback& other) const {
-  for (size_t index = 0; index < tree.branches.size(); ++index) {
-    if (followed[index] && mass[index] > 0 && other.mass[index] > 0 && choice[index] != other.choice[index])
-      return false;
-  }
-  return true;
+  rollback.solve(*this);
 }
 
 }  // namespace sortal::decide

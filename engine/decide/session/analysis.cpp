@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "engine/system/option_spelling.h"
-
+#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "engine/decide/session/sensitivity_json.h"
+#include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
@@ -13,6 +15,13 @@ namespace {
 constexpr double kQuickCells = 3e5;
 constexpr double kCellsForEachNode = 100;
 constexpr size_t kQuickStates = 4'000'000;
+// The ranges of a problem typed by hand, in a few hundredths of a second.
+constexpr double kQuickRangeCells = 4e6;
+constexpr double kSolvesForEachRange = 10;
+
+double cost_of_solving(const Outlook& outlook) {
+  return outlook.solution.work + kCellsForEachNode * outlook.stage.size();
+}
 
 template <class Part>
 void unless_too_large(bool required, const char* name, std::vector<std::string>& notes, const Part& part) {
@@ -51,7 +60,7 @@ void Analysis::add_totals(Json& answer) const {
 
 void Analysis::add_information(Json& answer) const {
   const Diagram& stage = outlook.stage;
-  if (!options.information && (outlook.solution.work + kCellsForEachNode * stage.size()) * stage.size() > kQuickCells) {
+  if (!options.information && cost_of_solving(outlook) * stage.size() > patience * kQuickCells) {
     notes.emplace_back(fmt::format("Left out the values of information, which take a solve each; ask with {}.",
                                    spelled("information")));
     return;
@@ -59,6 +68,49 @@ void Analysis::add_information(Json& answer) const {
   unless_too_large(options.information, "the values of information", notes, [&] {
     answer["instruments"] = worths_json(stage, values_of_instruments(stage, outlook.solution.expected_utility));
     answer["information"] = worths_json(stage, values_of_information(stage, outlook.solution.expected_utility));
+    answer["measurements"] = measurements_json(stage, worths_of_measurements(stage, outlook.solution.expected_utility));
+  });
+}
+
+void Analysis::add_distribution(Json& answer) const {
+  const std::string left_out = fmt::format(
+      "Left out the distribution of the utility, which is slow to find; ask with {}.", spelled("sensitivity"));
+  const double quick = patience * kQuickCells;
+  if (!options.sensitivity && cost_of_solving(outlook) > quick) return notes.push_back(left_out);
+  try {
+    const Strategy strategy(outlook.acting.diagram, outlook.acting_solution);
+    const size_t states =
+        options.sensitivity ? options.limits.states : std::min(static_cast<size_t>(quick), options.limits.states);
+    answer["distribution"] = distribution_json(utility_distribution(outlook.stage, strategy, states));
+  } catch (const LimitError& error) {
+    notes.push_back(options.sensitivity ? fmt::format("Left out the distribution: {}", error.what()) : left_out);
+  }
+}
+
+void Analysis::add_sensitivity(Json& answer) const {
+  const Diagram& stage = outlook.stage;
+  const double most = options.sensitivity ? 100 * static_cast<double>(options.limits.states)
+                                          : std::min(patience, 100.0) * kQuickRangeCells;
+  const double ranges_in_reach = most / (kSolvesForEachRange * cost_of_solving(outlook));
+  const std::optional<std::vector<Parameter>> parameters = parameters_of(stage, static_cast<size_t>(ranges_in_reach));
+  if (!parameters) {
+    notes.push_back(
+        options.sensitivity
+            ? fmt::format("Left out the ranges: the limit allows {:.0f} of them at this diagram's size. Raise {}.",
+                          std::floor(ranges_in_reach), spelled("max-states"))
+            : fmt::format(
+                  "Left out the ranges within which the policy stays best, which take ten solves each; ask with {}.",
+                  spelled("sensitivity")));
+    return;
+  }
+  unless_too_large(options.sensitivity, "the ranges within which the policy stays best", notes, [&] {
+    const bool planned = outlook.acting.planned_total.has_value();
+    const auto policy = planned ? list_policy(stage, outlook.solution, options.limits.situations) : outlook.policy;
+    const int threads = options.sensitivity || patience > 1 ? options.threads : 1;
+    answer["sensitivity"] =
+        ranges_json(stage, policy, find_ranges(stage, outlook.solution, policy, *parameters, threads));
+    if (planned)
+      notes.emplace_back("The ranges and worths are those of one stage solved alone, without looking ahead.");
   });
 }
 

@@ -15,6 +15,8 @@ namespace sortal::decide {
 struct Analysis {
   void add_totals(Json& answer) const;
   void add_information(Json& answer) const;
+  void add_distribution(Json& answer) const;
+  void add_sensitivity(Json& answer) const;
   void add_thresholds(Json& answer) const;
 
   const Diagram& base;
@@ -22,6 +24,7 @@ struct Analysis {
   const Outlook& outlook;
   const DecideOptions& options;
   PlanOptions plan;
+  double patience;  // How many times the usual work still counts as quick.
   std::vector<std::string>& notes;
 };
 

@@ -3,38 +3,13 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+
+#include "engine/decide/session/json_wording.h"
 #include "engine/decide/wording.h"
 #include "engine/system/option_spelling.h"
 
 namespace sortal::decide {
 namespace {
-
-// A string as it is, a number rounded, an array or an object as a list.
-std::string plain(const Json& value, const char* between = " ") {
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_number()) return rounded(value.get<double>());
-  std::vector<std::string> parts;
-  for (const auto& item : value.items())
-    parts.push_back((value.is_object() ? item.key() + between : "") + plain(item.value()));
-  return join(parts);
-}
-
-// Fills each {key} in the pattern with that field of the object.
-std::string filled(std::string_view pattern, const Json& object) {
-  std::string text;
-  for (size_t open = 0; (open = pattern.find('{')) != std::string_view::npos;) {
-    const size_t close = pattern.find('}', open);
-    const std::string key(pattern.substr(open + 1, close - open - 1));
-    text.append(pattern.substr(0, open)).append(plain(object.at(key), key == "given" ? " = " : " "));
-    pattern.remove_prefix(close + 1);
-  }
-  return text.append(pattern);
-}
-
-// The same, or nothing if the object lacks `key` or it is empty.
-std::string filled_if(const char* key, std::string_view pattern, const Json& object) {
-  return object.contains(key) && !object[key].empty() ? filled(pattern, object) : "";
-}
 
 template <class Line>
 std::string section(const char* title, const Json& summary, const char* key, const Line& line) {
@@ -108,6 +83,8 @@ void append_branches(const Json& tree, size_t depth, std::string& text) {
 
 std::string totals_text(const Json& summary) {
   std::string text = filled("\nExpected utility of one stage: {expected_utility}\n", summary);
+  if (summary.contains("explanation"))
+    text += filled_if("figures_for", "These figures are for {figures_for}\n", summary["explanation"]);
   if (!summary["belief"].empty()) text += "Belief in " + belief_text(summary["belief"]) + "\n";
   if (summary["stages_left"] != 1)
     text += filled_if("expected_total", "Expected total over {stages_left} stages: {expected_total}\n", summary);
@@ -117,6 +94,45 @@ std::string totals_text(const Json& summary) {
          filled_if("stage_by_stage", ", stage by stage {stage_by_stage}", totals) +
          filled_if("look_ahead", ", looking ahead {look_ahead}", totals) +
          filled_if("told", ", told the truth {told}", totals) + "\n";
+}
+
+std::string distribution_text(const Json& summary) {
+  constexpr size_t kMostListed = 12;
+  if (!summary.contains("distribution")) return "";
+  const Json& distribution = summary["distribution"];
+  const Json& outcomes = distribution["outcomes"];
+  const std::string text = filled(
+      "\nUtility of one stage under the policy: mean {mean}, standard deviation {standard_deviation}\n", distribution);
+  if (outcomes.size() <= kMostListed) {
+    return text + section("", distribution, "outcomes", [](const Json& outcome) {
+             return filled("  {utility}: probability {probability}\n", outcome);
+           });
+  }
+  return text + (distribution["exact"] ? "  " : "  about ") +
+         fmt::format("{} to {}; percentiles {}\n", plain(outcomes.front()["utility"]),
+                     plain(outcomes.back()["utility"]), plain(distribution["percentiles"], ": "));
+}
+
+std::string sensitivity_text(const Json& summary, bool list_all) {
+  constexpr size_t kUsuallyListed = 8;
+  if (!summary.contains("sensitivity") || summary["sensitivity"].empty()) return "";
+  std::string text =
+      fmt::format("\nThe {} stays best while one number moves, the closest calls first\n", ranged_policy(summary));
+  size_t listed = 0;
+  for (const Json& range : summary["sensitivity"]) {
+    if (!list_all && (listed == kUsuallyListed || range["leeway"].is_null())) break;
+    ++listed;
+    text += filled("  {name} = {value}: ", range) + range_text(range);
+    for (const char* side : {"below", "above"}) {
+      if (range.contains(side)) text += fmt::format("; {}, {}", side, change_text(range[side]));
+    }
+    text += '\n';
+  }
+  const size_t rest = summary["sensitivity"].size() - listed;
+  if (rest == 0) return text;
+  const bool bounded = !summary["sensitivity"][listed]["leeway"].is_null();
+  return text + fmt::format("  {} {} {}; {} lists all.\n", rest, listed == 0 ? "in all" : "more",
+                            bounded ? "may move further" : "may take any value", spelled("sensitivity"));
 }
 
 std::string simulation_text(const Json& simulation) {
@@ -142,17 +158,27 @@ std::string reply_text(const Json& reply) {
          (reply["policy_changed"] ? section("  The policy has changed:\n", reply, "policy", decision_text) : "");
 }
 
-std::string summary_text(const Json& summary) {
-  std::string text;
+std::string summary_text(const Json& summary, bool list_all) {
+  std::string text = section("", summary, "why", [](const Json& answer) { return reply_text(answer) + "\n"; });
   if (summary.contains("explanation")) text += section("", summary["explanation"], "examples", example_text);
   text += fmt::format("Diagram of {} nodes", summary["nodes"].size());
   if (summary.contains("explanation"))
     text += filled_if("preconditions", ", for any case with {preconditions}", summary["explanation"]);
-  text +=
-      section("\n", summary, "nodes", node_text) + section("\n", summary, "replies", reply_text) + totals_text(summary);
+  text += section("\n", summary, "nodes", node_text);
+  if (summary.contains("explanation"))
+    text += filled_if("added", "  Beyond the example, for what the decisions can also gain or lose: {added}\n",
+                      summary["explanation"]);
+  text += section("\n", summary, "replies", reply_text) + totals_text(summary);
   text += section(summary["look_ahead"] ? "\nPolicy, looking ahead, with each option's value\n"
                                         : "\nPolicy, with each option's value\n",
                   summary, "policy", decision_text);
+  text += distribution_text(summary) + sensitivity_text(summary, list_all);
+  text += section("\nThe price worth paying for each measurement\n", summary, "measurements", [](const Json& worth) {
+    return filled(
+        "  {decision} = {option}: up to {gross_worth}  (it costs {cost}, and adds {net_worth} to the expected "
+        "utility)\n",
+        worth);
+  });
   text += section("\nWorth of each instrument\n", summary, "instruments", [](const Json& worth) {
     return filled("  {node}: {worth}  ({expected_utility} without it)\n", worth);
   });
@@ -165,7 +191,6 @@ std::string summary_text(const Json& summary) {
     append_branches(summary["tree"]["root"], 1, text);
   }
   if (summary.contains("simulation")) text += simulation_text(summary["simulation"]);
-  text += section("", summary, "why", [](const Json& answer) { return "\n" + reply_text(answer); });
   return text + section("\n", summary, "notes", [](const Json& note) { return plain(note) + "\n"; });
 }
 

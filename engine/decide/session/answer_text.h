@@ -7,7 +7,8 @@
 
 namespace sortal::decide {
 
-std::string summary_text(const Json& summary);
+// Of the ranges, only the closest calls are shown without `list_all`.
+std::string summary_text(const Json& summary, bool list_all);
 
 // The reply to one report, situation or question.
 std::string reply_text(const Json& reply);

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "engine/decide/explanation/extension.h"
+
 namespace sortal::decide {
 namespace {
 
@@ -43,19 +45,21 @@ Json situation_json(const Diagram& diagram, const DecisionPolicy& policy, const 
       .take();
 }
 
-Json branch_json(const Diagram& diagram, const DecisionTree& tree, const Node* above) {
-  Json branch = Json::object();
-  if (above) {
-    branch["value"] = above->values[tree.value];
-    above->is_decision() ? branch["chosen"] = tree.chosen : branch["probability"] = tree.probability;
+Json branch_json(const Diagram& diagram, const DecisionTree& tree, int index) {
+  const Tree::Branch& branch = tree.branches[index];
+  Json result = Json::object();
+  if (branch.parent != kUnset) {
+    const Node& above = diagram.nodes[tree.branches[branch.parent].node];
+    result["value"] = above.values[branch.value];
+    if (above.is_decision()) result["chosen"] = tree.solved.choice[branch.parent] == index;
+    if (above.is_chance()) result["probability"] = tree.solved.mass[index] / tree.solved.mass[branch.parent];
   }
-  branch["expected_utility"] = tree.expected_utility;
-  if (tree.node == kUnset) return branch;
-  branch["node"] = diagram.nodes[tree.node].name;
-  Json& branches = branch["branches"];
-  for (const DecisionTree& below : tree.branches)
-    branches.push_back(branch_json(diagram, below, &diagram.nodes[tree.node]));
-  return branch;
+  result["expected_utility"] = tree.expected_utility(index);
+  if (branch.node == kUnset) return result;
+  result["node"] = diagram.nodes[branch.node].name;
+  Json& branches = result["branches"];
+  for (const int child : branch.children) branches.push_back(branch_json(diagram, tree, child));
+  return result;
 }
 
 }  // namespace
@@ -97,13 +101,14 @@ Json nodes_json(const Diagram& diagram, const std::vector<std::string>& operatio
       const bool at_end = node.known_from == diagram.decision_count();
       entry["seen_before"] = at_end ? "end" : diagram.nodes[diagram.decisions[node.known_from]].name;
     }
-    if (!operationality.empty()) entry["operational"] = operationality[index];
+    if (!operationality.empty() && !operationality[index].empty()) entry["operational"] = operationality[index];
   }
   return nodes;
 }
 
 Json explanation_json(const Explanation& explanation) {
   Json result;
+  result["examples"] = Json::array();
   for (const Explanation::Lesson& lesson : explanation.lessons()) {
     Json& entry = result["examples"].emplace_back();
     entry["file"] = lesson.example.file;
@@ -117,8 +122,14 @@ Json explanation_json(const Explanation& explanation) {
     entry["rule"] = lesson.rule;
     entry["unused_facts"] = lesson.unused;
   }
+  Json& added = result["added"] = Json::array();
+  const Generalisation& general = explanation.general();
+  for (size_t i = general.proved; i < general.nodes.size() && general.proved > 0; ++i)
+    added.push_back(node_name(general.nodes[i]));
   Json& preconditions = result["preconditions"] = Json::array();
-  for (const Term& precondition : explanation.general().preconditions) preconditions.push_back(precondition.text());
+  for (const Term& precondition : general.preconditions) preconditions.push_back(precondition.text());
+  Json& facts = result["figures_for"] = Json::array();
+  for (const Term& fact : facts_with_values(general)) facts.push_back(fact.text());
   return result;
 }
 
@@ -156,7 +167,7 @@ Json tree_json(const Diagram& diagram, const DecisionTree& tree) {
   return ObjectBuilder(3)
       .add("leaves", tree.leaves(false))
       .add("leaves_under_policy", tree.leaves(true))
-      .add("root", branch_json(diagram, tree, nullptr))
+      .add("root", branch_json(diagram, tree, 0))
       .take();
 }
 

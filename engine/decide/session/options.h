@@ -13,7 +13,7 @@ namespace sortal::decide {
 // A NODE is named as in the answer, such as density(B); or by its predicate alone; or with an example's objects.
 struct DecideOptions {
   std::string path;                   // A theory, or a diagram in BIFXML.
-  std::vector<std::string> examples;  // Paths; a theory needs one at least.
+  std::vector<std::string> examples;  // Paths. Without one, the whole theory is solved.
   std::string reports;                // A path, or empty. They are applied before anything is reported.
 
   bool look_ahead = false;
@@ -24,8 +24,10 @@ struct DecideOptions {
   std::vector<std::string> seen_at_end;  // NODE: seen after the last decision.
 
   bool tree = false;
-  // Values of information and thresholds are reported if they are quick to find. These ask for them at any cost.
+  // Values of information, sensitivities and thresholds are reported if they are quick to find. These ask for them at
+  // any cost.
   bool information = false;
+  bool sensitivity = false;
   bool thresholds = false;
   std::vector<std::string> why;    // NODE or NODE=VALUE.
   std::vector<std::string> given;  // NODE=VALUE: what `why` takes as known.

@@ -13,9 +13,10 @@ ActingDiagram::ActingDiagram(const Diagram& base, const Belief& belief, const Pl
 }
 
 Outlook::Outlook(const Diagram& base, const Belief& belief, const PlanOptions& options)
-    : stage(belief.apply(base)), solution(solve(stage)), acting(base, belief, options) {
-  policy =
-      list_policy(acting.diagram, acting.planned_total ? solve(acting.diagram) : solution, options.limits.situations);
-}
+    : stage(belief.apply(base)),
+      solution(solve(stage)),
+      acting(base, belief, options),
+      acting_solution(acting.planned_total ? solve(acting.diagram) : solution),
+      policy(list_policy(acting.diagram, acting_solution, options.limits.situations)) {}
 
 }  // namespace sortal::decide

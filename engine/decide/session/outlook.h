@@ -24,7 +24,8 @@ struct Outlook {
   Diagram stage;      // With the belief in it.
   Solution solution;  // Of that stage alone.
   ActingDiagram acting;
-  std::vector<DecisionPolicy> policy;  // Of the acting diagram.
+  Solution acting_solution;
+  std::vector<DecisionPolicy> policy;  // That solution, listed.
 };
 
 // Whether what one stage shows can matter to another.

@@ -62,17 +62,13 @@ void Problem::load(const DecideOptions& options) {
                                  loaded.implied_arcs, loaded.implied_arcs == 1 ? "" : "s"));
     return;
   }
-  if (options.examples.empty()) {
-    const Theory checked(source);
-    throw UsageError(options.path + fmt::format(" is a theory, which needs a solved case to learn from; add {} FILE",
-                                                spelled("example")));
-  }
   std::vector<Source> examples;
   examples.reserve(options.examples.size());
   for (const std::string& path : options.examples) examples.push_back(read_source(path));
   Explanation& explanation = explanation_.emplace(source, examples, options.limits);
   diagram_ = explanation.diagram();
   warnings_ = explanation.doubts();
+  notes_ = explanation.notes();
 }
 
 void Problem::adjust(Diagram& diagram) const {

@@ -26,17 +26,22 @@ void answer_decision(const Diagram& diagram, int node, const Assignment& evidenc
   answer["text"] = join(sentences, "\n");
 }
 
+// Takes for the best each open decision that the evidence comes after.
+Assignment with_implied_decisions(const Diagram& diagram, Assignment evidence) {
+  const std::vector<int> last = diagram.last_decisions();
+  int needed = 0;
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (evidence[node] != kUnset) needed = std::max(needed, last[node] + 1);
+  }
+  return complete_decisions(diagram, std::move(evidence), needed);
+}
+
 void answer_event(const Diagram& diagram, int node, Assignment evidence, Json& answer) {
   if (evidence[node] == kUnset) {
     throw Fault(fmt::format("say which value to explain, as in {}={}.", diagram.nodes[node].name,
                             diagram.nodes[node].values[0]));
   }
-  const std::vector<int> last = diagram.last_decisions();
-  int needed = 0;
-  for (int other = 0; other < diagram.size(); ++other) {
-    if (evidence[other] != kUnset) needed = std::max(needed, last[other] + 1);
-  }
-  evidence = complete_decisions(diagram, std::move(evidence), needed);
+  evidence = with_implied_decisions(diagram, std::move(evidence));
   Assignment before = evidence;
   before[node] = kUnset;
   const std::string given = diagram.describe(before);
@@ -65,14 +70,40 @@ std::string odds_text(const std::vector<double>& numbers) {
   return join(parts, " : ");
 }
 
-void answer_belief(const Diagram& diagram, int index, const History& history, Json& answer) {
+// How facts that no report has taught would move the belief.
+std::string belief_given(const Diagram& diagram, int node, const Assignment& facts, Json& answer) {
+  require_possible(diagram, facts);
+  const Assignment evidence = with_implied_decisions(diagram, facts);
+  const std::vector<double> before = posterior(diagram, node, diagram.nothing_known());
+  const std::vector<double> after = posterior(diagram, node, evidence);
+  const double chance = probability_of(diagram, evidence);
+  std::vector<double> likelihoods(before.size());
+  for (size_t value = 0; value < before.size(); ++value)
+    likelihoods[value] = before[value] > 0 ? chance * after[value] / before[value] : 0;
+  answer["given"] = assignment_json(diagram, evidence);
+  answer["likelihoods"] = by_value(diagram.nodes[node], likelihoods);
+  answer["belief"] = by_value(diagram.nodes[node], after);
+  return fmt::format(
+      "Given {}, the belief in {} ({}) is {}, because these facts have likelihoods {}. Without them it is {}.",
+      diagram.describe(evidence), diagram.nodes[node].name, join(diagram.nodes[node].values, " : "), odds_text(after),
+      odds_text(likelihoods), odds_text(before));
+}
+
+void answer_belief(const Diagram& diagram, int index, const History& history, const Assignment& facts, Json& answer) {
   const Node& node = diagram.nodes[index];
   const std::vector<int> hypotheses = diagram.hypotheses();
   const size_t which = std::find(hypotheses.begin(), hypotheses.end(), index) - hypotheses.begin();
-  std::string text = fmt::format("The belief in {} ({}) started at {}.", node.name, join(node.values, " : "),
-                                 odds_text(history.start.marginal_of(which)));
-  if (history.reports.empty()) text += " No report has moved it, and a training example never does.";
   answer["kind"] = "belief";
+  const std::vector<double> now =
+      history.reports.empty() ? history.start.marginal_of(which) : history.reports.back().belief_after[which];
+  answer["belief"] = by_value(node, now);
+  std::string text = facts != diagram.nothing_known() ? belief_given(diagram, index, facts, answer)
+                                                      : fmt::format("The belief in {} ({}) is {}.", node.name,
+                                                                    join(node.values, " : "), odds_text(now));
+  text +=
+      history.reports.empty()
+          ? " That is where it started: no report has moved it, and a training example never does."
+          : fmt::format(" It started at {}, and these reports moved it:", odds_text(history.start.marginal_of(which)));
   answer["prior"] = by_value(node, history.start.marginal_of(which));
   Json reports = Json::array();
   for (const ReportRecord& report : history.reports) {
@@ -100,7 +131,8 @@ void require_possible(const Diagram& diagram, const Assignment& evidence) {
                           diagram.describe(evidence)));
 }
 
-Json answer_why(const Problem& problem, const History& history, const Case& known, const std::string& question) {
+Json answer_why(const Problem& problem, const History& history, const Case& known, bool reported,
+                const std::string& question) {
   const Diagram& diagram = known.diagram;
   const Setting setting(question);
   const std::string name = problem.general_name(setting.node);
@@ -115,7 +147,7 @@ Json answer_why(const Problem& problem, const History& history, const Case& know
   Assignment evidence = known.evidence;
   if (!setting.value.empty()) evidence[node] = diagram.require_value(node, setting.value);
   if (diagram.nodes[node].hypothesis) {
-    answer_belief(diagram, node, history, answer);
+    answer_belief(diagram, node, history, reported ? diagram.nothing_known() : known.evidence, answer);
   } else if (diagram.nodes[node].is_decision()) {
     require_possible(diagram, known.evidence);
     answer_decision(diagram, node, evidence, answer);

@@ -23,8 +23,10 @@ struct History {
   std::vector<ReportRecord> reports;
 };
 
-// The question is NODE or NODE=VALUE. The case's diagram holds the belief of its time. Throws a Fault.
-Json answer_why(const Problem& problem, const History& history, const Case& known, const std::string& question);
+// The question is NODE or NODE=VALUE. The case's diagram holds the belief of its time. `reported` says that
+// the history has the case already. Throws a Fault.
+Json answer_why(const Problem& problem, const History& history, const Case& known, bool reported,
+                const std::string& question);
 
 // Throws a Fault if the evidence has probability zero.
 void require_possible(const Diagram& diagram, const Assignment& evidence);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "engine/decide/diagram/bifxml.h"
 #include "engine/decide/diagram/graphviz.h"
 #include "engine/decide/session/analysis.h"
+#include "engine/decide/session/answer_page.h"
 #include "engine/decide/session/answer_text.h"
 #include "engine/decide/session/questions.h"
 #include "engine/decide/wording.h"
@@ -49,6 +51,7 @@ class Session::State {
 
   const Problem& problem() const { return problem_; }
   const Diagram& stage() const { return outlook_->stage; }
+  bool lists_all() const { return options_.sensitivity; }
   Place place() const {
     const Diagram& diagram = problem_.diagram();
     return diagram.decisions.empty() ? diagram.nodes[0].place : diagram.nodes[diagram.decisions.back()].place;
@@ -83,10 +86,18 @@ class Session::State {
     });
   }
 
-  Json summary() {
+  // A page is worth a longer wait than a few lines of text.
+  std::string page() {
+    constexpr double kPagePatience = 1000;
+    return answer_page(std::filesystem::path(options_.path).filename().string(), summary(kPagePatience),
+                       problem_.diagram(), *outlook_);
+  }
+
+  Json summary(double patience = 1) {
     const Diagram& diagram = problem_.diagram();
     std::vector<std::string> notes = problem_.notes();
-    const Analysis analysis{diagram, belief_, *outlook_, options_, plan_after(history_.reports.size()), notes};
+    const Analysis analysis{diagram,  belief_, *outlook_, options_, plan_after(history_.reports.size()),
+                            patience, notes};
     Json answer = Json::object();
     answer.get_ref<Json::object_t&>().reserve(32);  // Growing would copy every field so far.
     answer["expected_utility"] = outlook_->solution.expected_utility;
@@ -97,6 +108,8 @@ class Session::State {
     answer["belief"] = belief_json(diagram, belief_);
     answer["policy"] = policy_json(diagram, outlook_->policy);
     analysis.add_information(answer);
+    analysis.add_distribution(answer);
+    analysis.add_sensitivity(answer);
     analysis.add_thresholds(answer);
     const Explanation* explanation = problem_.explanation();
     if (explanation) answer["explanation"] = explanation_json(*explanation);
@@ -187,7 +200,7 @@ class Session::State {
       known.diagram = ActingDiagram(known.diagram, latest_->belief, plan_after(latest_->reports)).diagram;
     }
     known.evidence.resize(known.diagram.nodes.size(), kUnset);
-    return answer_why(problem_, history_, known,
+    return answer_why(problem_, history_, known, latest_ && latest_->reports < history_.reports.size(),
                       term.is("=", 2) ? term.arguments[0].label() + "=" + value_of(term).label() : term.label());
   }
 
@@ -202,7 +215,7 @@ class Session::State {
     }
     Json answers;
     for (const std::string& text : options_.why)
-      for_option("why", text, [&] { answers.push_back(answer_why(problem_, history_, known, text)); });
+      for_option("why", text, [&] { answers.push_back(answer_why(problem_, history_, known, false, text)); });
     return answers;
   }
 
@@ -250,7 +263,11 @@ const std::vector<std::string>& Session::warnings() const { return state_->probl
 
 std::string Session::summary(Format format) {
   const Json answer = blaming(state_->place(), [&] { return state_->summary(); });
-  return format == Format::kJson ? json_line(answer) : summary_text(answer);
+  return format == Format::kJson ? json_line(answer) : summary_text(answer, state_->lists_all());
+}
+
+std::string Session::html() {
+  return blaming(state_->place(), [&] { return state_->page(); });
 }
 
 std::string Session::feed(std::string_view text, Format format, const std::string& source, size_t first_line) {

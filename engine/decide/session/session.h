@@ -24,6 +24,8 @@ class Session {
   const std::vector<std::string>& warnings() const;
   // All that the options ask for, at the present belief.
   std::string summary(Format format);
+  // The same as one self-contained page, with drawings.
+  std::string html();
   // Replies to each report(...), situation(...) and why(...) in the text. Errors name `source` and count lines from
   // `first_line`. A term that is refused changes nothing, and the session can go on.
   std::string feed(std::string_view text, Format format, const std::string& source = "<input>", size_t first_line = 1);

@@ -30,6 +30,7 @@ std::string why_absent(const Explanation& explanation, const std::string& name) 
   const std::string predicate = name.substr(0, name.find('('));
   bool exhaustive = true;
   bool plain = false;
+  for (const Clause& fact : explanation.general().context) plain = plain || fact.atom().name == predicate;
   for (const Explanation::Lesson& lesson : explanation.lessons()) {
     exhaustive = exhaustive && lesson.search.exhaustive;
     for (const Clause& fact : lesson.example.plain) plain = plain || fact.atom().name == predicate;
@@ -42,9 +43,12 @@ std::string why_absent(const Explanation& explanation, const std::string& name) 
   for (const Clause& clause : explanation.theory().database().clauses()) {
     if (clause.atom().name != predicate) continue;
     if (explanation.theory().is_uncertain(clause.atom().predicate())) {
+      if (explanation.lessons().empty())
+        return fmt::format("{} is absent because no utility, observation or hypothesis depends on it in this case.",
+                           name);
       return fmt::format(
-          "{} is absent because no proof of the example{} held it, and it is no part of an instrument that "
-          "reads a node of the chosen proof.",
+          "{} is absent because no proof of the example{} held it, it is no part of an instrument that "
+          "reads a node of the diagram, and it plays no part in what a decision can gain or lose.",
           name, exhaustive ? "" : " that could have won");
     }
     plain = true;

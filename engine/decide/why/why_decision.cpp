@@ -1,10 +1,12 @@
 #include "engine/decide/why/why_decision.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/diagram/relevance.h"
-#include "engine/decide/diagram/solver.h"
+#include "engine/decide/diagram/strategy.h"
+#include "engine/decide/why/turns.h"
 #include "engine/decide/wording.h"
 
 namespace sortal::decide {
@@ -43,80 +45,127 @@ std::vector<Assignment> situations_before(const Diagram& diagram, int position, 
   return situations;
 }
 
-// The results of one instrument after which a later decision differs from what it would be without them.
-std::vector<std::string> turning_results(const Diagram& diagram, int instrument, Assignment known) {
-  const int position = diagram.nodes[instrument].known_from;
-  const int decision = diagram.decisions[position];
-  known = complete_decisions(diagram, std::move(known), position);
-  const std::vector<double> chances = posterior(diagram, instrument, known);
-  const int blind = best_option(option_values(diagram, decision, known));
-  std::vector<std::string> results;
-  for (int value = 0; value < static_cast<int>(chances.size()); ++value) {
-    if (chances[value] == 0) continue;
-    known[instrument] = value;
-    const std::vector<double> values = option_values(diagram, decision, known);
-    const int informed = best_option(values);
-    if (values[informed] <= values[blind] + kTie) continue;
-    const std::vector<std::string>& options = diagram.nodes[decision].values;
-    results.push_back(fmt::format("{} (probability {}) turns {} from {} to {}", diagram.describe(instrument, value),
-                                  rounded(chances[value], 3), diagram.nodes[decision].name, options[blind],
-                                  options[informed]));
+// Which utilities make the difference between two options, the largest first.
+std::string gains_and_losses(const Diagram& diagram, int decision, Assignment known, int choice, int rival) {
+  constexpr size_t kMostUtilities = 50;  // Each takes two passes over the diagram.
+  std::vector<std::pair<double, const Node*>> differences;
+  for (const Node& node : diagram.nodes) {
+    if (node.is_utility()) differences.emplace_back(0, &node);
   }
-  return results;
+  if (differences.size() > kMostUtilities) return "";
+  for (const int option : {choice, rival}) {
+    known[decision] = option;
+    const Strategy strategy(diagram, solve(diagram, known));
+    for (auto& [difference, node] : differences)
+      difference += (option == choice ? 1 : -1) * strategy.mean(diagram, {node->table});
+  }
+  std::stable_sort(differences.begin(), differences.end(),
+                   [](const auto& a, const auto& b) { return std::abs(a.first) > std::abs(b.first); });
+  std::vector<std::string> gains;
+  std::vector<std::string> losses;
+  const double rounding = rounding_of(diagram);
+  for (const auto& [difference, node] : differences) {
+    if (std::abs(difference) <= rounding) continue;
+    (difference > 0 ? gains : losses).push_back(fmt::format("{} in {}", rounded(std::abs(difference), 3), node->name));
+  }
+  if (gains.empty()) return "";
+  return fmt::format("compared with {} it gains {}{}", diagram.nodes[decision].values[rival], join_some(gains),
+                     losses.empty() ? "" : " and loses only " + join_some(losses));
 }
 
-std::string measurement_sentences(const Diagram& diagram, int decision, Assignment known) {
-  std::string text;
-  for (const int instrument : diagram.known_before(diagram.decision_count() - 1)) {
-    if (!diagram.nodes[instrument].is_chance() || !diagram.ancestors({instrument})[decision]) continue;
-    std::string found;
-    for (int option = 0; option < static_cast<int>(diagram.axis(decision).size); ++option) {
-      known[decision] = option;
-      const std::vector<std::string> results = turning_results(diagram, instrument, known);
-      if (!results.empty())
-        found += fmt::format(" After {}, {}.", diagram.describe(decision, option), join_some(results));
+// The option of highest value among those that `allowed` accepts, or kUnset.
+template <class Allowed>
+int best_among(const std::vector<double>& values, const Allowed& allowed) {
+  int best = kUnset;
+  for (int option = 0; option < static_cast<int>(values.size()); ++option) {
+    if (allowed(option) && (best == kUnset || values[option] > values[best] + kTie)) best = option;
+  }
+  return best;
+}
+
+class DecisionExplainer {
+ public:
+  DecisionExplainer(const Diagram& diagram, int decision)
+      : diagram_(diagram),
+        decision_(decision),
+        options_(diagram.nodes[decision].values),
+        measuring_(diagram, decision) {}
+
+  DecisionReason reason_in(const Assignment& known, int taken) const {
+    DecisionReason reason{known, option_values(diagram_, decision_, known), 0, 0, {}};
+    const std::vector<double>& values = reason.option_values;
+    const int choice = reason.choice = best_option(values);
+    const std::string given = diagram_.describe(known);
+    reason.text = (given.empty() ? "" : "Given " + given + ", ") + diagram_.describe(decision_, choice);
+    const int second = best_among(values, [&](int option) { return option != choice; });
+    if (second == kUnset) {
+      reason.text += fmt::format(" is the only option. It is worth {}.", rounded(values[choice], 3));
+      return reason;
     }
-    text += !found.empty() ? found
-                           : fmt::format(" No result of {} changes {}.", diagram.nodes[instrument].name,
-                                         diagram.nodes[diagram.decisions[diagram.nodes[instrument].known_from]].name);
+    reason.margin = std::max(values[choice] - values[second], 0.0);
+    std::vector<std::string> rivals;
+    for (int option = 0; option < static_cast<int>(values.size()); ++option) {
+      if (option != choice) rivals.push_back(fmt::format("{} for {}", rounded(values[option], 3), options_[option]));
+    }
+    reason.text += fmt::format(" is best{} In all, {} is worth {} against {}, {}.", because(reason, second),
+                               options_[choice], rounded(values[choice], 3), join_some(rivals),
+                               reason.margin <= kTie ? "a tie that goes to the option written first"
+                                                     : "a margin of " + rounded(reason.margin, 3));
+    if (taken != kUnset && values[taken] < values[choice] - kTie)
+      reason.text += fmt::format(" Choosing {} loses {}.", options_[taken], rounded(values[choice] - values[taken], 3));
+    return reason;
   }
-  return text;
-}
 
-DecisionReason reason_in(const Diagram& diagram, int decision, const Assignment& known, int taken) {
-  DecisionReason reason{known, option_values(diagram, decision, known), 0, 0, {}};
-  const std::vector<double>& values = reason.option_values;
-  const std::vector<std::string>& options = diagram.nodes[decision].values;
-  reason.choice = best_option(values);
-  std::vector<std::string> rivals;
-  for (size_t option = 0; option < values.size(); ++option) {
-    if (static_cast<int>(option) == reason.choice) continue;
-    const double lead = std::max(values[reason.choice] - values[option], 0.0);
-    reason.margin = rivals.empty() ? lead : std::min(reason.margin, lead);
-    rivals.push_back(fmt::format("{} for {}", rounded(values[option], 3), options[option]));
+ private:
+  // The rest of the first sentence, and any that go with it.
+  std::string because(const DecisionReason& reason, int second) const {
+    const std::vector<bool>& measures = measuring_.measures;
+    const int choice = reason.choice;
+    const int across =
+        best_among(reason.option_values, [&](int option) { return measures[option] != measures[choice]; });
+    const auto by_utilities = [&] {
+      const std::string text = gains_and_losses(diagram_, decision_, reason.known, choice, second);
+      return text.empty() ? "." : ", because " + text + ".";
+    };
+    if (measuring_.results.empty()) return by_utilities();
+    const int rival = across == kUnset ? second : across;
+    const auto [measured, blind] = measures[choice] ? std::pair(choice, rival) : std::pair(rival, choice);
+    const Turns turns = turns_of(diagram_, measuring_, reason.known, measured, blind);
+    const double cost = measuring_.costs[measured] - measuring_.costs[blind];
+    const double gross = reason.option_values[measured] - reason.option_values[blind] + cost;
+    std::vector<std::string> results;
+    results.reserve(measuring_.results.size());
+    for (const int node : measuring_.results) results.push_back(diagram_.nodes[node].name);
+    if (turns.clauses.empty()) {
+      const std::string useless =
+          turns.complete ? fmt::format("result of {} changes a later decision.", join_some(results)) : "";
+      if (useless.empty()) return by_utilities();
+      return measures[choice] ? by_utilities() + " No " + useless : ", because no " + useless;
+    }
+    const std::string changes =
+        join_some(turns.clauses, "; ") + (turns.complete ? "" : "; and perhaps later decisions");
+    if (measures[choice]) {
+      return fmt::format(", because what it shows changes what is done: {}. That is worth {}, and costs {}.", changes,
+                         rounded(gross, 3), rounded(cost, 3));
+    }
+    return fmt::format(", because {} would cost {} and be worth only {}. With it, {}.",
+                       diagram_.describe(decision_, measured), rounded(cost, 3), rounded(gross, 3), changes);
   }
-  const std::string given = diagram.describe(known);
-  reason.text = fmt::format("{}, {} is best: it is worth {}", given.empty() ? "With nothing known" : "Given " + given,
-                            diagram.describe(decision, reason.choice), rounded(values[reason.choice], 3));
-  if (!rivals.empty()) reason.text += " against " + join_some(rivals);
-  reason.text += rivals.empty()          ? ", and is the only option."
-                 : reason.margin <= kTie ? ", a tie that goes to the option written first."
-                                         : fmt::format(", a margin of {}.", rounded(reason.margin, 3));
-  if (taken != kUnset && values[taken] < values[reason.choice] - kTie) {
-    reason.text +=
-        fmt::format(" Choosing {} loses {}.", options[taken], rounded(values[reason.choice] - values[taken], 3));
-  }
-  reason.text += measurement_sentences(diagram, decision, known);
-  return reason;
-}
+
+  const Diagram& diagram_;
+  int decision_;
+  const std::vector<std::string>& options_;
+  MeasuringDecision measuring_;
+};
 
 }  // namespace
 
 std::vector<DecisionReason> why_decision(const Diagram& diagram, int decision, const Assignment& evidence) {
   const int position = diagram.position_of(decision);
+  const DecisionExplainer explainer(diagram, decision);
   std::vector<DecisionReason> reasons;
   for (const Assignment& known : situations_before(diagram, position, evidence_before(diagram, evidence, position))) {
-    reasons.push_back(reason_in(diagram, decision, known, evidence[decision]));
+    reasons.push_back(explainer.reason_in(known, evidence[decision]));
   }
   return reasons;
 }

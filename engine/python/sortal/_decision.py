@@ -25,7 +25,7 @@ def settings(values: Mapping[str, Any] | None) -> list[str]:
 
 
 class Decision:
-    """Solves a theory with its examples, or a diagram in BIFXML, as `sortal decide` does, and learns from reports.
+    """Solves a theory, whole or as examples select it, or a diagram in BIFXML, as `sortal decide` does, and learns.
 
     The keywords are that command's options. `beliefs` maps a hypothesis to a value, or to a pair of a value and its
     probability. `truth` and `given` map nodes to values. `limits` may set "steps", "cells", "states" and "situations".
@@ -45,6 +45,7 @@ class Decision:
         seen_at_end: Nodes = None,
         tree: bool = False,
         information: bool = False,
+        sensitivity: bool = False,
         thresholds: bool = False,
         why: Nodes = None,
         given: Mapping[str, Any] | None = None,
@@ -64,7 +65,7 @@ class Decision:
         options.without, options.hypotheses = listed(without), listed(hypotheses)
         options.seen_at_end, options.why = listed(seen_at_end), listed(why)
         options.look_ahead, options.tree = look_ahead, tree
-        options.information, options.thresholds = information, thresholds
+        options.information, options.sensitivity, options.thresholds = information, sensitivity, thresholds
         options.threads = threads_of(n_jobs) or _core.available_threads()
         assign(options, {"stages": stages, "runs": simulate, "seed": seed_of(random_state)})
         assign(options.limits, limits or {})
@@ -93,6 +94,10 @@ class Decision:
     def feed(self, text: str) -> list[dict[str, Any]]:
         """The reply to each term of a text in the form of a file of reports."""
         return [json.loads(line) for line in self._session.feed(text).split("\n") if line]
+
+    def to_html(self) -> str:
+        """A self-contained page with the diagram, the policy and the sensitivities, at the present belief."""
+        return self._session.html()
 
     def to_bifxml(self) -> str:
         """One stage at the present belief."""

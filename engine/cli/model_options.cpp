@@ -36,7 +36,7 @@ std::string output_path(const Invocation& invocation, const std::vector<std::str
   std::vector<fs::path> kept(inputs.begin(), inputs.end());
   for (const std::string& input : inputs) {
     // A folder of parts is one table.
-    if (input == invocation.operands[0] || !fs::is_directory(input)) continue;
+    if (std::error_code absent; input == invocation.operands[0] || !fs::is_directory(input, absent)) continue;
     for (const auto& part : fs::recursive_directory_iterator(input, fs::directory_options::skip_permission_denied)) {
       kept.push_back(part);
     }

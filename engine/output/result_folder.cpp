@@ -114,7 +114,10 @@ bool is_from_interrupted_run(const fs::path& model) {
   const fs::path beside = file.parent_path() / kSummaryFile;
   if (file.filename() != "model.json" || !fs::is_regular_file(beside, error)) return false;
   if (::access(beside.c_str(), R_OK) != 0) return false;
-  const auto summary = nlohmann::ordered_json::parse(read_file(beside), nullptr, false);
+  const std::string text = read_file(beside);
+  // Parsing the summary of many classes would take as long as loading the model.
+  if (text.find(name_of(StopReason::kInterrupted)) == std::string::npos) return false;
+  const auto summary = nlohmann::ordered_json::parse(text, nullptr, false);
   return summary.contains("stop_reason") && summary["stop_reason"] == name_of(StopReason::kInterrupted);
 }
 

@@ -29,4 +29,4 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sortalConfigVersion.cmake DESTINATION 
 install(FILES sortal/sortal.h DESTINATION ${headers})
 install(FILES ../analysis/table_lines.h DESTINATION ${headers}/engine/analysis)
 install(FILES ../table/read_options.h DESTINATION ${headers}/engine/table)
-install(FILES ${PROJECT_SOURCE_DIR}/kernels/errors.h DESTINATION ${headers}/kernels)
+install(FILES ${PROJECT_SOURCE_DIR}/kernels/base/errors.h DESTINATION ${headers}/kernels/base)

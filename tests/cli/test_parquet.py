@@ -4,6 +4,7 @@ import json
 import shutil
 import struct
 import subprocess
+import uuid
 
 import polars
 import pyarrow.csv
@@ -148,3 +149,10 @@ def test_a_key_that_the_files_hold_too_is_one_column(with_arrow, sortal, table, 
     frame = polars.from_arrow(table).with_columns(wave=polars.Series([1, 2] * 300))
     frame.write_parquet(tmp_path / "survey", partition_by="wave")
     assert list(columns_of(sortal, tmp_path / "survey")) == frame.columns
+
+
+def test_uuids_are_ids_in_their_usual_spelling(with_arrow, fit, table, tmp_path):
+    ids = [uuid.uuid5(uuid.NAMESPACE_OID, str(row)) for row in range(len(table))]
+    column = pyarrow.array([one.bytes for one in ids], pyarrow.uuid())
+    pyarrow.parquet.write_table(table.append_column("visit", column), tmp_path / "visits.parquet", row_group_size=250)
+    assert fit(tmp_path / "visits.parquet", *QUICK).labels["visit"].tolist() == list(map(str, ids))

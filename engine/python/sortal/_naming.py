@@ -48,7 +48,9 @@ def naming_of(table: Table, model: _core.Model) -> Naming:
         for column, label in zip(columns, table.labels, strict=True)
         if column.feature
     }
-    plain = list(labels) != numbered(len(labels)) and all(name == label for name, label in labels.items())
+    plain = list(labels) != numbered(len(labels)) and all(
+        isinstance(label, str) and name == label for name, label in labels.items()
+    )
     return Naming({} if plain else labels, texts)
 
 

@@ -172,6 +172,15 @@ std::string decimal_text(const ArrayView& view, size_t row) {
   return number_name(number);
 }
 
+constexpr std::string_view kUuidFormat = "w:16";
+
+std::string uuid_text(const ArrayView& view, size_t row) {
+  std::string text;
+  for (const uint8_t byte : view.items<std::array<uint8_t, 16>>()[row]) text += fmt::format("{:02x}", byte);
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, 1, '-');
+  return text;
+}
+
 double float_at(const ArrayView& view, size_t row) {
   if (view.is_null(row)) return std::numeric_limits<double>::quiet_NaN();
   return view.format()[0] == 'g' ? view.items<double>()[row] : widen_as_written(view.items<float>()[row]);
@@ -193,6 +202,7 @@ std::string text_at(const ArrayView& view, size_t row) {
   if (format == "U") return std::string(OffsetStrings<int64_t>(view, row + 1)[row]);
   if (format == "vu") return std::string(ViewedStrings(view, row + 1)[row]);
   if (format == "b") return view.boolean(row) ? "true" : "false";
+  if (format == kUuidFormat) return uuid_text(view, row);
   if (format[0] == 't') return time_text(view, row);
   if (format[0] == 'd') return decimal_text(view, row);
   if (format == "f" || format == "g") return std::isnan(float_at(view, row)) ? "" : number_name(float_at(view, row));
@@ -244,7 +254,7 @@ bool is_readable(const ArrowSchema& type) {
   const bool integer = format.size() == 1 && kIntegerFormats.find(format) != std::string_view::npos;
   if (type.dictionary != nullptr) return integer && is_readable(*type.dictionary);
   const bool time = format.size() >= 3 && format[0] == 't' && format[1] != 'i';
-  return integer || time || is_decimal128(format) || format == "vu" ||
+  return integer || time || is_decimal128(format) || format == "vu" || format == kUuidFormat ||
          (format.size() == 1 && std::string_view("nbfguU").find(format) != std::string_view::npos);
 }
 

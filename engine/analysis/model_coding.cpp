@@ -63,6 +63,12 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
   for (const ColumnInfo& column : model.columns) {
     given.missing_as_value = given.missing_as_value || column.missing_is_value;
     if (used.contains(column.name)) continue;
+    if (!column.list.empty()) {
+      if (used.contains(column.list)) continue;
+      given.lists.push_back(column.list);
+      if (column.use == ColumnUse::kDescribed) given.describe.push_back(column.list);
+      continue;
+    }
     if (column.use == ColumnUse::kId && given.id.empty()) given.id = column.name;
     if (column.use == ColumnUse::kWeights && given.weights.empty()) given.weights = column.name;
     if (column.use == ColumnUse::kDescribed) given.describe.push_back(column.name);

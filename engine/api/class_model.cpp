@@ -93,7 +93,7 @@ std::vector<ColumnDescription> ClassModel::columns() const {
   std::vector<ColumnDescription> columns;
   columns.reserve(model.columns.size());
   for (const ColumnInfo& column : model.columns) {
-    const bool feature = column.use != ColumnUse::kWeights && column.use != ColumnUse::kLabel;
+    const bool feature = column.use != ColumnUse::kWeights && column.use != ColumnUse::kLabel && column.list.empty();
     const auto code = public_code(model.set_of(column), column);
     columns.push_back({column.name, name_of(column.type), feature, model.set_of(column) != nullptr, column.values,
                        column.missing_is_value, public_role(column.use, code.has_value()), code});

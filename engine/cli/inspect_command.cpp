@@ -64,6 +64,7 @@ std::string inspection_json(const Dataset& data) {
     item["filled"] = column.filled;
     item["missing"] = column.missing;
     if (!column.reason.empty()) item["reason"] = column.reason;
+    if (!column.unit.empty()) item["unit"] = column.unit;
     if (!column.values.empty()) item["values"] = column.values;
     if (const NumericRange* range = inspected_range(data, column)) {
       item["low"] = range->low;
@@ -86,6 +87,7 @@ void add_inspect_options(po::options_description& options) {
 ExitStatus run_inspect(const Invocation& invocation) {
   ReadOptions options = table_options(invocation.given);
   options.threads = invocation.threads;
+  options.needs_columns = false;
   Collective alone;
   Dataset& data = keep_until_exit(read_dataset(invocation.operands, options, alone));
   print_result(invocation.flag("json") ? inspection_json(data) : inspection_text(data));

@@ -45,6 +45,16 @@ std::string text_option(const po::variables_map& given, const char* name) {
   return given.contains(name) ? given[name].as<std::string>() : "";
 }
 
+size_t rows_option(const po::variables_map& given, const char* name, size_t least) {
+  const std::string text = text_option(given, name);
+  size_t rows = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rows);
+  if (error != std::errc() || end != text.data() + text.size() || rows < least) {
+    throw UsageError(fmt::format("--{} takes a whole number, {} or more, not '{}'", name, least, text));
+  }
+  return rows;
+}
+
 char separator_named(const std::string& text) {
   if (text == "tab" || text == "\\t") return '\t';
   if (text == "space") return ' ';
@@ -85,6 +95,9 @@ void add_layout_options(po::options_description& options) {
   add("encoding", text_value("NAME"), "the encoding of the text, such as windows-1252 or utf-16 (default: UTF-8)");
   add("no-header", po::bool_switch(), "the first line is data; columns are named 1, 2, ...");
   add("header", po::bool_switch(), "the first line names the columns, even if it looks like data");
+  add("skip-rows", text_value("N"), "skip this many lines at the top of each file (default: titles are found)");
+  add("header-rows", text_value("N"),
+      "the header has this many rows, of which the first has the names (default: found)");
 }
 
 constexpr const char* kReadingTitle = "Reading the table";
@@ -103,6 +116,7 @@ void add_table_options(po::options_description& options) {
   add("categorical", list_value("all|COLS"), "columns whose values are names; COLS is names or positions: age,sex,5-9");
   add("real", list_value("COLS"), "columns of measurements");
   add("count", list_value("COLS"), "columns of counts");
+  add("lists", list_value("COLS"), "columns that list choices, such as a;c;d, to become one column for each choice");
   add("ignore", list_value("COLS"), "columns to leave out");
   add("describe", list_value("COLS"), "columns to describe for each class, without letting them shape the classes");
   add("missing-as-value", po::bool_switch(), "treat missing as one more value of each categorical column");
@@ -119,12 +133,16 @@ ReadOptions table_options(const po::variables_map& given) {
   if (given.contains("decimal")) options.format.decimal_mark = decimal_mark_named(text_option(given, "decimal"));
   if (flag("header") && flag("no-header")) throw UsageError("give --header or --no-header, not both");
   if (flag("header") || flag("no-header")) options.format.header = flag("header");
+  if (given.contains("skip-rows")) options.format.skip_rows = rows_option(given, "skip-rows", 0);
+  if (given.contains("header-rows")) options.format.header_rows = rows_option(given, "header-rows", 1);
+  if (flag("no-header") && options.format.header_rows) throw UsageError("give --header-rows or --no-header, not both");
   if (given.contains("missing")) options.missing = listed_items(given, "missing");
   options.missing_as_value = flag("missing-as-value");
   options.categorical = listed_items(given, "categorical");
   options.all_categorical = std::erase(options.categorical, "all") > 0;
   options.real = listed_items(given, "real");
   options.count = listed_items(given, "count");
+  options.lists = listed_items(given, "lists");
   options.ignore = listed_items(given, "ignore");
   options.describe = listed_items(given, "describe");
   options.id = text_option(given, "id");

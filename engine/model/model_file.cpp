@@ -109,6 +109,15 @@ void visit_column(Info& column, Visit visit) {
   visit("missing_texts", column.missing_texts);
 }
 
+// Few columns have these, so they are left out when empty.
+template <class Info, class Visit>
+void visit_cell_form(Info& column, Visit visit) {
+  visit("unit", column.unit);
+  visit("choice", column.choice);
+  visit("list", column.list);
+  visit("list_separator", column.list_separator);
+}
+
 auto writing_to(Json& json) {
   return [&json](const char* key, const auto& value) { json[key] = value; };
 }
@@ -116,6 +125,9 @@ auto writing_to(Json& json) {
 Json column_json(const Model& model, const ColumnInfo& column) {
   Json json;
   visit_column(column, writing_to(json));
+  visit_cell_form(column, [&](const char* key, const std::string& text) {
+    if (!text.empty()) json[key] = text;
+  });
   json["type"] = name_of(column.type);
   json["use"] = name_of(column.use);
   const ColumnSet* set = model.set_of(column);
@@ -218,6 +230,7 @@ NumericScale read_scale(const Json& json) {
 ColumnInfo read_column(const Json& json) {
   ColumnInfo column;
   visit_column(column, reading_from(json));
+  visit_cell_form(column, [&](const char* key, std::string& text) { text = json.value(key, ""); });
   const auto type = column_type_named(json.at("type").get<std::string>());
   const auto use = column_use_named(json.at("use").get<std::string>());
   if (!type || !use) throw InputError("a column has an unknown type or use");

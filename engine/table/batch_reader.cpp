@@ -5,9 +5,15 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "engine/system/option_spelling.h"
+#include "engine/table/cells/missing_marks.h"
+#include "engine/table/columns/cell_readings.h"
 #include "engine/table/columns/column_request.h"
+#include "engine/table/columns/table_checks.h"
 #include "engine/table/columns/table_notes.h"
+#include "engine/table/columns/totals_row.h"
 #include "engine/table/packing/packer.h"
 #include "engine/table/staging/row_source.h"
 #include "engine/table/staging/staging.h"
@@ -22,6 +28,14 @@ struct BatchReader::Model {
   std::shared_ptr<const Schema> schema;
   std::shared_ptr<const Schema> described;
   std::vector<std::optional<ValueIndex>> values;
+  std::map<size_t, ValueIndex> values_in_lists;
+
+  // Null unless the column is numeric.
+  const NumericRange* range_of(const ColumnInfo& column) const {
+    if (column.type == ColumnType::kCategorical) return nullptr;
+    const auto& scale = (column.use == ColumnUse::kShapes ? schema : described)->columns()[column.number].scale;
+    return scale ? &scale->range : nullptr;
+  }
 
   bool reads(const ColumnInfo& column) const {
     return column.use == ColumnUse::kShapes || column.use == ColumnUse::kLabel ||
@@ -36,19 +50,29 @@ constexpr size_t kPiecesInRound = 6;
 
 // How the input's columns meet the model's.
 struct ColumnMatch {
-  ColumnMatch(const BatchReader::Model& model, const std::vector<std::string>& names, const ReadOptions& options,
-              bool keep_cells)
-      : intakes(names.size(), keep_cells ? Intake::kText : Intake::kSkip) {
+  ColumnMatch(const BatchReader::Model& model, const RowSource& input, const ReadOptions& options, bool keep_cells)
+      : intakes(input.names().size(), keep_cells ? Intake::kText : Intake::kSkip),
+        readings(intakes.size()),
+        known(intakes.size()) {
+    const std::vector<std::string>& names = input.names();
     const ColumnFinder finder(names);
     header.names = names;
     for (size_t column = 0; column < model.columns.size(); ++column) {
       const ColumnInfo& info = model.columns[column];
       if (info.use == ColumnUse::kId) id = finder.find_name(info.name);
       if (!model.reads(info)) continue;
-      const std::optional<ValueIndex>& values = model.values[column];
-      const std::optional<size_t> source = finder.find_name(info.name);
-      packed.push_back({&info, values ? &*values : nullptr, source});
-      if (source) intakes[*source] = values ? Intake::kNames : keep_cells ? Intake::kText : Intake::kNumbers;
+      const std::optional<ValueIndex>& own_values = model.values[column];
+      const ValueIndex* values = own_values ? &*own_values : nullptr;
+      std::optional<size_t> source = finder.find_name(info.name);
+      if (source) {
+        known[*source] = &info;
+        readings[*source] = cell_reading_of(info, options.missing == kDefaultMissing);
+      } else if (!info.list.empty() && values != nullptr) {
+        source = finder.find_name(info.list);
+        values = &model.values_in_lists.at(column);
+      }
+      packed.push_back({&info, values, source});
+      if (source) intakes[*source] = values != nullptr ? Intake::kNames : keep_cells ? Intake::kText : Intake::kNumbers;
       if (!source && info.use == ColumnUse::kShapes) header.absent.push_back(info.name);
     }
     if (!header.absent.empty() && header.absent.size() == model.schema->columns().size()) {
@@ -60,10 +84,14 @@ struct ColumnMatch {
     if (weights && intakes[*weights] == Intake::kSkip) intakes[*weights] = Intake::kNumbers;
     if (id && intakes[*id] != Intake::kNames) intakes[*id] = Intake::kText;
     if (id) header.id = names[*id];
+    // A row of totals has its label there.
+    if (input.has_header_line() && intakes[0] == Intake::kSkip) intakes[0] = Intake::kText;
   }
 
   InputHeader header;
   std::vector<Intake> intakes;
+  std::vector<CellReading> readings;
+  std::vector<const ColumnInfo*> known;  // For each column of the input, the one that the model reads from it.
   std::vector<PackedColumn> packed;
   std::optional<size_t> id;
   std::optional<size_t> weights;
@@ -113,13 +141,16 @@ class BatchRun {
       : model_(model),
         source_(source),
         handler_(handler),
-        match_(model, source.names(), options, handler.keep_cells),
-        staging_(source, match_.intakes, options),
+        match_(model, source, options, handler.keep_cells),
+        staging_(source, match_.intakes, options, match_.readings),
+        totals_(staging_, source.names(), match_.known),
+        mark_is_given_(options.format.decimal_mark.has_value()),
         packer_(staging_, match_.packed),
         workspaces_(staging_.workers()) {}
 
   BatchSummary run() {
     if (handler_.header) handler_.header(match_.header);
+    if (handler_.rows_are_cases) source_.keep_last_blank_rows();
     Collective alone;
     while (!staging_.ended()) run_round(staging_.read(kPiecesInRound * staging_.workers(), alone));
     summary_.notes = source_.notes();
@@ -127,6 +158,7 @@ class BatchRun {
       summary_.notes.push_back(
           fmt::format("Absent from the table, and so missing in every row: {}.", shown_list(match_.header.absent, 40)));
     }
+    note_marks();
     unseen_.report(match_.packed, summary_);
     return std::move(summary_);
   }
@@ -138,7 +170,56 @@ class BatchRun {
     std::vector<UnseenCell> unseen;
   };
 
+  // New rows may have a code for missing that the training rows happened to lack. As in a fit, the column must have no
+  // other negatives, of which the first piece is the judge.
+  void find_new_codes(std::vector<Piece>& pieces) {
+    std::vector<double> scratch;
+    for (size_t column = 0; column < match_.known.size(); ++column) {
+      const NumericRange* range = range_read_from(column);
+      CellReading& reading = match_.readings[column];
+      if (range == nullptr || range->low < 0 || !reading.marks_are_missing) continue;
+      const std::span<const double> numbers = staging_.numbers(pieces.front(), column, scratch);
+      if (std::any_of(numbers.begin(), numbers.end(), [](double x) { return x < 0 && !is_missing_code(x); })) continue;
+      reading.missing.insert(reading.missing.end(), {"-99", "-999", "-9999"});
+      staging_.reread(pieces, column, reading);
+    }
+  }
+
+  const NumericRange* range_read_from(size_t column) const {
+    return match_.known[column] == nullptr ? nullptr : model_.range_of(*match_.known[column]);
+  }
+
+  void note_marks() {
+    std::set<size_t> columns;
+    for (Packer::Workspace& workspace : workspaces_) columns.merge(workspace.with_marks);
+    std::vector<std::string> names;
+    names.reserve(columns.size());
+    for (const size_t column : columns) names.push_back(match_.header.names[column]);
+    if (names.empty()) return;
+    summary_.notes.push_back(
+        fmt::format("Marks or codes such as '.' and -999 were read as missing in {}. {} changes the list.",
+                    shown_list(names), spelled("missing")));
+  }
+
+  // A number like 3,016 where the training rows had numbers like 3.141.
+  void refuse_mixed_marks(const std::vector<Piece>& pieces) const {
+    for (size_t column = 0; column < match_.known.size(); ++column) {
+      const double least = staging_.least_grouped(column);
+      const NumericRange* range = range_read_from(column);
+      if (std::isinf(least) || range == nullptr || range->precision >= 1 ||
+          least <= 10 * std::max(range->high, -range->low)) {
+        continue;
+      }
+      const Refusal refusal = refusal_of_grouped(least, source_.style());
+      const std::string cell = name_first_cell(staging_, pieces, column, match_.header.names[column], refusal);
+      if (!cell.empty()) throw InputError(fmt::format("{} {}", cell, refusal.complaint));
+    }
+  }
+
   void run_round(std::vector<Piece> pieces) {
+    if (summary_.rows == 0 && !pieces.empty()) find_new_codes(pieces);
+    if (handler_.rows_are_cases) totals_.add(pieces);
+    if (!mark_is_given_) refuse_mixed_marks(pieces);
     packer_.learn_entries(1);
     std::vector<Work> round;
     round.reserve(pieces.size());
@@ -182,6 +263,8 @@ class BatchRun {
   const BatchHandler& handler_;
   ColumnMatch match_;
   Staging staging_;
+  TotalsWatch totals_;
+  bool mark_is_given_;
   Packer packer_;
   std::vector<Packer::Workspace> workspaces_;
   UnseenTally unseen_;
@@ -199,6 +282,7 @@ BatchReader::BatchReader(std::vector<ColumnInfo> columns, std::shared_ptr<const 
   for (const ColumnInfo& column : model->columns) {
     std::optional<ValueIndex>& values = model->values.emplace_back();
     if (model->reads(column) && column.type == ColumnType::kCategorical) values.emplace(column);
+    if (values && !column.list.empty()) model->values_in_lists.try_emplace(model->values.size() - 1, column, true);
   }
   model_ = model;
 }

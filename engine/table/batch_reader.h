@@ -44,6 +44,8 @@ struct BatchHandler {
   std::function<std::string(const Batch&, int worker)> process;
   std::function<void(Batch&, std::string& processed)> finish;
   bool keep_cells = false;
+  // Then rows without a filled cell count at the end of a file too, and a last row of totals is an error.
+  bool rows_are_cases = true;
 };
 
 struct UnseenValue {

@@ -42,6 +42,13 @@ struct ColumnInfo {
   std::vector<std::string> values;
   bool missing_is_value = false;  // The last value stands for a missing cell.
 
+  std::string unit;  // What a numeric column's cells have beside their numbers, such as % or $.
+  // In a column of no and yes that stands for ticks: the text of a tick. A blank is no.
+  std::string choice;
+  // If the ticks are in the lists of another column: its name, and what stands between their items.
+  std::string list;
+  std::string list_separator;
+
   // These count rows of weight above 0, once each.
   uint64_t filled = 0;
   uint64_t missing = 0;

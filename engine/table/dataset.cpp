@@ -5,16 +5,24 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <map>
+#include <numeric>
 #include <optional>
+#include <unordered_set>
 
+#include "engine/system/option_spelling.h"
 #include "engine/table/agreement.h"
+#include "engine/table/columns/cell_readings.h"
+#include "engine/table/columns/choice_lists.h"
 #include "engine/table/columns/column_profile.h"
 #include "engine/table/columns/column_request.h"
 #include "engine/table/columns/column_sample.h"
 #include "engine/table/columns/column_typing.h"
+#include "engine/table/columns/matrices.h"
 #include "engine/table/columns/recodings.h"
 #include "engine/table/columns/table_checks.h"
 #include "engine/table/columns/table_notes.h"
+#include "engine/table/columns/ticks.h"
 #include "engine/table/limits.h"
 #include "engine/table/packing/packer.h"
 #include "engine/table/staging/row_source.h"
@@ -42,7 +50,11 @@ class DatasetBuilder {
         options_(options),
         collective_(collective),
         requests_(requests_of(source.names(), options)),
-        staging_(source, intakes_of(requests_), options) {}
+        staging_(source, intakes_of(requests_), options) {
+    for (size_t column = 0; column < requests_.size(); ++column) {
+      requests_[column].is_unnamed = options.format.header != false && source.written_names()[column].empty();
+    }
+  }
 
   Dataset build() {
     pieces_ = staging_.read(SIZE_MAX, collective_);
@@ -52,6 +64,7 @@ class DatasetBuilder {
     settle_recodings(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, plans_, collective_);
     choose_id();
     make_schemas();
+    if (options_.needs_columns) refuse_if_nothing_shapes();
     together(collective_, [&] { pack(); });
     return std::move(dataset_);
   }
@@ -102,26 +115,75 @@ class DatasetBuilder {
     const size_t columns = requests_.size();
     std::vector<bool> wanted(columns);
     for (size_t column = 0; column < columns; ++column) wanted[column] = requests_[column].use != ColumnUse::kSetAside;
-    const std::vector<ColumnProfile> profiles = profile_columns(staging_, pieces_, wanted, threads_, collective_);
+    std::vector<ColumnProfile> profiles = profile_columns(staging_, pieces_, wanted, threads_, collective_);
     const TableChecks checks{staging_, pieces_, requests_, profiles, collective_};
     if (!options_.format.header && source_.has_header_line()) checks.refuse_header_in_data();
+    reread_columns(profiles);
     checks.refuse_totals_row();
+    if (!options_.format.decimal_mark) checks.refuse_mixed_marks();
 
-    const TypingOptions typing{options_.missing_as_value, mean_weight, &staging_.lexicon()};
     plans_.resize(columns);
-    parallel_for(columns, threads_, [&](size_t column, int /*worker*/) {
-      plans_[column] = start_plan(requests_[column], profiles[column], typing);
-    });
-    std::vector<SampleKind> needs(columns);
-    for (size_t column = 0; column < columns; ++column) {
-      if (const auto& refusal = plans_[column].refusal) checks.refuse(column, *refusal);
-      needs[column] = plans_[column].needs;
-      only_numbers_.push_back(profiles[column].cells_of(CellKind::kNumber) == profiles[column].filled());
+    const std::vector<ColumnSample> samples = type_columns(std::vector(columns, true), checks, mean_weight);
+    for (const MatrixType& matrix : type_matrices(requests_, profiles, plans_, samples)) {
+      std::vector<bool> changed(columns);
+      for (const size_t column : matrix.changed) {
+        changed[column] = requests_[column].in_matrix = true;
+        requests_[column].type = matrix.type;
+        if (matrix.type == ColumnType::kCategorical) staging_.take_as_names(column);
+      }
+      profile_again(changed, profiles);
+      type_columns(changed, checks, mean_weight);
+      dataset_.notes.push_back(matrix.note);
     }
-    const std::vector<ColumnSample> samples = sample_columns(staging_, pieces_, profiles, needs, threads_, collective_);
-    parallel_for(columns, threads_, [&](size_t column, int /*worker*/) {
-      finish_plan(plans_[column], requests_[column], profiles[column], samples[column]);
+    settle_ticks(requests_, profiles, plans_);
+    if (std::string note = checks.note_on_high_codes(); !note.empty()) dataset_.notes.push_back(std::move(note));
+    for (const ColumnProfile& profile : profiles) {
+      only_numbers_.push_back(profile.cells_of(CellKind::kNumber) == profile.filled());
+    }
+  }
+
+  // Some cells mean another thing than they seemed to, now that their columns are known.
+  void reread_columns(std::vector<ColumnProfile>& profiles) {
+    const std::vector<CellReading> readings = find_cell_readings(
+        staging_, pieces_, requests_, profiles, options_.missing == kDefaultMissing, threads_, collective_);
+    std::vector<bool> changed(readings.size());
+    for (size_t column = 0; column < readings.size(); ++column) changed[column] = readings[column] != CellReading();
+    if (std::find(changed.begin(), changed.end(), true) == changed.end()) return;
+    parallel_for(readings.size(), threads_, [&](size_t column, int /*worker*/) {
+      if (changed[column]) staging_.reread(pieces_, column, readings[column]);
     });
+    profile_again(changed, profiles);
+  }
+
+  void profile_again(const std::vector<bool>& wanted, std::vector<ColumnProfile>& profiles) {
+    std::vector<ColumnProfile> fresh = profile_columns(staging_, pieces_, wanted, threads_, collective_);
+    for (size_t column = 0; column < wanted.size(); ++column) {
+      if (wanted[column]) profiles[column] = std::move(fresh[column]);
+    }
+  }
+
+  // Makes the plans of these columns, and returns the samples that they took.
+  std::vector<ColumnSample> type_columns(const std::vector<bool>& wanted, const TableChecks& checks,
+                                         double mean_weight) {
+    const std::vector<ColumnProfile>& profiles = checks.profiles;
+    std::vector<SampleKind> needs(wanted.size());
+    parallel_for(wanted.size(), threads_, [&](size_t column, int /*worker*/) {
+      if (!wanted[column]) return;
+      const TypingOptions typing{options_.missing_as_value, mean_weight, &staging_.lexicon(column)};
+      plans_[column] = start_plan(requests_[column], profiles[column], typing);
+      if (!plans_[column].refusal) needs[column] = plans_[column].needs;
+    });
+    std::vector<ColumnSample> samples = sample_columns(staging_, pieces_, profiles, needs, threads_, collective_);
+    parallel_for(wanted.size(), threads_, [&](size_t column, int /*worker*/) {
+      if (!wanted[column]) return;
+      settle_list(plans_[column], requests_[column], profiles[column], samples[column], staging_.lexicon(column),
+                  options_.format.decimal_mark.has_value());
+      if (!plans_[column].refusal) finish_plan(plans_[column], requests_[column], profiles[column], samples[column]);
+    });
+    for (size_t column = 0; column < wanted.size(); ++column) {
+      if (const auto& refusal = plans_[column].refusal) checks.refuse(column, *refusal);
+    }
+    return samples;
   }
 
   // The one that the user gave, or else the first that is named like one, or else the first.
@@ -136,10 +198,51 @@ class DatasetBuilder {
     if (id_column_) plans_[*id_column_].info.use = ColumnUse::kId;
   }
 
+  // The choices of lists follow the columns of the input.
+  void plan_choices() {
+    sources_.resize(requests_.size());
+    std::iota(sources_.begin(), sources_.end(), 0);
+    std::unordered_set<std::string> names;
+    for (size_t column = 0; column < requests_.size(); ++column) {
+      for (ColumnInfo& choice : std::exchange(plans_[column].choices, {})) {
+        if (names.empty()) names.insert(source_.names().begin(), source_.names().end());
+        while (!names.insert(choice.name).second) choice.name += '_';
+        plans_.emplace_back().info = std::move(choice);
+        sources_.push_back(column);
+      }
+    }
+  }
+
+  // Rows that are all alike are one class.
+  void refuse_if_nothing_shapes() const {
+    if (!dataset_.table.schema().columns().empty()) return;
+    std::map<std::string, std::vector<std::string>> unused;
+    bool has_constant = false;
+    bool rows_differ = false;
+    for (const ColumnInfo& column : dataset_.columns) {
+      if (column.use == ColumnUse::kWeights || column.use == ColumnUse::kLabel) continue;
+      has_constant |= column.type == ColumnType::kConstant;
+      rows_differ |= column.type != ColumnType::kConstant && column.type != ColumnType::kEmpty;
+      const bool described = column.use == ColumnUse::kDescribed;
+      unused[described               ? "it is only described"
+             : column.reason.empty() ? "it is the ID"
+                                     : column.reason]
+          .push_back(column.name);
+    }
+    if (has_constant && !rows_differ) return;
+    std::string reasons;
+    for (const auto& [reason, names] : unused) reasons += fmt::format(" {}: {}.", shown_list(names, 5), reason);
+    throw InputError(
+        fmt::format("there is nothing to model: no column can shape the classes.{} Check {}, or give columns "
+                    "to {} or {}",
+                    reasons, spelled("separator"), spelled("categorical"), spelled("real")));
+  }
+
   void make_schemas() {
     const auto shaping = std::make_shared<Schema>();
     const auto described = std::make_shared<Schema>();
     std::vector<std::string> notes;
+    plan_choices();
     for (ColumnPlan& plan : plans_) {
       ColumnInfo& info = dataset_.columns.emplace_back(std::move(plan.info));
       notes.insert(notes.end(), plan.notes.begin(), plan.notes.end());
@@ -174,14 +277,15 @@ class DatasetBuilder {
   }
 
   void pack() {
-    std::vector<std::optional<ValueIndex>> indexes(requests_.size());
-    parallel_for(requests_.size(), threads_, [&](size_t column, int /*worker*/) {
-      if (dataset_.columns[column].type == ColumnType::kCategorical) indexes[column].emplace(dataset_.columns[column]);
+    std::vector<std::optional<ValueIndex>> indexes(sources_.size());
+    parallel_for(sources_.size(), threads_, [&](size_t column, int /*worker*/) {
+      const ColumnInfo& info = dataset_.columns[column];
+      if (info.type == ColumnType::kCategorical) indexes[column].emplace(info, !info.list.empty());
     });
     std::vector<PackedColumn> columns;
-    for (size_t column = 0; column < requests_.size(); ++column) {
+    for (size_t column = 0; column < sources_.size(); ++column) {
       const std::optional<ValueIndex>& index = indexes[column];
-      columns.push_back({&dataset_.columns[column], index ? &*index : nullptr, column});
+      columns.push_back({&dataset_.columns[column], index ? &*index : nullptr, sources_[column]});
     }
     Packer packer(staging_, std::move(columns));
     packer.learn_entries(threads_);
@@ -245,6 +349,7 @@ class DatasetBuilder {
   std::vector<Piece> pieces_;
   int threads_ = 1;
   std::vector<ColumnPlan> plans_;
+  std::vector<size_t> sources_;  // For each column of the dataset, the column of the input that it is read from.
   std::vector<bool> only_numbers_;
   std::optional<size_t> id_column_;
   Dataset dataset_;

@@ -19,7 +19,7 @@ namespace sortal {
 
 // The tables, IDs and labels hold this process's rows. The rest is the same in every process.
 struct Dataset {
-  std::vector<ColumnInfo> columns;              // Every column of the input, in order.
+  std::vector<ColumnInfo> columns;              // Every column of the input in order, then the choices of lists.
   Table table{std::make_shared<Schema>()};      // The columns that shape the classes, with the weights.
   Table described{std::make_shared<Schema>()};  // The same blocks and weights; no blocks if it has no columns.
   TextColumn ids;                               // Empty without an ID column.

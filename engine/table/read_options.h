@@ -1,6 +1,7 @@
 // How to read a table: its text, and the part that each column plays.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <optional>
 #include <string>
@@ -15,6 +16,8 @@ struct TextFormat {
   std::optional<bool> header;  // False: the first line is data, and the columns are named 1, 2, ...
   std::optional<char> separator;
   std::optional<char> decimal_mark;
+  size_t skip_rows = 0;                    // Lines at the top of each file that are not read.
+  std::optional<size_t> header_rows = {};  // The first has the names, and the others are skipped.
 };
 
 inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"};
@@ -22,14 +25,16 @@ inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"
 // A column is given by its name or, if no column has that name, by its position from 1 or a range such as 3-7.
 struct ReadOptions {
   TextFormat format;
-  std::vector<std::string> missing =
-      kDefaultMissing;            // Texts that mean missing, in any letter case. A blank always does.
+  // Texts that mean missing, in any letter case. A blank always does. With the default list, so do the marks and codes
+  // of other programs, such as . and -999, where the table shows that they are no values.
+  std::vector<std::string> missing = kDefaultMissing;
   bool missing_as_value = false;  // In categorical columns, missing is one more value.
 
   bool all_categorical = false;  // For the columns that no other option names.
   std::vector<std::string> categorical;
   std::vector<std::string> real;
   std::vector<std::string> count;
+  std::vector<std::string> lists;  // Each cell lists choices, and each choice becomes a column of no and yes.
   std::vector<std::string> ignore;
   std::vector<std::string> describe;  // Described for each class, without shaping the classes.
   std::vector<std::string> labels;    // Kept aside as categories: classes that the user gives.
@@ -37,6 +42,7 @@ struct ReadOptions {
   std::string weights;
   std::vector<std::pair<std::string, double>> precision;
 
+  bool needs_columns = true;  // A table with nothing to model is an error, unless its rows are all alike.
   int threads = 1;
   std::function<bool()> stop;  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
 };

@@ -4,6 +4,7 @@
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/uniset.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
@@ -31,6 +32,19 @@ std::string normalised(const icu::Normalizer2* (*instance)(UErrorCode&), std::st
   return result;
 }
 
+// Normal form KC, but for the characters that it would give another meaning: 10² is not 102.
+const icu::Normalizer2* plain_forms(UErrorCode& status) {
+  const icu::Normalizer2* const compatibility = icu::Normalizer2::getNFKCInstance(status);
+  if (U_FAILURE(status)) return nullptr;
+  static const auto* const changed = [&] {
+    static icu::UnicodeSet set(u"[^[:dt=Super:][:dt=Sub:][:dt=Fraction:][:dt=Circle:]]", status);
+    set.freeze();
+    return &set;
+  }();
+  static const icu::FilteredNormalizer2 form(*compatibility, *changed);
+  return &form;
+}
+
 }  // namespace
 
 bool is_ascii(std::string_view text) {
@@ -46,7 +60,7 @@ size_t valid_utf8_length(std::string_view text) {
 }
 
 std::string composed(std::string_view text) { return normalised(icu::Normalizer2::getNFCInstance, text); }
-std::string compatible(std::string_view text) { return normalised(icu::Normalizer2::getNFKCInstance, text); }
+std::string compatible(std::string_view text) { return normalised(plain_forms, text); }
 
 std::string folded(std::string_view text) {
   std::string result;

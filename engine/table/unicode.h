@@ -15,7 +15,7 @@ bool is_ascii(std::string_view text);
 size_t valid_utf8_length(std::string_view text);
 
 std::string composed(std::string_view text);    // Normal form C.
-std::string compatible(std::string_view text);  // Normal form KC, in which wide digits and spaces are plain ones.
+std::string compatible(std::string_view text);  // Wide digits, ligatures and spaces become plain ones.
 std::string folded(std::string_view text);      // Compatible, and without letter case.
 
 // Whether the text has two different letters, and each word is in small letters, in capitals, or has one capital first.

@@ -281,7 +281,7 @@ def test_saved_forms_read_as_the_clean_file(inspect, mixed, form):
     assert (saved["rows"], saved["columns"]) == (clean["rows"], clean["columns"])
 
 
-@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16-le"])
 def test_other_encodings_need_the_option(inspect, refusal, mixed, encoding):
     saved = mixed.to_csv(index=False).encode(encoding)
     assert "line " in refusal(saved) and "--encoding" in refusal(saved)
@@ -419,17 +419,6 @@ def test_categorical_tables_have_the_values_that_pandas_finds(sortal, real_data,
     assert [(set(one["values"]), one["missing"]) for one in report["columns"]] == [
         (set(map(str, cells.cat.categories)), cells.isna().sum()) for _, cells in table.items()
     ]
-
-
-@pytest.mark.parametrize(("form", "unit"), [("{} mm", "mm"), ("{}%", "%"), ("${}", "$"), ("{} €", "€")])
-@pytest.mark.parametrize("distinct", [20, ROWS])
-def test_numbers_with_a_unit_get_a_note(sortal, write, base, form, unit, distinct):
-    numbers = np.arange(ROWS) % distinct
-    table = base.assign(x=[form.format(n + 0.5) for n in numbers], room=[f"room{n}" for n in numbers])
-    table["photo"] = [f"{n}.jpg" for n in numbers]
-    notes = [line for line in sortal("inspect", write(table)).stdout.splitlines() if "remove the unit" in line]
-    assert any("'x'" in note and f"the unit '{unit}'" in note for note in notes)
-    assert not any("room" in note or "photo" in note for note in notes)
 
 
 def test_values_written_with_a_guard_against_formulas_are_known_when_read_back(sortal, fit, write, base):

@@ -8,4 +8,6 @@ function(sortal_add_fuzzer name library example)
 endfunction()
 
 sortal_add_fuzzer(reader sortal_table penguins/penguins.csv)
+find_package(ZLIB REQUIRED)
+target_link_libraries(reader_fuzzer PRIVATE ZLIB::ZLIB)
 sortal_add_fuzzer(theory sortal_decide decide/robot.theory)

@@ -1,7 +1,10 @@
-// libFuzzer target: any bytes give a table or an input error, and the same one however they are cut into chunks.
+// libFuzzer target: any bytes give a table or an input error, and the same one however they are cut into chunks
+// or compressed.
 // scripts/fuzz builds and runs it.
 #include <sys/mman.h>
 #include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -14,8 +17,13 @@
 namespace sortal {
 namespace {
 
-ReadOptions options_from(uint8_t bits) {
+ReadOptions options_from(uint8_t bits, uint8_t more_bits) {
   ReadOptions options;
+  options.needs_columns = false;
+  if ((more_bits & 3) == 1) options.format.skip_rows = 1;
+  if ((more_bits & 3) == 2) options.format.header_rows = 2;
+  if ((more_bits & 12) == 4) options.lists = {"1"};
+  if ((more_bits & 48) == 16) options.format.separator = ' ';
   if ((bits & 3) == 1) options.format.header = false;
   if ((bits & 3) == 2) options.format.header = true;
   if ((bits & 12) == 4) options.format.encoding = "windows-1252";
@@ -34,8 +42,42 @@ void check_streaming(const std::string& path, const ReadOptions& options, const 
   handler.finish = [&](Batch& batch, std::string&) {
     for (std::string& row : testing::row_texts(batch.table)) rows.push_back(std::move(row));
   };
-  const BatchSummary summary = BatchReader(data.columns, data.table.shared_schema()).read({path}, options, handler);
+  handler.rows_are_cases = false;
+  const BatchReader reader(data.columns, data.table.shared_schema());
+  const BatchSummary summary = reader.read({path}, options, handler);
   if (!summary.unseen.empty() || rows != testing::row_texts(data.table)) std::abort();
+
+  // As for `predict`, which keeps the last blank rows, and may take a row for totals that has weight 0.
+  handler.rows_are_cases = true;
+  try {
+    if (reader.read({path}, options, handler).rows < summary.rows) std::abort();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("totals") == std::string_view::npos) std::abort();
+  }
+}
+
+// The text as gzip, in two members.
+std::string gzipped(std::string_view text) {
+  std::string members;
+  for (const std::string_view part : {text.substr(0, text.size() / 2), text.substr(text.size() / 2)}) {
+    z_stream stream{};
+    deflateInit2(&stream, 1, Z_DEFLATED, 16 + 9, 1, Z_DEFAULT_STRATEGY);
+    std::string member(deflateBound(&stream, part.size()), '\0');
+    stream.next_in = reinterpret_cast<const Bytef*>(part.data());
+    stream.avail_in = part.size();
+    stream.next_out = reinterpret_cast<Bytef*>(member.data());
+    stream.avail_out = member.size();
+    if (deflate(&stream, Z_FINISH) != Z_STREAM_END) std::abort();
+    members += member.substr(0, stream.total_out);
+    deflateEnd(&stream);
+  }
+  return members;
+}
+
+std::string path_holding(std::string_view bytes) {
+  static const int descriptor = memfd_create("table", 0);
+  if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, bytes.data(), bytes.size(), 0) < 0) std::abort();
+  return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
 // Which of several faults is met first may depend on the chunks, so all refusals are alike here.
@@ -56,13 +98,15 @@ std::string outcome(const std::string& path, const ReadOptions& options, size_t 
 }  // namespace
 }  // namespace sortal
 
-// The first byte chooses the options, and the second the size of a chunk.
+// The first and third bytes choose the options, and the second the size of a chunk.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  if (size < 2) return 0;
-  static const int descriptor = memfd_create("table", 0);
-  if (ftruncate(descriptor, 0) != 0 || pwrite(descriptor, bytes + 2, size - 2, 0) < 0) std::abort();
-  const std::string path = fmt::format("/proc/self/fd/{}", descriptor);
-  const sortal::ReadOptions options = sortal::options_from(bytes[0]);
-  if (sortal::outcome(path, options, 0) != sortal::outcome(path, options, 1 + bytes[1])) std::abort();
+  if (size < 3) return 0;
+  const std::string_view text(reinterpret_cast<const char*>(bytes) + 3, size - 3);
+  const sortal::ReadOptions options = sortal::options_from(bytes[0], bytes[2]);
+  const std::string whole = sortal::outcome(sortal::path_holding(text), options, 0);
+  // An archive is read from its directory if it is a file, and from its start if it is compressed.
+  const bool compress = bytes[2] >= 192 && text.find('\0') == std::string_view::npos;
+  const std::string path = sortal::path_holding(compress ? sortal::gzipped(text) : text);
+  if (whole != sortal::outcome(path, options, 1 + bytes[1])) std::abort();
   return 0;
 }

@@ -46,6 +46,29 @@ TEST_CASE("the dataset is the same for any chunks and threads") {
   }
 }
 
+TEST_CASE("comments, footers and cells that are read again are the same for any chunks") {
+  const bool aligned = GENERATE(false, true);
+  std::string text = "share,mass,code,modes\n";
+  for (int row = 0; row < 200; ++row) {
+    if (row % 70 == 9) text += "# next site\n";
+    text += fmt::format("{}.5%,{},{},", row % 31, row % 9 == 4 ? "." : fmt::format("{}.25", row),
+                        row % 8 == 0 ? -99 : row * 0.5);
+    text += fmt::format("{}{}{}d\n", row % 2 == 0 ? "a;" : "", row % 3 == 0 ? "b;" : "", row % 5 == 0 ? "c;" : "");
+  }
+  for (size_t at = 0; aligned && (at = text.find(',', at)) != std::string::npos;) text.replace(at, 1, "   ");
+  const TextFile file(text + "\nSource: a survey\n\nNote: \"two\" waves\n");
+  ReadOptions options;
+  if (aligned) options.format.separator = ' ';
+  const std::string expected = outcome_of({file.path()}, options, 0);
+  CHECK_THAT(expected, Contains("200 rows") && Contains("share: real") &&
+                           Contains("'-99' in 25 cells, '.' in 22 cells") && Contains("modes: b: categorical") &&
+                           Contains("footer"));
+  for (const size_t chunk_bytes : {1, 7, 100, 1500}) {
+    options.threads = chunk_bytes == 100 ? 2 : 1;
+    CHECK((outcome_of({file.path()}, options, chunk_bytes) == expected));
+  }
+}
+
 TEST_CASE("a fault is on the same line for any chunks") {
   const std::string above = mixed_table(1500, 2);
   const std::string fault = GENERATE("1,a,x,2.5\n", "1,a,x,oops,1,1\n", "1,a,x,1,1,-1\n", "1,\"a\"b,x,1,1,1\n",

@@ -85,6 +85,19 @@ TEST_CASE("shares may start anywhere: in titles, quotes, line ends and blank row
   for (int ranks = 2; ranks <= 20; ++ranks) check_shares({file.path()}, {}, ranks);
 }
 
+TEST_CASE("shares agree on a footer, and on what a code for missing and a tick are") {
+  std::string text = "mass,box,kind\n";
+  for (int row = 0; row < 24; ++row) {
+    text += fmt::format("{},{},{}\n", row % 20 == 2 ? -999 : row * 1.5, row % 3 == 0 ? "x" : "",
+                        row == 9       ? "\\N"
+                        : row % 2 == 0 ? "a"
+                                       : "b");
+  }
+  const TextFile file(text + ",,\n\"Source: a survey of some length\",,\nWeighted by age and by region,,\n");
+  CHECK_THAT(outcome_of({file.path()}, {}, 0), Catch::Matchers::Contains("24 rows"));
+  for (int ranks = 2; ranks <= 12; ++ranks) check_shares({file.path()}, {}, ranks);
+}
+
 TEST_CASE("a share may lie wholly inside quotes") {
   std::string rows;
   for (int row = 0; row < 200; ++row) rows += "x,y\n";

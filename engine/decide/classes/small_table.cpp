@@ -30,6 +30,7 @@ SmallTable read_small_table(const std::string& path, const char* layout, const s
   if (!std::filesystem::is_regular_file(path)) fail({path}, "this is not a file. Give a CSV file with {}.", layout);
   ReadOptions options;
   options.format.header = true;
+  options.format.header_rows = 1;
   options.missing = {};
   TextSource source(path, options.format.encoding);
   const FileLayout file = find_layout(source, options.format);
@@ -49,6 +50,7 @@ SmallTable read_small_table(const std::string& path, const char* layout, const s
   std::vector<size_t> places;
   BatchHandler handler;
   handler.keep_cells = true;
+  handler.rows_are_cases = false;
   handler.header = [&](const InputHeader& header) {
     places = columns_to_read(header.names, usual);
     for (size_t column = 1; column < places.size(); ++column) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/table/cells/missing_marks.h"
+#include "engine/table/cells/unit_text.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -57,20 +59,47 @@ Lexicon::Lexicon(const std::vector<std::string>& missing, NumberStyle style) : s
   for (const std::string& listed : missing) {
     const std::string text(trimmed(listed));
     // Not every mix of cases: Na is sodium, and Nan is a name.
-    for (const std::string& spelling : {text, folded(text), in_capitals(text)}) {
-      if (std::find(missing_texts_.begin(), missing_texts_.end(), spelling) != missing_texts_.end()) continue;
-      if (const auto number = parse_number(spelling, {})) missing_numbers_.emplace_back(*number, missing_texts_.size());
-      missing_texts_.push_back(spelling);
-    }
+    for (const std::string& spelling : {text, folded(text), in_capitals(text)}) add_missing(spelling);
   }
 }
 
-Cell Lexicon::read(std::string_view text) const {
+void Lexicon::add_missing(const std::string& text) {
+  if (std::find(missing_texts_.begin(), missing_texts_.end(), text) != missing_texts_.end()) return;
+  if (const auto number = parse_number(text, {})) missing_numbers_.emplace_back(*number, missing_texts_.size());
+  missing_texts_.push_back(text);
+}
+
+Lexicon Lexicon::with(const CellReading& reading) const {
+  Lexicon lexicon = *this;
+  lexicon.unit_ = reading.unit;
+  lexicon.na_ = reading.na;
+  if (reading.marks_are_missing) {
+    lexicon.marks_tag_ = missing_texts_.size();
+    lexicon.missing_texts_.emplace_back(".");
+  }
+  for (const std::string& text : reading.missing) lexicon.add_missing(text);
+  return lexicon;
+}
+
+Cell Lexicon::read_word(std::string_view text) const {
+  if (marks_tag_ != 0 && is_missing_mark(text)) return {tagged_nan(marks_tag_), CellKind::kMissing};
+  std::optional<double> number = unit_.empty() ? std::nullopt : parse_number(without_unit(text, unit_), style_);
+  if (!number) return {tagged_nan(kWordTag), CellKind::kWord};
+  tag_missing_numbers({&*number, 1});
+  return {*number, std::isnan(*number) ? CellKind::kMissing : CellKind::kNumber};
+}
+
+Cell Lexicon::read(std::string_view text, bool quoted) const {
   for (size_t tag = 0; tag < missing_texts_.size(); ++tag) {
-    if (text == missing_texts_[tag]) return {tagged_nan(tag), CellKind::kMissing};
+    if (text != missing_texts_[tag]) continue;
+    const bool is_na = text == "NA";
+    if (is_na && (na_ == NaReading::kValue || (na_ == NaReading::kValueIfQuoted && quoted))) {
+      return {tagged_nan(kWordTag), CellKind::kWord, quoted};
+    }
+    return {tagged_nan(tag), CellKind::kMissing, is_na && quoted};
   }
   std::optional<double> number = parse_number(text, style_);
-  if (!number) return {tagged_nan(kWordTag), CellKind::kWord};
+  if (!number) return read_word(text);
   tag_missing_numbers({&*number, 1});
   return {*number, std::isnan(*number) ? CellKind::kMissing : kind_of_number(text, *number)};
 }

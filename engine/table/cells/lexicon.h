@@ -31,6 +31,19 @@ inline bool is_missing(double number) { return std::isnan(number) && tag_of(numb
 struct Cell {
   double number = 0;
   CellKind kind = CellKind::kNumber;
+  bool quoted_na = false;  // NA in quotes or as a frame's text, which may be Namibia.
+};
+
+enum class NaReading : uint8_t { kAsListed, kValueIfQuoted, kValue };
+
+// What one column reads in another way than the rest of its table.
+struct CellReading {
+  std::vector<std::string> missing;  // More texts or numbers that mean missing.
+  bool marks_are_missing = false;    // All of missing_marks.h.
+  std::string unit;
+  NaReading na = NaReading::kAsListed;
+
+  bool operator==(const CellReading&) const = default;
 };
 
 std::string_view trimmed(std::string_view text);
@@ -41,19 +54,28 @@ bool unquote(std::string_view& field, std::string& scratch);
 class Lexicon {
  public:
   Lexicon(const std::vector<std::string>& missing, NumberStyle style);
+  // Its tags go on from those of this one.
+  Lexicon with(const CellReading& reading) const;
 
-  Cell read(std::string_view trimmed_text) const;
+  Cell read(std::string_view trimmed_text, bool quoted = false) const;
   // Tags the numbers that were listed as missing, such as -999.
   void tag_missing_numbers(std::span<double> numbers) const;
   // Text that reads as this number or tagged NaN.
   std::string text_of(double number) const;
 
   NumberStyle style() const { return style_; }
+  const std::string& unit() const { return unit_; }
   // By tag. The first is the blank.
   const std::vector<std::string>& missing_texts() const { return missing_texts_; }
 
  private:
+  void add_missing(const std::string& text);
+  Cell read_word(std::string_view text) const;
+
   NumberStyle style_;
+  std::string unit_;
+  NaReading na_ = NaReading::kAsListed;
+  uint32_t marks_tag_ = 0;  // Zero if marks are words.
   std::vector<std::string> missing_texts_{""};
   std::vector<std::pair<double, uint32_t>> missing_numbers_;
 };

@@ -48,7 +48,7 @@ std::optional<double> parse_number(std::string_view text, NumberStyle style) {
   double number = 0;
   if (parse_plain_number(text, style.decimal_mark, number)) return number;
   constexpr size_t kLongestGrouped = 96;
-  // Normal form KC would make 10² into 102 and ① into 1, so only wide forms, spaces and the minus are let through.
+  // Of the characters beyond ASCII, only wide forms, spaces and the minus can be in a number.
   const auto is_convertible = [&](size_t at) {
     const std::string_view rest = text.substr(at);
     if ((rest[0] & 0x80) == 0) return at == 0 || (rest[0] != '-' && rest[0] != ':' && rest[0] != '/');

@@ -25,4 +25,12 @@ std::string_view unit_of(std::string_view text) {
   return after.size() > kLongestUnit || ends_a_name ? std::string_view() : after;
 }
 
+std::string without_unit(std::string_view text, std::string_view unit) {
+  if (text.ends_with(unit)) return std::string(trimmed(text.substr(0, text.size() - unit.size())));
+  const size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  const std::string_view rest = trimmed(text.substr(sign));
+  if (!rest.starts_with(unit)) return {};
+  return std::string(text.substr(0, sign)).append(trimmed(rest.substr(unit.size())));
+}
+
 }  // namespace sortal

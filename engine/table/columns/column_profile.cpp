@@ -15,6 +15,7 @@ class Profiler {
       : staging_(staging), column_(column), profile_(profile) {}
 
   void add(const std::vector<Piece>& pieces) {
+    profile_.least_grouped = staging_.least_grouped(column_);
     profile_.surely_many_words = texts_have_many_words(pieces);
     for (int worker = 0; worker < staging_.workers(); ++worker) add_coded(pieces, worker);
     for (const Piece& piece : pieces) {
@@ -35,7 +36,7 @@ class Profiler {
     for (const Piece& piece : pieces) {
       for (size_t row = 0; piece.form(column_) == Form::kText && row < piece.rows; ++row) {
         const std::string_view text = piece.text(column_)[row];
-        const CellKind kind = staging_.lexicon().read(text).kind;
+        const CellKind kind = staging_.lexicon(column_).read(text).kind;
         if (!piece.counts(row) || kind == CellKind::kMissing || kind == CellKind::kNumber) continue;
         auto bit = met[std::hash<std::string_view>()(text) % kBits];
         if (!bit && ++distinct > kMaxValues) return true;
@@ -50,6 +51,7 @@ class Profiler {
     profile_.cells[static_cast<size_t>(cell.kind)] += count;
     if (cell.kind == CellKind::kMissing) {
       profile_.missing[tag_of(cell.number)] += count;
+      profile_.has_quoted_na |= cell.quoted_na;
       return;
     }
     if (cell.kind != CellKind::kWord) {
@@ -129,7 +131,7 @@ class Profiler {
   void add_texts(const Piece& piece) {
     const TextRun& texts = piece.text(column_);
     for (size_t row = 0; row < piece.rows; ++row) {
-      if (piece.counts(row)) add_cells(texts[row], staging_.lexicon().read(texts[row]), 1);
+      if (piece.counts(row)) add_cells(texts[row], staging_.lexicon(column_).read(texts[row]), 1);
     }
   }
 
@@ -154,7 +156,7 @@ class Profiler {
     }
     for (size_t row = 0; row < numbers.size() && !profile_.has_many_numbers(); ++row) {
       if (std::isnan(numbers[row]) || !profile_.numbers.insert(numbers[row]).second) continue;
-      profile_.number_texts.try_emplace(staging_.lexicon().text_of(numbers[row]));
+      profile_.number_texts.try_emplace(staging_.lexicon(column_).text_of(numbers[row]));
     }
   }
 
@@ -167,7 +169,8 @@ class Profiler {
 }  // namespace
 
 ColumnProfile::ColumnProfile(const Staging& staging, size_t column)
-    : missing(staging.lexicon().missing_texts().size()), asked_as_names(staging.intake(column) == Intake::kNames) {}
+    : missing(staging.lexicon(column).missing_texts().size()),
+      asked_as_names(staging.intake(column) == Intake::kNames) {}
 
 bool ColumnProfile::has_many_numbers() const {
   return numbers.size() > (asked_as_names ? kMaxValues : most_numbers_as_names(whole));
@@ -182,6 +185,8 @@ void ColumnProfile::write(MessageWriter& writer) const {
   writer.put(high);
   writer.put(whole);
   writer.put(surely_many_words);
+  writer.put(has_quoted_na);
+  writer.put(least_grouped);
   writer.put(numbers);
   writer.put(number_texts);
   writer.put(words);
@@ -196,6 +201,8 @@ void ColumnProfile::merge(MessageReader& reader) {
   high = std::max(high, reader.get<double>());
   whole &= reader.get<bool>();
   surely_many_words |= reader.get<bool>();
+  has_quoted_na |= reader.get<bool>();
+  least_grouped = std::min(least_grouped, reader.get<double>());
   for (const double number : reader.get<std::vector<double>>()) numbers.insert(number);
   for (TextCounts* counts : {&number_texts, &words}) {
     for (const auto& [text, count] : reader.get<std::vector<std::pair<std::string, uint64_t>>>()) {

@@ -44,6 +44,8 @@ struct ColumnProfile {
   TextCounts words;         // Of the other filled cells. Numbers and single letters may have a count of 0.
 
   bool surely_many_words = false;
+  bool has_quoted_na = false;
+  double least_grouped = std::numeric_limits<double>::infinity();  // As in ColumnStager.
 
   // In the processes of lower rank.
   uint64_t filled_before = 0;

@@ -6,13 +6,12 @@
 #include <numeric>
 
 #include "engine/system/option_spelling.h"
+#include "engine/table/csv_cell.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
-namespace {
 
-// id, customer_id, customerId, CustomerID, and what pandas and R call the names of rows.
 bool is_id_name(const std::string& name) {
   const std::string small = folded(name);
   for (const char* whole : {"uuid", "guid", "row_name", "rownames", "row.names", "unnamed: 0", "rowid", "userid"}) {
@@ -24,8 +23,6 @@ bool is_id_name(const std::string& name) {
   return is_ascii(name) && (!is_ascii_letter(before) || (before >= 'a' && name[name.size() - 2] == 'I'));
 }
 
-}  // namespace
-
 ColumnFinder::ColumnFinder(const std::vector<std::string>& names) : names_(&names) {
   exact_.reserve(names.size());
   for (size_t column = 0; column < names.size(); ++column) exact_.emplace(names[column], column);
@@ -33,6 +30,7 @@ ColumnFinder::ColumnFinder(const std::vector<std::string>& names) : names_(&name
 
 std::optional<size_t> ColumnFinder::find_name(const std::string& name) const {
   if (const auto found = exact_.find(composed(name)); found != exact_.end()) return found->second;
+  if (const std::string_view bare = without_formula_guard(name); bare != name) return find_name(std::string(bare));
   for (size_t column = folded_.size(); column < names_->size(); ++column) {
     folded_.emplace(folded((*names_)[column]), column);
   }
@@ -67,7 +65,7 @@ Intake ColumnRequest::intake() const {
   if (use == ColumnUse::kSetAside) return Intake::kSkip;
   if (use == ColumnUse::kId) return Intake::kText;
   if (use == ColumnUse::kWeights) return Intake::kNumbers;
-  return type == ColumnType::kCategorical ? Intake::kNames : Intake::kAny;
+  return type == ColumnType::kCategorical || holds_lists ? Intake::kNames : Intake::kAny;
 }
 
 std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options) {
@@ -102,6 +100,9 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
   set_type(options.categorical, "categorical", ColumnType::kCategorical);
   set_type(options.real, "real", ColumnType::kReal);
   set_type(options.count, "count", ColumnType::kCount);
+  for (const std::string& given : options.lists) {
+    for (const size_t column : finder.find(given, "lists")) claim(type_options, column, "lists").holds_lists = true;
+  }
   set_use(options.ignore, "ignore", ColumnUse::kSetAside);
   set_use(options.describe, "describe", ColumnUse::kDescribed);
   if (!options.id.empty()) set_one(options.id, "id", ColumnUse::kId);
@@ -123,7 +124,8 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     ColumnRequest& request = requests[column];
     request.name = names[column];
     request.named_like_id = is_id_name(request.name);
-    if (options.all_categorical && !request.type) request.type = ColumnType::kCategorical;
+    request.is_first = column == 0;
+    if (options.all_categorical && !request.type && !request.holds_lists) request.type = ColumnType::kCategorical;
   }
   return requests;
 }

@@ -17,7 +17,7 @@ class ColumnFinder {
  public:
   explicit ColumnFinder(const std::vector<std::string>& names);
 
-  // By exact name, or else by the one name that differs only in case.
+  // By exact name, or else by the one name that differs only in case. A guard against formulas makes no difference.
   std::optional<size_t> find_name(const std::string& name) const;
   // Also by position or range. They throw UsageError, naming the option.
   std::vector<size_t> find(const std::string& given, const char* option) const;
@@ -29,6 +29,9 @@ class ColumnFinder {
   mutable std::unordered_multimap<std::string, size_t> folded_;  // Filled when first needed.
 };
 
+// id, customer_id, customerId, CustomerID, and what pandas and R call the names of rows.
+bool is_id_name(const std::string& name);
+
 struct ColumnRequest {
   std::string name;
   ColumnUse use = ColumnUse::kShapes;
@@ -36,6 +39,10 @@ struct ColumnRequest {
   std::optional<double> precision;
   size_t label_number = 0;
   bool named_like_id = false;
+  bool holds_lists = false;
+  bool is_first = false;
+  bool is_unnamed = false;
+  bool in_matrix = false;  // Its type is that of its matrix, and not the user's.
 
   bool is_modelled() const { return use == ColumnUse::kShapes || use == ColumnUse::kDescribed; }
   bool is_typed() const { return is_modelled() || use == ColumnUse::kLabel; }

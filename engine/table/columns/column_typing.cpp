@@ -17,8 +17,7 @@
 namespace sortal {
 namespace {
 
-constexpr size_t kAlwaysCategories = 5;  // So many whole numbers are categories in any table,
-constexpr size_t kMostCategories = 12;   // and so many if each occurs twice on average.
+constexpr size_t kAlwaysCategories = 5;  // So many whole numbers are categories in any table.
 constexpr uint64_t kRowsToShowId = 10;   // Fewer values may all differ by chance.
 constexpr size_t kMostRareValues = 50;   // More values than this, if they mostly differ, are free text.
 constexpr double kStrayShare = 0.05;
@@ -66,7 +65,8 @@ std::optional<std::string> complaint_of_unit(std::span<const std::string> texts)
   if (texts.size() <= kMostCategories) return {};
   const std::string_view unit = unit_of(texts[texts.size() / 2]);
   if (unit.empty() || !nearly_all(texts, [&](const std::string& text) { return unit_of(text) == unit; })) return {};
-  return fmt::format("holds numbers with the unit {} (remove the unit to model them as numbers)", shown(unit));
+  return fmt::format("holds numbers with the unit {} and others without it (write them alike to model them as numbers)",
+                     shown(unit));
 }
 
 class Planner {
@@ -78,6 +78,7 @@ class Planner {
     if (request_.type == ColumnType::kCategorical) return plan_asked_categories();
     if (request_.type) return plan_asked_numbers();
     if (info_.filled == 0) return set_aside_as_constant(info_);
+    if (holds_row_numbers()) return set_aside_as_id(info_);
     if (!request_.named_like_id && has_stray_words()) return refuse_words();
     const bool codes = profile_.cells_of(CellKind::kPadded) > 0 ||
                        2 * profile_.cells_of(CellKind::kLong) > info_.filled ||
@@ -89,6 +90,14 @@ class Planner {
 
  private:
   uint64_t words() const { return profile_.cells_of(CellKind::kWord); }
+
+  // R and pandas write the numbers of the rows first, under a blank name. Those of a subset have gaps, and those of
+  // stacked frames repeat.
+  bool holds_row_numbers() const {
+    if (!request_.is_first || !request_.is_unnamed || info_.missing > 0 || words() > 0) return false;
+    const size_t distinct = profile_.numbers.size();
+    return profile_.whole && profile_.low >= 0 && (distinct == info_.filled || distinct > kMostCategories);
+  }
 
   bool has_few_numbers() const {
     const size_t distinct = profile_.numbers.size();
@@ -106,6 +115,7 @@ class Planner {
                                                            [](auto& word) { return is_error_word(word.first); })) {
       return true;
     }
+    if (!info_.unit.empty()) return true;
     if (words() == 1 && profile_.numeric_cells() >= (profile_.whole ? 4 : 2)) return true;
     if (has_few_numbers()) return false;
     return words() <= kStrayShare * info_.filled || profile_.words.size() <= 3 ||
@@ -132,7 +142,7 @@ class Planner {
   }
 
   void plan_asked_categories() {
-    if (!profile_.has_many_words() && !profile_.has_many_numbers()) make_categorical(false);
+    if (!profile_.has_many_words() && !profile_.has_many_numbers()) make_categorical(request_.in_matrix);
     if (profile_.has_many_words() || profile_.has_many_numbers() || info_.values.size() > kMaxValues) {
       throw InputError(fmt::format(
           "the column {} has more distinct values than the limit of {} for categories. Give it to {}, {} or {}",
@@ -203,18 +213,45 @@ class Planner {
 
 bool is_nearly_full(const ColumnInfo& info) { return info.missing <= info.filled / 9; }
 
-// Whole numbers that all differ are an ID if they are in order, or too close together to differ by chance.
-bool numbers_are_ids(const ColumnInfo& info, const ColumnProfile& profile, const std::vector<double>& sample,
-                     size_t distinct, double step) {
+// Such as patient, case_no or AccountNumber.
+bool is_name_of_a_serial(const std::string& name) {
+  size_t start = name.size();
+  while (start > 0 && is_ascii_letter(name[start - 1]) &&
+         !(start < name.size() && name[start] < 'a' && name[start - 1] >= 'a')) {
+    --start;
+  }
+  const std::string word = folded(name.substr(start));
+  if (start > 0 && (word == "no" || word == "nr" || word == "number" || word == "code" || word == "key")) return true;
+  for (const char* whole : {"no", "no.", "nr", "#", "key", "index", "row", "serial", "record", "case", "subject",
+                            "patient", "participant", "respondent", "customer", "account", "seqn"}) {
+    if (folded(name) == whole) return true;
+  }
+  return false;
+}
+
+// What is left of the numbers 1, 2, 3 and so on when rows are dropped at random.
+bool is_thinned_count(const std::vector<double>& sample, double high) {
+  const auto size = static_cast<double>(sample.size());
+  for (size_t i = 0; i < sample.size(); ++i) {
+    if (std::fabs(sample[i] / high - (static_cast<double>(i) + 0.5) / size) > 1.6 / std::sqrt(size)) return false;
+  }
+  return std::is_sorted(sample.begin(), sample.end()) && sample.front() <= 5 * high / size;
+}
+
+// Whole numbers that all differ are an ID if they are too close together to differ by chance, or are long and begin
+// alike, or are named so. To be in order is not enough, since a table may be sorted by any amount.
+bool numbers_are_ids(const ColumnInfo& info, const ColumnRequest& request, const ColumnProfile& profile,
+                     const std::vector<double>& sample, size_t distinct, double step) {
+  constexpr double kEightDigits = 1e7;
+  constexpr double kMostThinning = 20;
   const auto cells = static_cast<double>(info.filled);
   const double places = (profile.high - profile.low) / step + 1;
   if (!profile.whole || distinct < sample.size() || info.filled < kRowsToShowId || !is_nearly_full(info)) return false;
-  if (places < cells) return false;
-  size_t falls = 0;
-  for (size_t i = 1; i < sample.size(); ++i) falls += sample[i] < sample[i - 1];
-  const bool in_order = std::min(falls, sample.size() - 1 - falls) <= (sample.size() - 1) / 10;
+  if (places < cells || !info.unit.empty()) return false;
   const double expected_ties = 0.5 * static_cast<double>(sample.size() * sample.size()) / places;
-  return in_order || places == cells || expected_ties > 12;
+  if (places == cells || expected_ties > 12 || is_name_of_a_serial(info.name)) return true;
+  if (profile.low >= kEightDigits && profile.high < 1.1 * profile.low) return true;
+  return request.is_first && profile.high <= kMostThinning * cells && is_thinned_count(sample, profile.high);
 }
 
 void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
@@ -225,7 +262,7 @@ void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const Column
   const bool too_few = sampled_values < std::min<size_t>(profile.numbers.size(), 5);
   if (sampled_values < 2) distinct = {{profile.low, 1}, {profile.high, 1}};
   double step = too_few && profile.whole ? 1 : precision_of(distinct);
-  if (!request.type && numbers_are_ids(plan.info, profile, sample.numbers, sampled_values, step)) {
+  if (!request.type && numbers_are_ids(plan.info, request, profile, sample.numbers, sampled_values, step)) {
     return set_aside_as_id(plan.info);
   }
   const bool counts =
@@ -277,6 +314,7 @@ ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile
     info.reason = "it was given as a column to ignore";
     return plan;
   }
+  info.unit = options.lexicon->unit();
   info.filled = profile.filled();
   info.missing = profile.cells_of(CellKind::kMissing);
   if (!request.is_typed()) {

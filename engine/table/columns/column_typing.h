@@ -14,10 +14,13 @@
 
 namespace sortal {
 
+inline constexpr size_t kMostCategories = 12;  // So many whole numbers are categories if each occurs twice on average.
+
 // Cells that a column cannot have. The message names the first: "PLACE: TEXT in column NAME" and then the complaint.
 struct Refusal {
   std::function<bool(std::string_view text, Cell cell)> is_bad;
   std::string complaint;
+  std::string spelling = {};  // Of the cell, if it is a number whose spelling matters and may not have been kept.
 };
 
 struct ColumnPlan {
@@ -26,6 +29,7 @@ struct ColumnPlan {
   SampleKind needs = SampleKind::kNone;  // If not kNone, the plan waits for `finish_plan`.
   std::optional<Refusal> refusal;
   std::vector<std::string> notes;
+  std::vector<ColumnInfo> choices;  // The columns that stand for one of lists.
 };
 
 struct TypingOptions {

@@ -6,28 +6,33 @@
 #include <array>
 
 #include "engine/system/option_spelling.h"
+#include "engine/table/columns/totals_row.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
-namespace {
 
-// "PLACE: TEXT in column NAME", for the first cell that counts and is bad.
-std::string name_first_cell(const TableChecks& table, size_t column, const decltype(Refusal::is_bad)& is_bad) {
-  const auto find_here = [&]() -> std::string {
-    for (const Piece& piece : table.pieces) {
-      for (size_t row = 0; row < piece.rows; ++row) {
-        const Cell cell = table.staging.cell(piece, column, row);
-        if (!piece.counts(row) || cell.kind == CellKind::kMissing) continue;
-        const std::string text = table.staging.text(piece, column, row);
-        if (!is_bad(text, cell)) continue;
-        return fmt::format("{}: {} in column {}", piece.lines.name_row(row), shown(text),
-                           shown(table.requests[column].name));
+std::string name_first_cell(const Staging& staging, const std::vector<Piece>& pieces, size_t column,
+                            const std::string& name, const Refusal& refusal) {
+  for (const Piece& piece : pieces) {
+    for (size_t row = 0; row < piece.rows; ++row) {
+      const Cell cell = staging.cell(piece, column, row);
+      if (!piece.counts(row) || cell.kind == CellKind::kMissing) continue;
+      const std::string text = staging.text(piece, column, row);
+      if (refusal.is_bad(text, cell)) {
+        return fmt::format("{}: {} in column {}", piece.lines.name_row(row),
+                           shown(refusal.spelling.empty() ? text : refusal.spelling), shown(name));
       }
     }
-    return {};
-  };
-  return first_text(table.collective, find_here());
+  }
+  return {};
+}
+
+namespace {
+
+std::string name_first_cell(const TableChecks& table, size_t column, const Refusal& refusal) {
+  const std::string& name = table.requests[column].name;
+  return first_text(table.collective, sortal::name_first_cell(table.staging, table.pieces, column, name, refusal));
 }
 
 // Such as a, b, c. Small tables often use the same letters for their values.
@@ -37,12 +42,6 @@ bool names_run_in_order(const std::vector<ColumnRequest>& requests) {
     if (name.size() != 1 || name[0] != requests[0].name[0] + static_cast<int>(column)) return false;
   }
   return requests.size() > 1;
-}
-
-bool is_total_word(std::string_view text) {
-  const std::string word = folded(text.substr(0, text.size() - (text.ends_with(':') ? 1 : 0)));
-  constexpr std::array kWords = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"};
-  return std::find(kWords.begin(), kWords.end(), word) != kWords.end();
 }
 
 // The place of the table's last row, then its cells. Empty if the row has no weight.
@@ -61,36 +60,28 @@ std::vector<std::string> last_row(const TableChecks& table) {
   return row.empty() || row[0].empty() ? std::vector<std::string>() : row;
 }
 
-bool is_sum_of_the_rest(const TableChecks& table, size_t column, double last) {
-  std::array<double, 2> totals{};  // The sum, and the cells that are not zero.
+ColumnSum sum_of(const TableChecks& table, size_t column) {
+  ColumnSum sum{};
   std::vector<double> scratch;
-  for (const Piece& piece : table.pieces) {
-    for (const double number : table.staging.numbers(piece, column, scratch)) {
-      totals[0] += std::isnan(number) ? 0 : number;
-      totals[1] += std::fabs(number) > 0 ? 1 : 0;
-    }
-  }
-  table.collective.sum(totals);
-  return totals[1] > 4 && std::fabs(totals[0] - 2 * last) <= 1e-4 * std::fabs(last);
+  for (const Piece& piece : table.pieces) add_to_sum(table.staging.numbers(piece, column, scratch), sum);
+  table.collective.sum(sum);
+  return sum;
 }
 
-// Without a label, it takes the sums of two columns, or of one beside words that are left blank.
-bool holds_sums(const TableChecks& table, std::span<const std::string> cells) {
-  size_t blank_words = 0;
-  std::vector<std::pair<size_t, double>> numbers;
-  for (size_t column = 0; column < cells.size(); ++column) {
-    if (!table.requests[column].is_typed()) continue;
-    const Cell cell = table.staging.lexicon().read(cells[column]);
-    if (table.profiles[column].cells_of(CellKind::kWord) > 0) {
-      if (cell.kind != CellKind::kMissing) return false;
-      ++blank_words;
-    } else if (std::fabs(cell.number) > 0) {
-      numbers.emplace_back(column, cell.number);
+// How many of a column's numbers pass each test, in the rows that count.
+template <class... Tests>
+std::array<double, sizeof...(Tests)> count_numbers(const TableChecks& table, size_t column, Tests... tests) {
+  std::array<double, sizeof...(Tests)> counts{};
+  std::vector<double> scratch;
+  for (const Piece& piece : table.pieces) {
+    const std::span<const double> numbers = table.staging.numbers(piece, column, scratch);
+    for (size_t row = 0; row < piece.rows; ++row) {
+      size_t test = 0;
+      if (piece.counts(row)) ((counts[test++] += tests(numbers[row]) ? 1 : 0), ...);
     }
   }
-  return numbers.size() > (blank_words > 0 ? 0 : 1) && std::all_of(numbers.begin(), numbers.end(), [&](auto last) {
-           return is_sum_of_the_rest(table, last.first, last.second);
-         });
+  table.collective.sum(counts);
+  return counts;
 }
 
 }  // namespace
@@ -118,9 +109,10 @@ void TableChecks::refuse_header_in_data() const {
   }
   if (2 * recurring.size() <= telling) return;
   const std::string& name = requests[recurring.front()].name;
-  const std::string cell = name_first_cell(*this, recurring.front(), [&](std::string_view text, Cell) {
+  const auto is_name = [&](std::string_view text, Cell) {
     return name == text || name.starts_with(std::string(text) + " (");
-  });
+  };
+  const std::string cell = name_first_cell(*this, recurring.front(), {is_name, ""});
   throw InputError(
       fmt::format("{} repeats the column's name, as do cells in most columns. Give {} if the first line is data; or "
                   "remove the line if it is a second header; or give {}",
@@ -130,26 +122,71 @@ void TableChecks::refuse_header_in_data() const {
 void TableChecks::refuse_totals_row() const {
   const std::vector<std::string> row = last_row(*this);
   if (row.empty()) return;
-  const std::span<const std::string> cells = std::span(row).subspan(1);
+  std::vector<LastCell> cells(requests.size());
   for (size_t column = 0; column < cells.size(); ++column) {
-    if (requests[column].type == ColumnType::kCategorical || !is_total_word(cells[column])) continue;
-    const auto seen = profiles[column].words.find(cells[column]);
-    if (!profiles[column].has_many_words() && seen != profiles[column].words.end() && seen->second > 1) continue;
-    throw InputError(
-        fmt::format("{}: {} in column {} marks a row of totals. Remove the line or, if it is data, move "
-                    "it up",
-                    row[0], shown(cells[column]), shown(requests[column].name)));
+    LastCell& cell = cells[column];
+    const ColumnProfile& profile = profiles[column];
+    cell.column = requests[column].name;
+    cell.text = row[column + 1];
+    const auto seen = profile.words.find(cell.text);
+    cell.is_value = requests[column].type == ColumnType::kCategorical ||
+                    (!profile.has_many_words() && seen != profile.words.end() && seen->second > 1);
+    cell.among_words = profile.cells_of(CellKind::kWord) > 0;
+    if (requests[column].is_typed()) cell.number = staging.lexicon(column).read(cell.text).number;
+    cell.sum = [this, column] { return sum_of(*this, column); };
   }
-  if (holds_sums(*this, cells)) {
-    throw InputError(
-        fmt::format("{}: the row holds the totals of the rows above. Remove the line or, if it is data, "
-                    "move it up",
-                    row[0]));
+  if (const std::string fault = totals_fault(row[0], cells); !fault.empty()) throw InputError(fault);
+}
+
+Refusal refusal_of_grouped(double least, NumberStyle style) {
+  const auto whole = static_cast<int>(least);
+  return {
+      [least](std::string_view, Cell cell) { return std::fabs(cell.number) == least; },
+      fmt::format("is far above the numbers round it, unless it has another decimal mark than they have. Write it as "
+                  "they are written, or give {} if the mark stands between thousands",
+                  spelled("decimal", std::string(1, style.decimal_mark))),
+      fmt::format("{}{}{:03}", whole / 1000, style.decimal_mark == '.' ? ',' : '.', whole % 1000)};
+}
+
+void TableChecks::refuse_mixed_marks() const {
+  for (size_t column = 0; column < requests.size(); ++column) {
+    const ColumnProfile& profile = profiles[column];
+    const double least = profile.least_grouped;
+    if (!requests[column].is_modelled() || std::isinf(least) || profile.whole) continue;
+    const auto [own, large, between, three_places] = count_numbers(
+        *this, column, [&](double x) { return std::fabs(x) == least; }, [&](double x) { return std::fabs(x) >= least; },
+        [&](double x) { return std::fabs(x) < least && std::fabs(x) > least / 10; },
+        [](double x) { return std::fabs(100 * x - std::round(100 * x)) > 1e-6; });
+    if (own > 0 && between == 0 && (three_places > 0 || 100 * large <= static_cast<double>(profile.filled()))) {
+      refuse(column, refusal_of_grouped(least, staging.lexicon().style()));
+    }
   }
 }
 
+std::string TableChecks::note_on_high_codes() const {
+  std::vector<std::string> names;
+  double code = 0;
+  for (size_t column = 0; column < requests.size(); ++column) {
+    const double high = profiles[column].high;
+    if (!requests[column].is_modelled() || profiles[column].numbers.size() < 3 || high < 99 ||
+        number_name(high).find_first_not_of('9') != std::string::npos) {
+      continue;
+    }
+    const auto [own, near] = count_numbers(
+        *this, column, [&](double x) { return x == high; }, [&](double x) { return x > high / 2 && x < high - 3; });
+    if (own < 2 || near > 0) continue;
+    if (names.empty()) code = high;
+    names.push_back(requests[column].name);
+  }
+  if (names.empty()) return {};
+  return fmt::format(
+      "A code such as {} recurs far above the other numbers in {}, and may mark a class of its own. If "
+      "it means missing, give it to {}.",
+      number_name(code), shown_list(names), spelled("missing"));
+}
+
 void TableChecks::refuse(size_t column, const Refusal& refusal) const {
-  throw InputError(fmt::format("{} {}", name_first_cell(*this, column, refusal.is_bad), refusal.complaint));
+  throw InputError(fmt::format("{} {}", name_first_cell(*this, column, refusal), refusal.complaint));
 }
 
 }  // namespace sortal

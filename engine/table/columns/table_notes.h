@@ -8,7 +8,7 @@
 
 namespace sortal {
 
-// One sentence for the ID, one for each reason for setting columns aside, and one for the texts read as missing.
+// Sentences on the ID, each reason for setting columns aside, ticks, units, and the texts read as missing.
 std::vector<std::string> notes_on_columns(const std::vector<ColumnInfo>& columns);
 
 // "1 cell", "2 cells".

@@ -1,9 +1,11 @@
 #include "engine/table/columns/value_names.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
+#include "engine/table/cells/list_text.h"
 #include "engine/table/csv_cell.h"
 #include "engine/table/unicode.h"
 
@@ -45,6 +47,18 @@ std::vector<Spelling> ordered_spellings(const ColumnProfile& profile) {
   return spellings;
 }
 
+// Such as 250 and 250.0, which may be two codes.
+std::vector<std::string> merged_by_point(const ColumnProfile& profile) {
+  std::map<std::string, std::string> pairs;
+  for (const auto& [text, cells] : profile.number_texts) {
+    const std::string plain = plain_spelling(text);
+    if (plain != text && profile.number_texts.contains(plain)) pairs.emplace(text, plain);
+  }
+  std::vector<std::string> merged;
+  for (const auto& [text, plain] : pairs) merged.insert(merged.end(), {plain, text});
+  return merged;
+}
+
 // Keeps a key that two values share, with the code of neither.
 template <class Key>
 void add_if_unique(std::unordered_map<Key, uint16_t>& codes, const Key& key, uint16_t code, uint16_t neither) {
@@ -59,6 +73,7 @@ ValueNames name_values(const ColumnProfile& profile, bool by_size) {
     std::vector<double> numbers(profile.numbers.begin(), profile.numbers.end());
     std::sort(numbers.begin(), numbers.end());
     for (const double number : numbers) names.values.push_back(number_name(number));
+    names.merged = merged_by_point(profile);
     return names;
   }
   const std::vector<Spelling> spellings = ordered_spellings(profile);
@@ -78,6 +93,7 @@ ValueNames name_values(const ColumnProfile& profile, bool by_size) {
     names.kept_apart = std::exchange(names.merged, {});
     for (const Spelling& spelling : spellings) names.values.push_back(spelling.text);
   }
+  for (std::string& text : merged_by_point(profile)) names.merged.push_back(std::move(text));
   for (const std::string& value : names.values) {
     if (!value.ends_with('.') || !profile.words.contains(value.substr(0, value.size() - 1))) continue;
     names.kept_apart.insert(names.kept_apart.end(), {value.substr(0, value.size() - 1), value});
@@ -85,8 +101,19 @@ ValueNames name_values(const ColumnProfile& profile, bool by_size) {
   return names;
 }
 
-ValueIndex::ValueIndex(const ColumnInfo& column)
+void make_yes_or_no(ColumnInfo& column, std::string choice, uint64_t blanks) {
+  column.type = ColumnType::kCategorical;
+  column.reason.clear();
+  column.values = {"no", "yes"};
+  column.choice = std::move(choice);
+  column.filled += blanks;
+  column.missing -= blanks;
+}
+
+ValueIndex::ValueIndex(const ColumnInfo& column, bool in_list)
     : unknown_code_(column.values.size()), missing_code_(unknown_code_ - (column.missing_is_value ? 1 : 0)) {
+  if (in_list || column.list.empty()) choice_ = folded(column.choice);
+  if (in_list) list_separator_ = column.list_separator;
   for (uint16_t code = 0; code < missing_code_; ++code) {
     const std::string& value = column.values[code];
     exact_.emplace(value, code);
@@ -96,9 +123,24 @@ ValueIndex::ValueIndex(const ColumnInfo& column)
       add_if_unique(folded_, folded(value), code, unknown_code_);
     }
   }
+  // A file's cells come without their guard against formulas, and a frame's may have kept it.
+  for (uint16_t code = 0; code < missing_code_; ++code) {
+    if (column.values[code].starts_with('\'')) exact_.emplace(without_formula_guard(column.values[code]), code);
+  }
+}
+
+std::optional<uint16_t> ValueIndex::code_of_tick(std::string_view text, Cell cell) const {
+  if (cell.kind == CellKind::kMissing) return tag_of(cell.number) == 0 ? 0 : missing_code_;
+  for (const std::string_view item : items_of(text, list_separator_)) {
+    if (folded(item) == choice_) return 1;
+  }
+  if (!list_separator_.empty() || cell.number == 0) return 0;
+  if (cell.kind != CellKind::kWord && parse_number(choice_, {}) == cell.number) return 1;
+  return std::nullopt;
 }
 
 uint16_t ValueIndex::code_of(std::string_view text, Cell cell) const {
+  if (const std::optional<uint16_t> tick = choice_.empty() ? std::nullopt : code_of_tick(text, cell)) return *tick;
   if (cell.kind == CellKind::kMissing) return missing_code_;
   if (const auto found = exact_.find(plain_spelling(text)); found != exact_.end()) return found->second;
   if (cell.kind != CellKind::kWord) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "engine/system/option_spelling.h"
+#include "engine/table/columns/number_summary.h"
 #include "engine/table/packing/recode.h"
 #include "engine/table/staging/memory_pages.h"
 #include "engine/table/unicode.h"
@@ -112,6 +113,12 @@ std::span<const double> Packer::numbers(const Piece& piece, const PackedColumn& 
   }
   const size_t source = *column.source;
   const std::span<const double> numbers = staging_->numbers(piece, source, workspace.numbers);
+  const size_t listed = staging_->lexicon().missing_texts().size();
+  const auto is_mark = [&](double number) { return is_missing(number) && tag_of(number) >= listed; };
+  if (staging_->lexicon(source).missing_texts().size() > listed && summarise_numbers(numbers).tagged &&
+      std::any_of(numbers.begin(), numbers.end(), is_mark)) {
+    workspace.with_marks.insert(source);
+  }
   const bool may_have_words = piece.is_coded(source)
                                   ? staging_->dictionary(piece, source).entries_of(CellKind::kWord) > 0
                                   : piece.form(source) == Form::kText;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ class Packer {
     std::vector<uint16_t> wide;
     std::vector<double> numbers;
     std::vector<UnseenCell> unseen;  // Grows by the cells, of weight above 0, whose value is not known.
+    std::set<size_t> with_marks;     // Grows by the input's numeric columns in which a mark or a code meant missing.
   };
 
   Packer(const Staging& staging, std::vector<PackedColumn> columns);

@@ -8,6 +8,7 @@
 #include "engine/system/option_spelling.h"
 #include "engine/table/cells/one_byte_cells.h"
 #include "engine/table/columns/number_summary.h"
+#include "engine/table/csv_cell.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/file_layout.h"
 #include "engine/table/unicode.h"
@@ -47,7 +48,7 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
         leave_dictionary(form);
       } else {
         const std::string_view text = clean(field, quoted);
-        entry = dictionary_.add(field, text, lexicon_->read(text));
+        entry = dictionary_.add(field, text, read_cell(text, !quoted || field.find('"') != std::string_view::npos));
       }
     }
     if (form_ == Form::kWide) {
@@ -57,7 +58,7 @@ void ColumnStager::add_field(std::string_view field, bool quoted) {
     }
   }
   const std::string_view text = clean(field, quoted);
-  add_cell(text, form_ == Form::kText ? Cell() : lexicon_->read(text));
+  add_cell(text, form_ == Form::kText ? Cell() : read_cell(text));
 }
 
 void ColumnStager::add_bytes(std::span<const uint8_t> bytes) {
@@ -138,6 +139,16 @@ Strip ColumnStager::finish(Piece& piece, size_t place) {
   return strip;
 }
 
+Cell ColumnStager::read_cell(std::string_view text, bool quoted) {
+  const Cell cell = lexicon_->read(text, quoted);
+  const double size = std::fabs(cell.number);
+  if (size >= 1e3 && size < 1e6 && text.size() > 4 &&
+      text[text.size() - 4] == (lexicon_->style().decimal_mark == '.' ? ',' : '.')) {
+    least_grouped_ = std::min(least_grouped_, size);
+  }
+  return cell;
+}
+
 // Declines a field that doubles cannot hold, or that is at fault.
 bool ColumnStager::read_number(std::string_view field, bool quoted, double& number) {
   if (field.empty()) {
@@ -151,7 +162,7 @@ bool ColumnStager::read_number(std::string_view field, bool quoted, double& numb
     return true;
   }
   if (quoted && !unquote(field, scratch_)) return false;
-  const Cell cell = lexicon_->read(trimmed(field));
+  const Cell cell = read_cell(trimmed(field));
   number = cell.number;
   return cell.kind == CellKind::kNumber || cell.kind == CellKind::kMissing;
 }
@@ -161,6 +172,8 @@ std::string_view ColumnStager::clean(std::string_view field, bool quoted) {
     field = trimmed(field);
   } else if (!unquote(field, scratch_)) {
     throw CellFault{rows_, stray_quote_message(field)};
+  } else if (field.starts_with('\'')) {
+    field = trimmed(without_formula_guard(field));
   }
   if (field.size() > kMaxCellBytes) {
     throw CellFault{

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,6 +74,10 @@ class ColumnStager {
 
   bool is_skipped() const { return intake_ == Intake::kSkip; }
   const Dictionary& dictionary() const { return dictionary_; }
+  // For the entries that have been read.
+  void reread(const Lexicon& lexicon) { dictionary_.reread(lexicon); }
+  // The least size of a number like 3,016, whose mark was taken to stand between thousands. Infinite if there is none.
+  double least_grouped() const { return least_grouped_; }
 
  private:
   template <class Item>
@@ -151,6 +156,7 @@ class ColumnStager {
     return first + count;
   }
 
+  Cell read_cell(std::string_view text, bool quoted = false);
   bool read_number(std::string_view field, bool quoted, double& number);
   std::string_view clean(std::string_view field, bool quoted);
   void add_cell(std::string_view text, Cell cell);
@@ -164,6 +170,7 @@ class ColumnStager {
   Form form_;
   size_t rows_ = 0;
   uint64_t earlier_rows_ = 0;
+  double least_grouped_ = std::numeric_limits<double>::infinity();
   std::vector<uint16_t> entries_;
   std::vector<double> numbers_;
   Dictionary dictionary_;

@@ -41,8 +41,7 @@ uint32_t Dictionary::add(std::string_view field, std::string_view text, Cell cel
   long_fields_.push_back(field.size() > FieldKey::kExactBytes ? field : std::string_view());
   texts_.push_back(text);
   cells_.push_back(cell);
-  ++kinds_[static_cast<size_t>(cell.kind)];
-  all_whole_ = all_whole_ && (cell.kind != CellKind::kNumber || is_whole(cell.number));
+  tally(cell);
   longest_field_ = std::max(longest_field_, field.size());
   if (longest_field_ <= 1) {
     byte_entries_.resize(256, kNoByte);
@@ -62,6 +61,20 @@ uint32_t Dictionary::add(std::string_view field, std::string_view text, Cell cel
     all_at_home = rebuild(slots_.size());
   }
   return entry;
+}
+
+void Dictionary::tally(Cell cell) {
+  ++kinds_[static_cast<size_t>(cell.kind)];
+  all_whole_ = all_whole_ && (cell.kind != CellKind::kNumber || is_whole(cell.number));
+}
+
+void Dictionary::reread(const Lexicon& lexicon) {
+  kinds_ = {};
+  all_whole_ = true;
+  for (size_t entry = 0; entry < size(); ++entry) {
+    cells_[entry] = lexicon.read(texts_[entry], cells_[entry].quoted_na);
+    tally(cells_[entry]);
+  }
 }
 
 void Dictionary::close() {

@@ -67,6 +67,8 @@ class Dictionary {
   const uint8_t* entries_of_known_bytes() const { return known_byte_entries_.data(); }
   uint32_t find(std::string_view field) const;
   uint32_t add(std::string_view field, std::string_view text, Cell cell);
+  // Gives each entry the meaning that it has in another lexicon.
+  void reread(const Lexicon& lexicon);
 
   // Frees what only `find` and `add` need.
   void close();
@@ -80,6 +82,7 @@ class Dictionary {
   const Cell& cell(size_t entry) const { return cells_[entry]; }
 
  private:
+  void tally(Cell cell);
   bool place(const Slot& slot);
   bool rebuild(size_t slots);
 

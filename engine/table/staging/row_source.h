@@ -21,10 +21,14 @@ class RowSource {
   virtual ~RowSource() = default;
 
   const std::vector<std::string>& names() const { return names_; }
+  // Before blank and repeated ones were given their positions.
+  virtual const std::vector<std::string>& written_names() const { return names_; }
   NumberStyle style() const { return style_; }
   virtual std::vector<std::string> notes() const { return notes_; }
   // Whether the names come from a line that might be data.
   virtual bool has_header_line() const { return false; }
+  // Rows without a filled cell at the end of a file are dropped, unless this is called before `next`.
+  virtual void keep_last_blank_rows() {}
 
   // Makes room for up to this many workers, and returns how many can be of use.
   virtual int prepare(int threads) = 0;

@@ -28,13 +28,40 @@ void throw_first_failure(const std::vector<Piece>& pieces) {
 
 }  // namespace
 
-Staging::Staging(RowSource& source, std::vector<Intake> intakes, const ReadOptions& options)
+Staging::Staging(RowSource& source, std::vector<Intake> intakes, const ReadOptions& options,
+                 std::span<const CellReading> readings)
     : source_(&source),
       intakes_(std::move(intakes)),
       options_(&options),
       lexicon_(options.missing, source.style()),
+      own_lexicons_(intakes_.size()),
       workers_(source.prepare(std::max(options.threads, 1))) {
   keep_freed_memory();
+  for (size_t column = 0; column < readings.size(); ++column) {
+    if (readings[column] != CellReading())
+      own_lexicons_[column] = std::make_unique<Lexicon>(lexicon_.with(readings[column]));
+  }
+}
+
+void Staging::reread(std::vector<Piece>& pieces, size_t column, const CellReading& reading) {
+  if (!own_lexicons_[column]) own_lexicons_[column] = std::make_unique<Lexicon>(lexicon_);
+  *own_lexicons_[column] = lexicon_.with(reading);  // In place, as stagers may point to it.
+  for (Worker& worker : workers_) {
+    if (!worker.stagers.empty()) worker.stagers[column].reread(lexicon(column));
+  }
+  for (Piece& piece : pieces) {
+    if (piece.form(column) != Form::kNumbers) continue;
+    auto* const numbers = reinterpret_cast<double*>(piece.storage.get() + piece.strips[column].place);
+    lexicon(column).tag_missing_numbers({numbers, piece.rows});
+  }
+}
+
+double Staging::least_grouped(size_t column) const {
+  double least = INFINITY;
+  for (const Worker& worker : workers_) {
+    if (!worker.stagers.empty()) least = std::min(least, worker.stagers[column].least_grouped());
+  }
+  return least;
 }
 
 std::vector<Piece> Staging::read(size_t most, Collective& collective) {
@@ -78,7 +105,9 @@ bool Staging::read_piece(Piece& piece) {
   try {
     if (worker.stagers.empty()) {
       worker.stagers.reserve(intakes_.size());
-      for (const Intake intake : intakes_) worker.stagers.emplace_back(lexicon_, intake);
+      for (size_t column = 0; column < intakes_.size(); ++column) {
+        worker.stagers.emplace_back(lexicon(column), intakes_[column]);
+      }
     }
     if (!source_->next(worker.stagers, piece)) return false;
     size_t words = 0;
@@ -116,7 +145,7 @@ void Staging::number_lines(std::vector<Piece>& pieces, Collective& collective) {
 }
 
 Cell Staging::cell(const Piece& piece, size_t column, size_t row) const {
-  if (piece.form(column) == Form::kText) return lexicon_.read(piece.text(column)[row]);
+  if (piece.form(column) == Form::kText) return lexicon(column).read(piece.text(column)[row]);
   if (piece.form(column) == Form::kNumbers) {
     const double number = piece.cells<double>(column)[row];
     return {number, std::isnan(number) ? CellKind::kMissing : CellKind::kNumber};
@@ -126,7 +155,7 @@ Cell Staging::cell(const Piece& piece, size_t column, size_t row) const {
 
 std::string Staging::text(const Piece& piece, size_t column, size_t row) const {
   if (piece.form(column) == Form::kText) return std::string(piece.text(column)[row]);
-  if (piece.form(column) == Form::kNumbers) return lexicon_.text_of(piece.cells<double>(column)[row]);
+  if (piece.form(column) == Form::kNumbers) return lexicon(column).text_of(piece.cells<double>(column)[row]);
   return std::string(
       piece.with_entries(column, [&](auto entries) { return dictionary(piece, column).text(entries[row]); }));
 }
@@ -136,7 +165,7 @@ TextRun Staging::texts(const Piece& piece, size_t column) const {
   TextRun run;
   run.ends.reserve(piece.rows);
   if (piece.form(column) == Form::kNumbers) {
-    for (const double number : piece.cells<double>(column)) run.push_back(lexicon_.text_of(number));
+    for (const double number : piece.cells<double>(column)) run.push_back(lexicon(column).text_of(number));
   } else {
     piece.with_entries(column, [&, &known = dictionary(piece, column)](auto entries) {
       for (const size_t entry : entries) run.push_back(known.text(entry));
@@ -150,7 +179,7 @@ std::span<const double> Staging::numbers(const Piece& piece, size_t column, std:
   if (piece.form(column) == Form::kNumbers) return piece.cells<double>(column);
   scratch.resize(piece.rows);
   if (piece.form(column) == Form::kText) {
-    for (size_t row = 0; row < piece.rows; ++row) scratch[row] = lexicon_.read(piece.text(column)[row]).number;
+    for (size_t row = 0; row < piece.rows; ++row) scratch[row] = lexicon(column).read(piece.text(column)[row]).number;
   } else {
     piece.with_entries(column, [&, &known = dictionary(piece, column)](auto entries) {
       std::transform(entries.begin(), entries.end(), scratch.begin(),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,14 +13,24 @@ namespace sortal {
 
 class Staging {
  public:
-  Staging(RowSource& source, std::vector<Intake> intakes, const ReadOptions& options);
+  // `readings` is empty, or has one for each column.
+  Staging(RowSource& source, std::vector<Intake> intakes, const ReadOptions& options,
+          std::span<const CellReading> readings = {});
   Staging(const Staging&) = delete;
 
   // The next pieces that have rows, in order, from at most this many chunks. With several processes, call it once.
   std::vector<Piece> read(size_t most, Collective& collective);
   bool ended() const { return ended_; }
 
+  // Gives a column's cells another meaning. Threads may do so for different columns. Only a column that had a reading
+  // from the start may be read further.
+  void reread(std::vector<Piece>& pieces, size_t column, const CellReading& reading);
+  // Once all is read: the column's profile is to hold all its numbers.
+  void take_as_names(size_t column) { intakes_[column] = Intake::kNames; }
+
   const Lexicon& lexicon() const { return lexicon_; }
+  const Lexicon& lexicon(size_t column) const { return own_lexicons_[column] ? *own_lexicons_[column] : lexicon_; }
+  double least_grouped(size_t column) const;  // As in ColumnStager.
   Intake intake(size_t column) const { return intakes_[column]; }
   int workers() const { return static_cast<int>(workers_.size()); }
   // Null for a worker that has read nothing.
@@ -50,6 +61,7 @@ class Staging {
   std::vector<Intake> intakes_;
   const ReadOptions* options_;
   Lexicon lexicon_;
+  std::vector<std::unique_ptr<Lexicon>> own_lexicons_;
   std::vector<Worker> workers_;
   uint64_t next_line_ = 1;
   bool ended_ = false;

@@ -1,25 +1,20 @@
 #include "engine/table/text/chunk_feed.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <exception>
 
 #include "engine/table/limits.h"
+#include "engine/table/text/margins.h"
 #include "engine/table/text/tokeniser.h"
+#include "engine/table/unicode.h"
 
 namespace sortal {
 namespace {
 
 constexpr size_t kCarryRoom = size_t{64} << 10;
-
-// The length of whole records without the last ones that have no filled cell.
-size_t length_before_blank_rows(std::string_view records, char separator) {
-  size_t end = records.size();
-  while (end > 0 && is_blank_row_byte(records[end - 1], separator)) --end;
-  if (end == 0) return 0;
-  end = records.find_first_of("\r\n", end);
-  return end + (records.substr(end).starts_with("\r\n") ? 2 : 1);
-}
 
 uint64_t count_rows_with(std::string_view rows, char separator) {
   uint64_t count = 0;
@@ -62,6 +57,16 @@ bool ChunkFeed::next(Chunk& chunk, Piece& piece) {
   turn_changed_.notify_all();
   if (failure) std::rethrow_exception(failure);
   return true;
+}
+
+std::vector<std::string> ChunkFeed::notes() const {
+  std::vector<std::string> notes;
+  if (const uint64_t rows = dropped_rows_) {
+    notes.push_back(fmt::format("Skipped {} row{} of bare separators below the data.", rows, rows == 1 ? "" : "s"));
+  }
+  if (!footers_.empty())
+    notes.push_back(fmt::format("Skipped the footer below the data: {}.", shown_list(footers_, 3)));
+  return notes;
 }
 
 // A stream is read here, in order. A plain file is read afterwards, by all workers at once.
@@ -112,22 +117,28 @@ void ChunkFeed::cut(Chunk& chunk) {
 
   const std::string_view text(start, length);
   chunk.text = text.substr(0, usable_length(chunk, text));
-  const std::string_view rest = text.substr(chunk.text.size());
-  if (chunk.ends_part) {
-    dropped_rows_ += count_rows_with(rest, chunk.file->layout.separator);
-  } else {
-    carried_ = rest;
-  }
+  if (!chunk.ends_part) carried_ = text.substr(chunk.text.size());
   // Doubling keeps the work on a very long record linear.
   retry_bytes_ = std::min(2 * carried_.size(), kMaxRowBytes + 1);
 }
 
-// Blank rows are held back, because those that end a file are dropped.
+// Blank rows and what may be footnotes are held back, because those that end a file are dropped.
 size_t ChunkFeed::usable_length(const Chunk& chunk, std::string_view text) {
-  const char separator = chunk.file->layout.separator;
-  if (chunk.ends_part) return chunk.ends_file ? length_before_blank_rows(text, separator) : text.size();
-  const RecordEnds ends = find_record_ends(text, separator);
-  const size_t filled = length_before_blank_rows(text.substr(0, ends.last), separator);
+  const FileLayout& layout = chunk.file->layout;
+  if (chunk.ends_part && !chunk.ends_file) return text.size();
+  if (chunk.ends_file) {
+    Tail tail = find_tail(text, layout);
+    if (!tail.footer.empty()) {
+      footers_.push_back(std::move(tail.footer));
+    } else if (keeps_blank_rows_ && layout.names.size() > 1) {
+      return text.size();
+    } else if (!layout.aligned) {
+      dropped_rows_ += count_rows_with(text.substr(tail.rows_end), layout.separator);
+    }
+    return tail.rows_end;
+  }
+  const RecordEnds ends = find_record_ends(text, layout.separator);
+  const size_t filled = find_tail(text.substr(0, ends.last), layout).doubtful;
   if (filled > 0 || text.size() <= kMaxRowBytes) return filled;
   if (ends.last == 0) throw LineFault{0, unfinished_record_message(ends.ends_in_quotes, text.size())};
   return ends.last;

@@ -48,8 +48,10 @@ class ChunkFeed {
 
   // Sets the piece's sequence, file and, where that is known, its first line. Returns false at the end.
   bool next(Chunk& chunk, Piece& piece);
-  // Rows of bare separators that were dropped from the ends of files.
-  uint64_t dropped_rows() const { return dropped_rows_; }
+  // Rows of bare separators at the end of a file are then rows, unless a footer follows them.
+  void keep_last_blank_rows() { keeps_blank_rows_ = true; }
+  // Sentences on what was dropped from the ends of files.
+  std::vector<std::string> notes() const;
 
  private:
   void claim(Chunk& chunk, Piece& piece);
@@ -72,7 +74,9 @@ class ChunkFeed {
   size_t turn_ = 0;
   std::string carried_;
   size_t retry_bytes_ = 0;
+  bool keeps_blank_rows_ = false;
   uint64_t dropped_rows_ = 0;
+  std::vector<std::string> footers_;
 };
 
 }  // namespace sortal

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/table/cells/one_byte_cells.h"
+#include "engine/table/text/margins.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -50,6 +51,9 @@ size_t ChunkParser::take_one_byte_rows(std::string_view text, const OpenFile& fi
   if (text.size() < 2 * width) return 0;
   const OneByteShape shape{file.layout.separator, width, 2 * width + (text[2 * width - 1] == '\r' ? 1 : 0)};
   size_t rows = count_one_byte_records(text.substr(0, std::max(kOneByteSliceBytes, slice_bytes_)), shape);
+  for (size_t row = 0; shape.separator == ' ' && row < rows; ++row) {
+    if (text[row * shape.stride] == '#') rows = row;  // A comment.
+  }
   rows -= rows % kTurnedTile;
   if (rows == 0) return 0;
   add_rows(rows, piece.lines.count, piece);
@@ -69,9 +73,14 @@ size_t ChunkParser::take_marked_rows(std::string_view text, const OpenFile& file
     if (marks_.records() > 0) break;
     if (bytes >= text.size()) throw LineFault{piece.lines.count, unfinished_record_message(true, 0)};
   }
-  const std::string_view slice = text.substr(0, marks_.record_start(marks_.records()));
+  const size_t taken = marks_.record_start(marks_.records());
+  std::string_view slice = text.substr(0, taken);
   if (const size_t valid = marks_.is_ascii() ? slice.size() : valid_utf8_length(slice); valid < slice.size()) {
     throw LineFault{piece.lines.count + count_lines(slice.substr(0, valid)), not_utf8_message()};
+  }
+  if (file.layout.aligned) {
+    slice = squeeze_spaces(marks_, squeezed_);
+    marks_.find(slice, ' ');
   }
   find_rows(file.layout, piece);
   for (size_t column = 0; column < stagers.size(); ++column) {
@@ -84,7 +93,7 @@ size_t ChunkParser::take_marked_rows(std::string_view text, const OpenFile& file
                       fmt::format("in column {}, {}", shown(file.layout.names[position]), fault.message)};
     }
   }
-  return slice.size();
+  return taken;
 }
 
 void ChunkParser::add_rows(size_t rows, uint64_t first_line, Piece& piece) {
@@ -99,10 +108,42 @@ void ChunkParser::find_rows(const FileLayout& layout, Piece& piece) {
   for (size_t record = 0; record < marks_.records(); ++record) {
     const uint64_t line = piece.lines.count;
     piece.lines.count += marks_.has_quoted_line_ends() ? count_lines(marks_.record(record)) : 1;
+    if (marks_.record(record)[0] == '#' && is_comment(marks_, record, width, layout.separator)) [[unlikely]] {
+      met_comments_ = true;
+      continue;
+    }
     if (marks_.cells_in(record) != width && !is_row(record, width, line)) continue;
+    if (piece.lines.count > line + 1) [[unlikely]]
+      refuse_swallowed_rows(record, layout, line);
     add_rows(1, line, piece);
     first_cells_.push_back(marks_.first_cell(record));
   }
+}
+
+// A record of several lines, which would each be a row if its quotes were ordinary characters, has two stray quotes.
+void ChunkParser::refuse_swallowed_rows(size_t record, const FileLayout& layout, uint64_t line) const {
+  constexpr size_t kSeparatorsByChance = 2;
+  constexpr size_t kLinesByChance = 10;
+  const size_t separators = layout.names.size() - 1;
+  const std::string_view text = marks_.record(record);
+  size_t lines = 0;
+  size_t alike = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view one = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(one.size() + 1);
+    if (one.empty()) continue;
+    const bool fits = static_cast<size_t>(std::count(one.begin(), one.end(), layout.separator)) == separators;
+    if (lines++ == 0 && !fits) return;
+    alike += fits;
+  }
+  // In an address or a sentence, a space follows a comma.
+  const bool is_prose =
+      lines < kLinesByChance && text.find(std::string{layout.separator, ' '}) != std::string_view::npos;
+  if (is_prose || alike < 2 || 10 * alike < 9 * lines || (lines - 1) * separators <= kSeparatorsByChance) return;
+  throw LineFault{line,
+                  fmt::format("a quote opens in {} and closes {} lines below, and the lines between look like rows. "
+                              "Remove the stray quotes, or put each cell that has one in quotes and write it as \"\"",
+                              shown(text.substr(0, text.find_first_of("\r\n"))), count_lines(text) - 1)};
 }
 
 // For a record with another number of cells than the header. Blank cells past the end do no harm.

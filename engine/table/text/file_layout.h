@@ -14,12 +14,14 @@ namespace sortal {
 
 struct FileLayout {
   char separator = ',';
+  bool aligned = false;  // The separator is a space, and a run of them counts once.
   NumberStyle style;
   bool shows_decimal_mark = false;  // Some number settles the mark, or an option does.
   std::vector<std::string> names;
   uint64_t body_offset = 0;  // The first byte after the header.
   uint64_t body_line = 1;    // Its line, from 1.
   size_t typical_row_bytes = 1;
+  size_t first_column_words = 0;  // The most in any of its cells, by which a footnote is told from a row.
   std::vector<std::string> notes;
 };
 

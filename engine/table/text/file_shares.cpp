@@ -8,11 +8,13 @@
 #include <array>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "engine/table/agreement.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/file_layout.h"
+#include "engine/table/text/margins.h"
 #include "engine/table/text/text_source.h"
 #include "engine/table/text/tokeniser.h"
 #include "kernels/base/errors.h"
@@ -141,12 +143,14 @@ std::array<bool, 2> ends_in_quotes(const std::string& path, const TextFormat& fo
   return follow_quotes(path, format, from, to).in_quotes;
 }
 
-// The first record with a filled cell, so that blank rows at the end of a file all fall to the process that sees its
-// end.
+// The first record with a filled cell, unless the rest could be a footer. So the blank rows and the footer at the end
+// of a file all fall to the process that sees its end.
 FilePosition true_start(const std::string& path, const TextFormat& format, FilePosition near, bool in_quotes) {
   LineWindows windows(path, format, near.offset);
   const char separator = windows.layout().separator;
   if (near.offset <= windows.layout().body_offset) return {near.file, 0};
+  std::optional<uint64_t> first_filled;
+  size_t doubtful_lines = 0;
   for (std::string_view text = windows.next(); !text.empty(); text = windows.next()) {
     size_t start = 0;
     if (in_quotes) {
@@ -154,9 +158,14 @@ FilePosition true_start(const std::string& path, const TextFormat& format, FileP
       if (start == 0) continue;
       in_quotes = false;
     }
-    for (size_t at = start; at < text.size(); ++at) {
-      if (!is_blank_row_byte(text[at], separator)) return {near.file, windows.offset() + start};
-      if (text[at] == '\n' || text[at] == '\r') start = at + 1;
+    for (size_t end = start; start < text.size(); start = end) {
+      end = windows.next_line_start(start);
+      const std::string_view line = text.substr(start, end - start);
+      if (is_blank_row(line, separator)) continue;
+      first_filled = first_filled.value_or(windows.offset() + start);
+      if (++doubtful_lines > kMostFooterLines || !may_be_in_footer(line, windows.layout())) {
+        return {near.file, *first_filled};
+      }
     }
   }
   return {near.file + 1, 0};

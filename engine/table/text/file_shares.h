@@ -24,9 +24,4 @@ struct FilePart {
 std::vector<FilePart> share_files(const std::vector<std::string>& paths, const TextFormat& format,
                                   Collective& collective);
 
-// Whether the byte can be part of a line that has no filled cell.
-inline bool is_blank_row_byte(char c, char separator) {
-  return c == separator || c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
 }  // namespace sortal

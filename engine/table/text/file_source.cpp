@@ -27,6 +27,7 @@ class FileSource final : public RowSource {
   FileSource(std::vector<std::string> paths, TextFormat format, std::vector<FilePart> parts, size_t chunk_bytes)
       : paths_(std::move(paths)), format_(std::move(format)), first_(std::make_shared<OpenFile>(paths_[0], format_)) {
     notes_ = first_->layout.notes;
+    written_names_ = first_->layout.names;
     make_names_distinct(first_->layout.names, notes_);
     names_ = first_->layout.names;
     style_ = first_->layout.style;
@@ -36,7 +37,9 @@ class FileSource final : public RowSource {
         std::move(parts), [this](size_t file) { return open(file); }, chunk_bytes);
   }
 
+  const std::vector<std::string>& written_names() const override { return written_names_; }
   bool has_header_line() const override { return true; }
+  void keep_last_blank_rows() override { feed_->keep_last_blank_rows(); }
 
   int prepare(int threads) override {
     workers_.resize(std::min<uint64_t>(threads, most_chunks_));
@@ -52,9 +55,10 @@ class FileSource final : public RowSource {
 
   std::vector<std::string> notes() const override {
     std::vector<std::string> notes = notes_;
-    if (const uint64_t rows = feed_->dropped_rows()) {
-      notes.push_back(fmt::format("Skipped {} row{} of bare separators below the data.", rows, rows == 1 ? "" : "s"));
+    if (std::any_of(workers_.begin(), workers_.end(), [](const Worker& one) { return one.parser.met_comments(); })) {
+      notes.emplace_back("Skipped comments: lines that start with # and are not rows.");
     }
+    for (std::string& note : feed_->notes()) notes.push_back(std::move(note));
     return notes;
   }
 
@@ -102,6 +106,7 @@ class FileSource final : public RowSource {
   std::vector<std::string> paths_;
   TextFormat format_;
   std::shared_ptr<OpenFile> first_;
+  std::vector<std::string> written_names_;
   uint64_t most_chunks_ = UINT64_MAX;
   std::optional<ChunkFeed> feed_;
   std::vector<Worker> workers_;

@@ -1,7 +1,5 @@
 #include "engine/table/text/text_source.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -16,14 +14,89 @@
 #include <vector>
 
 #include "engine/system/option_spelling.h"
+#include "engine/table/text/archive_member.h"
+#include "engine/table/text/decompression.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
 namespace {
 
-constexpr size_t kStreamBufferBytes = size_t{256} << 10;
-
 std::string reason_of(int code) { return std::generic_category().message(code); }
+
+class FileBytes final : public ByteStream {
+ public:
+  FileBytes(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+ private:
+  size_t produce(std::span<char> buffer) override {
+    for (;;) {
+      if (const ssize_t bytes = ::read(descriptor_, buffer.data(), buffer.size()); bytes >= 0) return bytes;
+      if (errno != EINTR) throw SystemError(fmt::format("cannot read {}: {}", name_, reason_of(errno)));
+    }
+  }
+
+  int descriptor_;
+  std::string name_;
+};
+
+class DecodedText final : public ByteStream {
+ public:
+  DecodedText(std::unique_ptr<ByteStream> input, const std::string& encoding, std::string name)
+      : input_(std::move(input)), name_(std::move(name)), encoding_(encoding) {
+    UErrorCode status = U_ZERO_ERROR;
+    from_.adoptInstead(ucnv_open(encoding.c_str(), &status));
+    to_.adoptInstead(ucnv_open("UTF-8", &status));
+    ucnv_setToUCallBack(from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+    if (U_FAILURE(status)) {
+      throw UsageError(
+          fmt::format("{}: '{}' is not known. Examples are windows-1252 and utf-16", spelled("encoding"), encoding));
+    }
+  }
+
+ private:
+  size_t produce(std::span<char> buffer) override {
+    char* target = buffer.data();
+    while (!ended_ && target < buffer.data() + buffer.size()) {
+      if (next_ == end_ && !input_ended_) {
+        next_ = bytes_.data();
+        end_ = next_ + input_->read(bytes_);
+        input_ended_ = next_ == end_;
+      }
+      UErrorCode status = U_ZERO_ERROR;
+      ucnv_convertEx(to_.getAlias(), from_.getAlias(), &target, buffer.data() + buffer.size(), &next_, end_,
+                     pivot_.data(), &pivot_source_, &pivot_target_, pivot_.data() + pivot_.size(), 0,
+                     static_cast<UBool>(input_ended_), &status);
+      if (status == U_BUFFER_OVERFLOW_ERROR) break;
+      if (U_FAILURE(status)) {
+        throw InputError(fmt::format("{} is not {} text. Check {}", name_, encoding_, spelled("encoding")));
+      }
+      ended_ = input_ended_;
+    }
+    return target - buffer.data();
+  }
+
+  std::unique_ptr<ByteStream> input_;
+  std::string name_;
+  std::string encoding_;
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+  std::vector<char> bytes_ = std::vector<char>(kStreamBufferBytes);
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  std::array<UChar, 4096> pivot_{};
+  UChar* pivot_source_ = pivot_.data();
+  UChar* pivot_target_ = pivot_.data();
+  bool input_ended_ = false;
+  bool ended_ = false;
+};
+
+// A byte-order mark says what the default does not.
+std::string encoding_of(ByteStream& stream, const std::string& given) {
+  const std::string_view start = stream.peek(4);
+  UErrorCode status = U_ZERO_ERROR;
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<int32_t>(start.size()), nullptr, &status);
+  return marked != nullptr && ucnv_compareNames(given.c_str(), "UTF-8") == 0 ? marked : given;
+}
 
 }  // namespace
 
@@ -41,115 +114,6 @@ class TextSource::Descriptor {
   int number_;
 };
 
-// Undoes compression, and takes the one file out of a zip or tar archive.
-class TextSource::Unpacker {
- public:
-  Unpacker(int descriptor, std::string name) : name_(std::move(name)), archive_(archive_read_new(), archive_read_free) {
-    // Only the filters that are built in: libarchive runs other programs for the rest.
-    for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_zip,
-          archive_read_support_format_tar, archive_read_support_format_empty, archive_read_support_format_raw}) {
-      support(archive_.get());
-    }
-    if (archive_read_open_fd(archive_.get(), descriptor, kStreamBufferBytes) < ARCHIVE_WARN) fail();
-    ended_ = !next_file();
-  }
-
-  bool is_plain() const {
-    return archive_filter_count(archive_.get()) == 1 && archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW;
-  }
-
-  size_t read(std::span<char> buffer) {
-    size_t done = 0;
-    while (!ended_ && done < buffer.size()) {
-      const la_ssize_t bytes = archive_read_data(archive_.get(), buffer.data() + done, buffer.size() - done);
-      if (bytes < 0) fail();
-      done += bytes;
-      ended_ = bytes == 0;
-      if (ended_ && next_file()) {
-        throw InputError(fmt::format("{} holds several files. Unpack it, and give the tables by name", name_));
-      }
-    }
-    return done;
-  }
-
- private:
-  bool next_file() {
-    for (archive_entry* entry = nullptr;;) {
-      const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return false;
-      if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
-      const char* const given = archive_entry_pathname(entry);
-      const std::string path = fmt::format("/{}", given == nullptr ? "" : given);
-      if (path == "/[Content_Types].xml" || path == "/mimetype" || path.starts_with("/xl/") ||
-          path.starts_with("/_rels/") || path.starts_with("/docProps/")) {
-        throw InputError(fmt::format("{} is a spreadsheet file. Save the sheet as CSV, and give that file", name_));
-      }
-      const bool macos_attributes = path.find("/._") != std::string::npos;
-      if (archive_entry_filetype(entry) == AE_IFREG && !macos_attributes) return true;
-    }
-  }
-
-  [[noreturn]] void fail() const {
-    const char* reason = archive_error_string(archive_.get());
-    throw InputError(
-        fmt::format("cannot read {}: {}", name_, reason == nullptr ? "it is damaged or cut short" : reason));
-  }
-
-  std::string name_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
-  bool ended_ = false;
-};
-
-class TextSource::Decoder {
- public:
-  Decoder(const std::string& encoding, std::string name) : name_(std::move(name)), encoding_(encoding) {
-    UErrorCode status = U_ZERO_ERROR;
-    from_.adoptInstead(ucnv_open(encoding.c_str(), &status));
-    to_.adoptInstead(ucnv_open("UTF-8", &status));
-    ucnv_setToUCallBack(from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-    if (U_FAILURE(status)) {
-      throw UsageError(
-          fmt::format("{}: '{}' is not known. Examples are windows-1252 and utf-16", spelled("encoding"), encoding));
-    }
-  }
-
-  size_t read(Unpacker& input, std::span<char> buffer) {
-    char* target = buffer.data();
-    while (!ended_ && target < buffer.data() + buffer.size()) {
-      if (next_ == end_ && !input_ended_) {
-        next_ = bytes_.data();
-        end_ = next_ + input.read(bytes_);
-        input_ended_ = next_ == end_;
-      }
-      UErrorCode status = U_ZERO_ERROR;
-      ucnv_convertEx(to_.getAlias(), from_.getAlias(), &target, buffer.data() + buffer.size(), &next_, end_,
-                     pivot_.data(), &pivot_source_, &pivot_target_, pivot_.data() + pivot_.size(), 0,
-                     static_cast<UBool>(input_ended_), &status);
-      if (status == U_BUFFER_OVERFLOW_ERROR) break;
-      if (U_FAILURE(status))
-        throw InputError(fmt::format("{} is not {} text. Check {}", name_, encoding_, spelled("encoding")));
-      ended_ = input_ended_;
-    }
-    return target - buffer.data();
-  }
-
- private:
-  std::string name_;
-  std::string encoding_;
-  icu::LocalUConverterPointer from_;
-  icu::LocalUConverterPointer to_;
-  std::vector<char> bytes_ = std::vector<char>(kStreamBufferBytes);
-  const char* next_ = nullptr;
-  const char* end_ = nullptr;
-  std::array<UChar, 4096> pivot_{};
-  UChar* pivot_source_ = pivot_.data();
-  UChar* pivot_target_ = pivot_.data();
-  bool input_ended_ = false;
-  bool ended_ = false;
-};
-
 TextSource::TextSource(const std::string& path, const std::string& encoding)
     : name_(path == "-" ? "standard input" : path), descriptor_(std::make_unique<Descriptor>(path)) {
   const int descriptor = descriptor_->number();
@@ -161,12 +125,17 @@ TextSource::TextSource(const std::string& path, const std::string& encoding)
 #endif
   const bool regular = S_ISREG(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0;
   can_reopen_ = regular && path != "-";
-  if (ucnv_compareNames(encoding.c_str(), "UTF-8") != 0) decoder_ = std::make_unique<Decoder>(encoding, name_);
-  unpacker_ = std::make_unique<Unpacker>(descriptor, name_);
-  if (regular && status.st_size > 0 && !decoder_ && unpacker_->is_plain()) {
-    size_ = status.st_size;
-    unpacker_.reset();
+  stream_ = std::make_unique<FileBytes>(descriptor, name_);
+  const ByteStream* const plain = stream_.get();
+  // A download may be compressed once more on its way.
+  if (decompress(stream_, name_)) decompress(stream_, name_);
+  if (unpack(stream_, regular && stream_.get() == plain ? std::optional(descriptor) : std::nullopt, name_)) {
+    decompress(stream_, name_);
   }
+  if (const std::string from = encoding_of(*stream_, encoding); ucnv_compareNames(from.c_str(), "UTF-8") != 0) {
+    stream_ = std::make_unique<DecodedText>(std::move(stream_), from, name_);
+  }
+  if (regular && status.st_size > 0 && stream_.get() == plain) size_ = status.st_size;
 }
 
 TextSource::~TextSource() = default;
@@ -190,7 +159,7 @@ size_t TextSource::read(uint64_t offset, std::span<char> buffer) {
 }
 
 size_t TextSource::pull(std::span<char> buffer) {
-  const size_t bytes = decoder_ ? decoder_->read(*unpacker_, buffer) : unpacker_->read(buffer);
+  const size_t bytes = stream_->read(buffer);
   pulled_ += bytes;
   return bytes;
 }

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/table/text/byte_stream.h"
+
 namespace sortal {
 
 class TextSource {
@@ -28,16 +30,13 @@ class TextSource {
 
  private:
   class Descriptor;
-  class Unpacker;
-  class Decoder;
 
   size_t pull(std::span<char> buffer);
   size_t read_plain(uint64_t offset, std::span<char> buffer) const;
 
   std::string name_;
   std::unique_ptr<Descriptor> descriptor_;
-  std::unique_ptr<Unpacker> unpacker_;
-  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<ByteStream> stream_;
   std::optional<uint64_t> size_;
   bool can_reopen_ = false;
   std::string head_;

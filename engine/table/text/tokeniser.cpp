@@ -163,6 +163,22 @@ void Marks::find(std::string_view text, char separator) {
       HWY_DYNAMIC_DISPATCH(mark_cells)(text, separator, starts_.get(), first_cells_.get(), &quoted_line_ends_, &ascii_);
 }
 
+std::string_view squeeze_spaces(const Marks& marks, std::string& buffer) {
+  buffer.clear();
+  for (size_t record = 0; record < marks.records(); ++record) {
+    const size_t start = buffer.size();
+    for (size_t position = 0; position < marks.cells_in(record); ++position) {
+      const std::string_view cell = marks.cell(record, position);
+      if (cell.empty() || cell == "\r") continue;
+      if (buffer.size() > start) buffer += ' ';
+      buffer += cell;
+    }
+    buffer += '\n';
+  }
+  buffer.append(kTextPadding, '\n');
+  return std::string_view(buffer).substr(0, buffer.size() - kTextPadding);
+}
+
 RecordEnds find_record_ends(std::string_view text, char separator, bool starts_in_quotes) {
   RecordEnds ends;
   if (starts_in_quotes || text.find('"') != std::string_view::npos) {

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace sortal {
@@ -46,6 +47,10 @@ class Marks {
   bool quoted_line_ends_ = false;
   bool ascii_ = true;
 };
+
+// The records of marks that were found with a space for separator, with one space between their filled cells. The
+// result is in `buffer`, with its padding.
+std::string_view squeeze_spaces(const Marks& marks, std::string& buffer);
 
 // Offsets just past a record's end, or 0 if no record ends in the text.
 struct RecordEnds {

@@ -14,8 +14,8 @@ struct GivenLabels {
   std::vector<std::string> names;  // Of the classes.
 };
 
-// The file has one class name a line, or is a table with a column `class`. If such a table has a column `row`, its
-// lines may be in any order. Throws InputError unless every row of the data gets one class.
+// The file has one class name a line, or is a table in which one column can be the labels. If such a table has the
+// data's IDs or a column `row`, its lines may be in any order. Throws InputError unless every row gets one class.
 GivenLabels read_labels(const std::string& path, const Dataset& data, int threads);
 
 }  // namespace sortal

@@ -1,6 +1,7 @@
 #include "engine/html/graph_layout.h"
 
 #include <algorithm>
+#include <cstddef>
 
 namespace sortal {
 namespace {
@@ -147,7 +148,7 @@ GraphLayout layered_layout(const Graph& graph) {
       layout.spots.push_back({columns[arc.from] + trunk.size(), 0});
     }
     std::vector<size_t>& route = layout.routes.emplace_back(1, arc.from);
-    route.insert(route.end(), trunk.begin(), trunk.begin() + static_cast<ptrdiff_t>(passed));
+    route.insert(route.end(), trunk.begin(), trunk.begin() + static_cast<std::ptrdiff_t>(passed));
     route.push_back(arc.to);
   }
   RowArranger(layout, graph.nodes.size()).arrange();

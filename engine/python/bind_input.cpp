@@ -104,6 +104,8 @@ void bind_read_options(nb::module_& module) {
   nb::class_<TextFormat>(module, "TextFormat")
       .def_rw("encoding", &TextFormat::encoding)
       .def_rw("header", &TextFormat::header)
+      .def_rw("skip_rows", &TextFormat::skip_rows)
+      .def_rw("header_rows", &TextFormat::header_rows)
       .def_rw("separator", &TextFormat::separator)
       .def_rw("decimal_mark", &TextFormat::decimal_mark);
   nb::class_<ReadOptions>(module, "ReadOptions")
@@ -114,6 +116,7 @@ void bind_read_options(nb::module_& module) {
       .def_rw("categorical", &ReadOptions::categorical)
       .def_rw("real", &ReadOptions::real)
       .def_rw("count", &ReadOptions::count)
+      .def_rw("lists", &ReadOptions::lists)
       .def_rw("ignore", &ReadOptions::ignore)
       .def_rw("describe", &ReadOptions::describe)
       .def_rw("id", &ReadOptions::id)

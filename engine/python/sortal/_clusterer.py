@@ -52,6 +52,7 @@ class Clusterer(ClusterMixin, Estimator):
     time_limit : End the search after this many seconds.
     all_columns : Code every column by class, with no background columns.
     categorical, real, count : Columns of these types. The rest are found from their cells. `categorical` may be "all".
+    lists : Columns that list choices, such as "a;c;d", to become one column for each choice.
     ignore : Columns to leave out.
     describe : Columns to describe for each class, without letting them shape the classes.
     id_column : The column that names each row.

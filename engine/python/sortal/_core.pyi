@@ -32,6 +32,8 @@ class Columns:
 class TextFormat:
     encoding: str
     header: bool | None
+    skip_rows: int
+    header_rows: int | None
     separator: str | None
     decimal_mark: str | None
 
@@ -43,6 +45,7 @@ class ReadOptions:
     categorical: list[str]
     real: list[str]
     count: list[str]
+    lists: list[str]
     ignore: list[str]
     describe: list[str]
     id: str

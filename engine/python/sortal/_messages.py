@@ -20,6 +20,8 @@ SPELLINGS = {
     "belief": "beliefs",
     "hypothesis": "hypotheses",
     "runs": "simulate",
+    "skip-rows": "CsvFile(skip_rows=...)",
+    "header-rows": "CsvFile(header_rows=...)",
     **{name: f"CsvFile({name}=...)" for name in ("separator", "decimal", "encoding")},
 }
 _core.spell_options(SPELLINGS)

@@ -44,6 +44,7 @@ class Parameters(BaseEstimator):
     categorical: Columns = None
     real: Columns = None
     count: Columns = None
+    lists: Columns = None
     ignore: Columns = None
     describe: Columns = None
     id_column: Column | None = None
@@ -79,13 +80,13 @@ class Parameters(BaseEstimator):
         reading = table.input.reading
         lists = {
             name: [table.refer_to(column) for column in listed(getattr(self, name))]
-            for name in ("categorical", "real", "count", "ignore", "describe")
+            for name in ("categorical", "real", "count", "lists", "ignore", "describe")
         }
         precision = {table.refer_to(column): step for column, step in (self.precision or {}).items()}
         reading.all_categorical = isinstance(self.categorical, str) and self.categorical == "all"
         if reading.all_categorical:
             lists["categorical"] = []
-        numeric = {*lists["real"], *lists["count"], *precision}
+        numeric = {*lists["real"], *lists["count"], *lists["lists"], *precision}
         lists["categorical"] += [name for name in map(table.refer_to, table.categorical) if name not in numeric]
         assign(reading, {**lists, "precision": list(precision.items())})
         reading.missing_as_value = bool(self.missing_as_value)

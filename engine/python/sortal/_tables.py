@@ -30,6 +30,8 @@ class CsvFile:
     decimal: str | None = None
     encoding: str = "UTF-8"
     header: bool | None = None
+    skip_rows: int = 0
+    header_rows: int | None = None
 
 
 @dataclass
@@ -150,6 +152,10 @@ def from_files(files: CsvFile) -> Table:
         raise _core.UsageError(f"`decimal` is '.' or ',', not {files.decimal!r}")
     if files.separator is not None and (len(files.separator.encode()) != 1 or files.separator in '"\r\n'):
         raise _core.UsageError(f"`separator` is one character, such as ';' or '\\t', not {files.separator!r}")
+    if files.header_rows is not None and (files.header_rows < 1 or files.header is False):
+        raise _core.UsageError(
+            f"`header_rows` is a number from 1 up, for a file with a header; not {files.header_rows}"
+        )
     source = _core.Input.from_files(existing_paths(files.path))
     assign(
         source.reading.format,
@@ -158,6 +164,8 @@ def from_files(files: CsvFile) -> Table:
             "decimal_mark": files.decimal,
             "encoding": files.encoding,
             "header": files.header,
+            "skip_rows": files.skip_rows,
+            "header_rows": files.header_rows,
         },
     )
     return Table(source)

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "engine/analysis/plain_em.h"
-#include "engine/system/option_spelling.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/rows/sample.h"
 #include "search/meter.h"
 #include "search/search.h"

@@ -6,7 +6,7 @@
 
 #include "engine/analysis/model_coding.h"
 #include "engine/model/names.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 #include "search/search.h"
 
 namespace sortal {

@@ -8,9 +8,9 @@
 
 #include "engine/learn/unclaimed.h"
 #include "engine/output/wording.h"
-#include "engine/system/option_spelling.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

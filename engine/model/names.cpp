@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/system/option_spelling.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 

@@ -11,9 +11,9 @@
 #include <utility>
 
 #include "engine/model/names.h"
-#include "engine/system/option_spelling.h"
 #include "engine/system/version.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 

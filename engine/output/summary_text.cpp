@@ -8,7 +8,7 @@
 
 #include "engine/output/dependencies_text.h"
 #include "engine/output/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "engine/api/fit_options.h"
 #include "engine/python/binding.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::python {
 namespace {

@@ -12,9 +12,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/system/option_spelling.h"
 #include "engine/system/thread_limits.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

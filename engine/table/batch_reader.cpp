@@ -7,7 +7,6 @@
 #include <optional>
 #include <set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/missing_marks.h"
 #include "engine/table/columns/cell_readings.h"
 #include "engine/table/columns/column_request.h"
@@ -19,6 +18,7 @@
 #include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 
 namespace sortal {

@@ -10,7 +10,6 @@
 #include <optional>
 #include <unordered_set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/agreement.h"
 #include "engine/table/columns/cell_readings.h"
 #include "engine/table/columns/choice_lists.h"
@@ -29,6 +28,7 @@
 #include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 
 namespace sortal {

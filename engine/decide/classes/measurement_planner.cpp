@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "engine/decide/diagram/solver.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 

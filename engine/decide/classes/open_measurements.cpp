@@ -8,7 +8,7 @@
 
 #include "engine/decide/source.h"
 #include "engine/decide/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 

@@ -11,7 +11,7 @@
 #include "engine/decide/diagram/bifxml.h"
 #include "engine/decide/diagram/parent_marginals.h"
 #include "engine/decide/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 
 namespace sortal::decide {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "engine/decide/diagram/elimination.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 #include <algorithm>
 #include <numeric>

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "engine/decide/diagram/elimination.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 

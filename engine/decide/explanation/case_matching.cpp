@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 #include "engine/decide/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

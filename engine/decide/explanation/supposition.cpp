@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -11,7 +11,7 @@
 #include "engine/decide/explanation/node_utility.h"
 #include "engine/decide/explanation/widening.h"
 #include "engine/decide/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/decide/source.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "engine/decide/learning/direction_index.h"
 #include "engine/decide/learning/folded_tree.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 
 namespace sortal::decide {

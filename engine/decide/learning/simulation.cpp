@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 #include "kernels/base/random.h"
 

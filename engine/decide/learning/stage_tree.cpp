@@ -8,7 +8,7 @@
 
 #include "engine/decide/diagram/elimination.h"
 #include "engine/decide/learning/direction_index.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

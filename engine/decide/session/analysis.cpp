@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/decide/session/sensitivity_json.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "engine/decide/session/json_wording.h"
 #include "engine/decide/wording.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

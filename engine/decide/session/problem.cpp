@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "engine/decide/diagram/bifxml.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

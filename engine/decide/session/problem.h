@@ -8,7 +8,7 @@
 #include "engine/decide/explanation/explanation.h"
 #include "engine/decide/learning/belief.h"
 #include "engine/decide/session/options.h"
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 

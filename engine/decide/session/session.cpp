@@ -14,8 +14,8 @@
 #include "engine/decide/session/questions.h"
 #include "engine/decide/wording.h"
 #include "engine/system/files.h"
-#include "engine/system/option_spelling.h"
 #include "engine/system/stopwatch.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal::decide {
 namespace {

@@ -6,11 +6,11 @@
 #include <map>
 #include <set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/list_text.h"
 #include "engine/table/columns/value_names.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <numeric>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/csv_cell.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/time_text.h"
 #include "engine/table/cells/unit_text.h"
 #include "engine/table/columns/precision.h"
 #include "engine/table/columns/value_names.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/rows/schema.h"
 
 namespace sortal {

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/rows/schema.h"
 
 namespace sortal {

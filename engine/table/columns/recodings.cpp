@@ -6,8 +6,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/random.h"
 
 namespace sortal {

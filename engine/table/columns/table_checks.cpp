@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/columns/totals_row.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/columns/number_summary.h"
 #include "engine/table/packing/recode.h"
 #include "engine/table/staging/memory_pages.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/base/parallel.h"
 
 namespace sortal {

@@ -5,13 +5,13 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/one_byte_cells.h"
 #include "engine/table/columns/number_summary.h"
 #include "engine/table/csv_cell.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/file_layout.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -6,9 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/unit_text.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/decimal_mark.h"
 #include "engine/table/text/header_rows.h"
@@ -14,6 +13,7 @@
 #include "engine/table/text/tokeniser.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <unordered_map>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/agreement.h"
 #include "engine/table/arrow/columnar_source.h"
 #include "engine/table/staging/row_source.h"
@@ -13,6 +12,7 @@
 #include "engine/table/text/chunk_parser.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/csv_cell.h"
 #include "engine/table/limits.h"
 #include "engine/table/text/margins.h"
 #include "engine/table/text/second_header.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

@@ -13,10 +13,10 @@
 #include <system_error>
 #include <vector>
 
-#include "engine/system/option_spelling.h"
 #include "engine/table/text/archive_member.h"
 #include "engine/table/text/decompression.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 namespace {

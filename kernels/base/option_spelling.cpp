@@ -1,4 +1,4 @@
-#include "engine/system/option_spelling.h"
+#include "kernels/base/option_spelling.h"
 
 #include <fmt/core.h>
 

@@ -60,6 +60,9 @@ struct ColumnMatch {
     for (size_t column = 0; column < model.columns.size(); ++column) {
       const ColumnInfo& info = model.columns[column];
       if (info.use == ColumnUse::kId) id = finder.find_name(info.name);
+      if (const auto source = info.type == ColumnType::kText ? finder.find_name(info.name) : std::nullopt) {
+        readings[*source] = cell_reading_of(info, options.missing == kDefaultMissing);  // It may list choices.
+      }
       if (!model.reads(info)) continue;
       const std::optional<ValueIndex>& own_values = model.values[column];
       const ValueIndex* values = own_values ? &*own_values : nullptr;
@@ -150,7 +153,7 @@ class BatchRun {
 
   BatchSummary run() {
     if (handler_.header) handler_.header(match_.header);
-    if (handler_.rows_are_cases) source_.keep_last_blank_rows();
+    if (handler_.rows_are_cases && !match_.weights) source_.keep_last_blank_rows();
     Collective alone;
     while (!staging_.ended()) run_round(staging_.read(kPiecesInRound * staging_.workers(), alone));
     summary_.notes = source_.notes();

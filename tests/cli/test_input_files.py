@@ -107,7 +107,13 @@ def test_printed_frames_and_arrays(read, refusal, table):
     assert "line 31:" in refusal(with_lines(numbers.to_string(index=False), 30, "  12.5"))
 
 
+def test_aligned_cells_with_spaces_are_refused(refusal, table):
+    for towns in {"Bern": "La Paz"}, {"Bern": "La Paz", "Oslo": "San Jose", "Lyon": "New York"}:
+        assert "cells, but the table has" in refusal(table.iloc[:, 2:].replace(towns).to_string(index=False))
+
+
 def test_spaces_that_do_not_align(read, table):
+    assert read(csv(table[["town", "mass"]], sep=" "))[0] == read(table[["town", "mass"]])[0]
     gaps = table[["town", "mass", "visits"]].assign(mass=table["mass"].mask(table.index % 7 == 3))
     assert read(csv(gaps, sep=" "))[0] == read(gaps)[0]
     (_, columns), _ = read("home town\n" + "New York\nSan Jose\nLa Paz\n" * 5)
@@ -123,6 +129,8 @@ def test_further_header_rows_are_skipped(read, table, words):
         (keyed, ["Response,Response,Response,"]),
         (table, [",,,kg,per year"]),
         (table.drop(columns="visits"), [",,,(kg)"]),
+        (table, [",,,kg,"]),
+        (table, ["text,text,text,real,count", "class,,,,"]),
     ]:
         found, notes = read(with_lines(csv(frame), 1, *lines))
         assert found == read(frame)[0]
@@ -166,6 +174,8 @@ def test_lines_can_be_skipped(read, refusal, table):
         '\n"Figures are rounded, and provisional"\n',
         "\nSource: census, 2021",
         "(90 rows)\n",
+        "Source - own survey,,\n",
+        ",,\nN = 90,,\n",
     ],
 )
 def test_a_footer_is_skipped(read, words, footer):

@@ -72,7 +72,7 @@ def with_gaps(frame, text, names):
     return frame.assign(**{name: frame[name].astype(object).mask(GAPS, text) for name in names})
 
 
-@pytest.mark.parametrize("mark", [".", "NULL", "#NULL!", "\\N", ".a"])
+@pytest.mark.parametrize("mark", [".", "NULL", "#NULL!", "\\N", ".a", "*"])
 def test_marks_among_numbers_are_missing(inspect, table, mark):
     columns, notes = inspect(with_gaps(table, mark, table))
     assert columns == inspect(with_gaps(table, "", table))[0]
@@ -125,7 +125,7 @@ def test_marks_and_codes_are_missing_in_new_rows_too(sortal, as_twin, fit, table
 
 
 @pytest.mark.parametrize(
-    ("form", "unit"), [("{:.2f}%", "%"), ("${:,.2f}", "$"), ("{:.2f} €", "€"), ("{:.2f} mm", "mm")]
+    ("form", "unit"), [("{:.2f}%", "%"), ("${:,.2f}", "$"), ("{:.2f} €", "€"), ("{:.2f} mm", "mm"), ("R$ {:.2f}", "R$")]
 )
 def test_numbers_with_one_unit_are_numbers(inspect, table, form, unit):
     signed = table.assign(spend=(table["spend"] - 1000).round(2))
@@ -188,6 +188,16 @@ def test_lists_of_choices_become_columns(as_twin, inspect, table, chosen, separa
     frame = table[["town"]].assign(travel=listed(chosen, separator))
     as_twin(frame, table[["town"]].join(chosen))
     assert list(inspect(frame)[0]) == ["town", "travel", *(f"travel: {mode}" for mode in MODES)]
+
+
+def test_a_missing_list_is_missing_in_every_choice(as_twin, table, chosen):
+    frame = table[["item"]].assign(travel=listed(chosen, ";"))
+    twin = table[["item"]].join(chosen)
+    as_twin(with_gaps(frame, "NULL", frame), with_gaps(twin, "", twin))
+
+
+def test_lists_as_python_prints_them(as_twin, chosen):
+    as_twin(pd.DataFrame({"travel": [str(text.split()) for text in listed(chosen, " ")]}), chosen)
 
 
 def test_a_model_of_lists_serves_the_other_commands(sortal, fit, table, chosen, tmp_path):

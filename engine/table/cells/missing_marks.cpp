@@ -12,7 +12,7 @@ bool is_lettered_mark(std::string_view text) {
 }
 
 bool is_missing_mark(std::string_view text) {
-  for (const std::string_view mark : {".", "NULL", "null", "Null", "(null)", "[NULL]", "#NULL!", "\\N", "<NA>"}) {
+  for (const std::string_view mark : {".", "*", "NULL", "null", "Null", "(null)", "[NULL]", "#NULL!", "\\N", "<NA>"}) {
     if (text == mark) return true;
   }
   return is_lettered_mark(text);

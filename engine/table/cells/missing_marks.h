@@ -5,7 +5,7 @@
 
 namespace sortal {
 
-// The . of SAS and Stata with its lettered kinds, SQL's NULL and \N, SPSS's #NULL! and pandas' <NA>.
+// The . of SAS and Stata with its lettered kinds, Mplus's *, SQL's NULL and \N, SPSS's #NULL! and pandas' <NA>.
 bool is_missing_mark(std::string_view text);
 // .a to .z, in either case.
 bool is_lettered_mark(std::string_view text);

@@ -15,8 +15,14 @@ std::string_view unit_of(std::string_view text) {
   const std::string_view before = text.substr(0, first_digit);
   if (before.find_first_not_of(kInNumbers) != std::string_view::npos) {
     // Other text in front makes a name, such as room12.
-    for (const std::string_view sign : {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9"}) {
-      if (before.find(sign) != std::string_view::npos) return sign;
+    std::string_view unit = before.substr(before.find_first_not_of(kInNumbers));
+    unit = trimmed(unit.substr(0, unit.find_last_not_of(kInNumbers) + 1));
+    for (const std::string_view sign : {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9", "\u20A9", "\u20BD"}) {
+      if (unit.ends_with(sign) && unit.size() <= sign.size() + 2) return unit;  // Such as US$.
+    }
+    for (const std::string_view code :
+         {"USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "SEK", "kr", "Rs"}) {
+      if (unit == code && !before.ends_with(code) && !before.ends_with('-')) return unit;
     }
     return {};
   }

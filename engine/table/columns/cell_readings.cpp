@@ -92,11 +92,12 @@ void add_missing_marks(const std::vector<ColumnWords>& words, const std::vector<
   const bool lettered = std::any_of(shown.begin(), shown.end(), is_lettered_mark);
   for (size_t column = 0; column < words.size(); ++column) {
     const std::vector<std::string_view>& others = words[column].others;
-    // Such as the endings of files' names.
-    const bool dotted = std::any_of(others.begin(), others.end(), [](auto word) { return word.starts_with('.'); });
     for (const std::string& mark : words[column].marks) {
       const bool known = shown.contains(mark) || (lettered && (mark == "." || is_lettered_mark(mark)));
-      if (numeric[column] || (known && !(dotted && mark.starts_with('.')))) readings[column].missing.push_back(mark);
+      // Such as .c among the endings of files' names, or * among ratings.
+      const auto is_akin = [&](std::string_view word) { return mark.size() <= 2 && word[0] == mark[0]; };
+      if (numeric[column] || (known && std::none_of(others.begin(), others.end(), is_akin)))
+        readings[column].missing.push_back(mark);
     }
   }
 }
@@ -211,7 +212,8 @@ CellReading cell_reading_of(const ColumnInfo& column, bool find_missing) {
     reading.na = na_was_missing ? NaReading::kValueIfQuoted : NaReading::kValue;
   }
   const auto is_number = [](const std::string& value) { return parse_number(value, {}).has_value(); };
-  reading.marks_are_missing = std::all_of(column.values.begin(), column.values.end(), is_number);
+  reading.marks_are_missing =
+      column.type != ColumnType::kText && std::all_of(column.values.begin(), column.values.end(), is_number);
   return reading;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
@@ -13,6 +14,7 @@ namespace {
 
 // Summing categories that are numbers would slow a long table, whose totals are plain in its other columns.
 constexpr uint64_t kRowsToSumCodes = 100'000;
+constexpr double kLeastTerms = 5;  // With fewer, one may be the sum of the others by chance.
 
 // Without a label, it takes the sums of two columns, or of one beside words that are left blank.
 bool holds_sums(std::span<const LastCell> cells) {
@@ -29,7 +31,7 @@ bool holds_sums(std::span<const LastCell> cells) {
   }
   return numbers.size() > (blank_words > 0 ? 0 : 1) && std::all_of(numbers.begin(), numbers.end(), [](auto last) {
            const auto [sum, filled] = last.first->sum();
-           return filled > 4 && std::fabs(sum - 2 * last.second) <= 1e-4 * std::fabs(last.second);
+           return filled >= kLeastTerms && std::fabs(sum - 2 * last.second) <= 1e-4 * std::fabs(last.second);
          });
 }
 
@@ -48,13 +50,17 @@ bool is_empty_row(const Staging& staging, const Piece& piece, size_t row) {
 }  // namespace
 
 void add_to_sum(std::span<const double> numbers, ColumnSum& sum) {
-  double total = 0;
-  size_t filled = 0;
-  for (const double number : numbers) {
-    total += std::isnan(number) ? 0 : number;
-    filled += std::fabs(number) > 0;
+  // Several sums, which the compiler can keep in the lanes of a vector.
+  constexpr size_t kLanes = 8;
+  std::array<double, kLanes> totals{};
+  size_t row = 0;
+  for (; row + kLanes <= numbers.size(); row += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      totals[lane] += std::isnan(numbers[row + lane]) ? 0 : numbers[row + lane];
   }
-  sum = {sum[0] + total, sum[1] + static_cast<double>(filled)};
+  for (; row < numbers.size(); ++row) totals[0] += std::isnan(numbers[row]) ? 0 : numbers[row];
+  sum[0] += std::accumulate(totals.begin(), totals.end(), 0.0);
+  for (row = 0; row < numbers.size() && sum[1] < kLeastTerms; ++row) sum[1] += std::fabs(numbers[row]) > 0 ? 1 : 0;
 }
 
 bool is_total_word(std::string_view text) {

@@ -14,7 +14,7 @@
 
 namespace sortal {
 
-// The sum of a column's numbers, and how many are not zero.
+// The sum of a column's numbers, and how many are not zero, which is counted only as far as matters.
 using ColumnSum = std::array<double, 2>;
 void add_to_sum(std::span<const double> numbers, ColumnSum& sum);
 

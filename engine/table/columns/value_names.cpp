@@ -131,10 +131,13 @@ ValueIndex::ValueIndex(const ColumnInfo& column, bool in_list)
 
 std::optional<uint16_t> ValueIndex::code_of_tick(std::string_view text, Cell cell) const {
   if (cell.kind == CellKind::kMissing) return tag_of(cell.number) == 0 ? 0 : missing_code_;
-  for (const std::string_view item : items_of(text, list_separator_)) {
-    if (folded(item) == choice_) return 1;
+  const auto is_choice = [&](std::string_view item) { return folded(item) == choice_; };
+  if (!list_separator_.empty()) {
+    const std::vector<std::string_view> items = items_of(text, list_separator_);
+    return std::any_of(items.begin(), items.end(), is_choice) ? 1 : 0;
   }
-  if (!list_separator_.empty() || cell.number == 0) return 0;
+  if (is_choice(text)) return 1;
+  if (cell.number == 0) return 0;
   if (cell.kind != CellKind::kWord && parse_number(choice_, {}) == cell.number) return 1;
   return std::nullopt;
 }

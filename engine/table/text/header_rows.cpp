@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/csv_cell.h"
@@ -110,10 +111,12 @@ void complete_spanning_names(const Head& head, size_t second, std::vector<std::s
 
 // R's write.table gives each row a quoted name, and the header no cell for it. Printed frames have no quotes.
 bool rows_have_names(const Head& head, size_t header, bool aligned) {
+  std::unordered_set<std::string> names;
   for (size_t record = header + 1; record < head.records(); ++record) {
     if (head.is_blank(record)) continue;
     const size_t cells = head.cells_in(record);
     if (cells != head.cells_in(header) + 1 || !(aligned || head.record(record).starts_with('"'))) return false;
+    if (aligned && !names.insert(head.cell(record, 0)).second) return false;
   }
   return header + 3 < head.records() && !head.cell(header + 1, head.cells_in(header)).empty();
 }

@@ -29,11 +29,16 @@ size_t length_before_blank_rows(std::string_view records, char separator) {
 bool opens_like_a_footnote(std::string_view text) {
   const std::string small = folded(text);
   for (const std::string_view word : {"source", "sources", "data source", "note", "notes", "footnotes", "quelle",
-                                      "fuente", "fonte", "bron", "anmerkung", "nota"}) {
-    if (small.starts_with(word) && trimmed(std::string_view(small).substr(word.size())).starts_with(':')) return true;
+                                      "fuente", "fonte", "bron", "anmerkung", "nota", "base"}) {
+    const std::string_view rest = small.starts_with(word) ? trimmed(std::string_view(small).substr(word.size())) : "";
+    if (rest.starts_with(':') || rest.starts_with("- ") || rest.starts_with("\u2013")) return true;
+  }
+  for (const std::string_view start : {"n = ", "data from ", "exported ", "generated ", "downloaded ", "copyright "}) {
+    if (small.starts_with(start) && std::count(small.begin(), small.end(), ' ') > 1) return true;
   }
   if (small.starts_with('(') && (small.ends_with(" rows)") || small.ends_with(" rows affected)"))) return true;
-  return small.starts_with("# ") || small.starts_with("\u00A9") || (small.starts_with('*') && count_words(small) > 1);
+  return small.starts_with("# ") || small == "```" || small.starts_with("\u00A9") ||
+         (small.starts_with('*') && count_words(small) > 1);
 }
 
 // The text of a line that may be in a footer.

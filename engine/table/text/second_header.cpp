@@ -112,9 +112,12 @@ RowVerdict judge_row(const Head& head, size_t header, size_t record) {
     has_unit |= below.is_numeric() && is_bracketed(text) && std::none_of(text.begin(), text.end(), is_digit);
     if (!below.is_numeric()) chance *= below.chance_of_a_new_value();
   }
-  const bool strange = words_over_numbers > 0 || chance < 0.01;
-  if (words_over_numbers > 1 || has_unit || (words_over_numbers > 0 && lacks_key) || (ticks > 0 && lacks_key) ||
-      (strange && (explaining > 1 || (explaining > 0 && lacks_key)))) {
+  const bool strange = words_over_numbers > 0 || chance < 0.05;
+  // Units for some columns, or a third row that names pandas' index.
+  const bool is_sparse = filled > 0 && filled < width &&
+                         (filled == words_over_numbers || (strange && record > header + 1 && 2 * filled < width));
+  if (is_sparse || words_over_numbers > 1 || has_unit || (words_over_numbers > 0 && lacks_key) ||
+      (ticks > 0 && lacks_key) || (strange && (explaining > 1 || (explaining > 0 && lacks_key)))) {
     return RowVerdict::kHeader;
   }
   return filled > 2 && texts.size() == filled && chance < kUnlikelyRow ? RowVerdict::kEither : RowVerdict::kData;

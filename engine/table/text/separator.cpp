@@ -29,12 +29,15 @@ struct Spacing {
         has_fractions |= is_number && cell.find('.') != std::string::npos;
       }
     }
+    has_numbers = 3 * numbers > cells;
     all_numbers = cells > 0 && numbers + 2 * width + cells / 10 >= cells && 2 * numbers > cells;
   }
 
   // One column of text may have spaces in it, so it takes padding or numbers to show a table.
   bool is_table() const {
+    if (width > 2 && 10 * padded >= 9 * records) return true;  // Its ragged lines will be named.
     if (width < 2 || 10 * alike < 8 * records) return false;
+    if (alike == records && has_fractions && has_numbers) return true;
     return 2 * padded >= records || (all_numbers && (alike == records || has_fractions));
   }
 
@@ -42,6 +45,7 @@ struct Spacing {
   size_t records = 0;
   size_t alike = 0;
   size_t padded = 0;
+  bool has_numbers = false;
   bool all_numbers = false;
   bool has_fractions = false;
 };

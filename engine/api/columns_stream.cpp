@@ -61,6 +61,7 @@ class ColumnsStream {
     for (const AddedColumn& column : table_->added) owner->add_child(column.type);
     for (size_t i = 0; i < table_->names.size(); ++i) owner->pointers[i]->name = table_->names[i].c_str();
     out = borrowed_type("+s");
+    out.metadata = table_->stream_type.metadata;
     Exported<ArrowSchema>::hand_over(std::move(owner), out);
   }
 

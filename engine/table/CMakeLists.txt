@@ -11,5 +11,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(sortal_table STATIC ${sources})
 target_include_directories(sortal_table SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 target_link_libraries(sortal_table PUBLIC sortal_kernels
-                      PRIVATE sortal_system Boost::headers hwy::hwy ICU::uc LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
+                      PRIVATE sortal_system nlohmann_json::nlohmann_json
+                              Boost::headers hwy::hwy ICU::uc LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
                               LibLZMA::LibLZMA PkgConfig::FRAME_CODECS)

@@ -48,6 +48,22 @@ namespace {
 // Workers wait for each other after this many pieces each.
 constexpr size_t kPiecesInRound = 6;
 
+// A model numbers columns that have no names from 1, and pandas writes them to a file with numbers from 0.
+std::vector<std::string> in_numbering_of(const std::vector<ColumnInfo>& model, std::vector<std::string> names) {
+  if (std::find(names.begin(), names.end(), "0") == names.end()) return names;
+  std::map<std::string, std::string> from_1;
+  for (const ColumnInfo& column : model) {
+    if (column.use == ColumnUse::kWeights || column.use == ColumnUse::kLabel || !column.list.empty()) continue;
+    if (column.name != std::to_string(from_1.size() + 1)) return names;
+    from_1.emplace(std::to_string(from_1.size()), column.name);
+  }
+  if (std::find(names.begin(), names.end(), std::to_string(from_1.size())) != names.end()) return names;
+  for (std::string& name : names) {
+    if (const auto found = from_1.find(name); found != from_1.end()) name = found->second;
+  }
+  return names;
+}
+
 // How the input's columns meet the model's.
 struct ColumnMatch {
   ColumnMatch(const BatchReader::Model& model, const RowSource& input, const ReadOptions& options, bool keep_cells)
@@ -55,7 +71,8 @@ struct ColumnMatch {
         readings(intakes.size()),
         known(intakes.size()) {
     const std::vector<std::string>& names = input.names();
-    const ColumnFinder finder(names);
+    const std::vector<std::string> model_names = in_numbering_of(model.columns, names);
+    const ColumnFinder finder(model_names);
     header.names = names;
     for (size_t column = 0; column < model.columns.size(); ++column) {
       const ColumnInfo& info = model.columns[column];
@@ -82,8 +99,8 @@ struct ColumnMatch {
       throw InputError(fmt::format("the table has none of the model's columns ({}). Its columns are {}",
                                    shown_list(header.absent), shown_list(names)));
     }
-    if (!options.id.empty()) id = finder.find_one(options.id, "id");
-    if (!options.weights.empty()) weights = finder.find_one(options.weights, "weights");
+    if (!options.id.empty()) id = ColumnFinder(names).find_one(options.id, "id");
+    if (!options.weights.empty()) weights = ColumnFinder(names).find_one(options.weights, "weights");
     if (weights && intakes[*weights] == Intake::kSkip) intakes[*weights] = Intake::kNumbers;
     if (id && intakes[*id] != Intake::kNames) intakes[*id] = Intake::kText;
     if (id) header.id = names[*id];

@@ -49,7 +49,7 @@ class DatasetBuilder {
       : source_(source),
         options_(options),
         collective_(collective),
-        requests_(requests_of(source.names(), options)),
+        requests_(requests_of(source.names(), source.declared(), options)),
         staging_(source, intakes_of(requests_), options) {
     for (size_t column = 0; column < requests_.size(); ++column) {
       requests_[column].is_unnamed = options.format.header != false && source.written_names()[column].empty();
@@ -116,6 +116,10 @@ class DatasetBuilder {
     std::vector<bool> wanted(columns);
     for (size_t column = 0; column < columns; ++column) wanted[column] = requests_[column].use != ColumnUse::kSetAside;
     std::vector<ColumnProfile> profiles = profile_columns(staging_, pieces_, wanted, threads_, collective_);
+    for (size_t column = 0; column < columns; ++column) {
+      ColumnRequest& request = requests_[column];
+      if (request.declared == Declared::kCategories && !can_be_categories(profiles[column])) request.type.reset();
+    }
     const TableChecks checks{staging_, pieces_, requests_, profiles, collective_};
     if (!options_.format.header && source_.has_header_line()) checks.refuse_header_in_data();
     reread_columns(profiles);

@@ -6,6 +6,7 @@ import struct
 import subprocess
 import uuid
 
+import pandas
 import polars
 import pyarrow.csv
 import pyarrow.feather
@@ -156,3 +157,36 @@ def test_uuids_are_ids_in_their_usual_spelling(with_arrow, fit, table, tmp_path)
     column = pyarrow.array([one.bytes for one in ids], pyarrow.uuid())
     pyarrow.parquet.write_table(table.append_column("visit", column), tmp_path / "visits.parquet", row_group_size=250)
     assert fit(tmp_path / "visits.parquet", *QUICK).labels["visit"].tolist() == list(map(str, ids))
+
+
+CODES = [100 + row * 7 % 30 for row in range(300)]
+DIGITS = list(map(str, CODES))
+
+
+@pytest.mark.parametrize(
+    ("write", "expected"),
+    [
+        (pandas.DataFrame({"code": CODES}, dtype="category").to_parquet, "categorical"),
+        (pandas.DataFrame({"code": DIGITS}, dtype="category").to_parquet, "categorical"),
+        (pandas.DataFrame({"code": CODES}, dtype="category").to_feather, "categorical"),
+        (polars.DataFrame({"code": DIGITS}).cast(polars.Categorical).write_parquet, "categorical"),
+        (polars.DataFrame({"code": DIGITS}).cast(polars.Enum(sorted(set(DIGITS)))).write_parquet, "categorical"),
+        (polars.DataFrame({"code": DIGITS}).cast(polars.Categorical).write_ipc, "categorical"),
+        (pandas.DataFrame({"code": DIGITS}).to_parquet, "count"),
+        (pandas.DataFrame({"code": CODES}).to_parquet, "count"),
+    ],
+)
+def test_codes_are_categorical_if_they_were_written_as_categories(with_arrow, sortal, tmp_path, write, expected):
+    write(tmp_path / "codes")
+    assert columns_of(sortal, tmp_path / "codes")["code"]["type"] == expected
+
+
+def test_a_pandas_index_is_not_modelled(with_arrow, fit, mpi_fit, table, labels_of_text, tmp_path):
+    frame = table.to_pandas()
+    frame.set_axis(pandas.Index(CODES * 2, name="batch")).to_parquet(tmp_path / "named")
+    frame[:300].to_parquet(tmp_path / "range")
+    frame[300:].set_axis(CODES).to_parquet(tmp_path / "unnamed")
+    named, parts = fit(tmp_path / "named", *QUICK), [tmp_path / "range", tmp_path / "unnamed"]
+    assert named.labels["batch"].tolist() == CODES * 2
+    for done in (named, fit(*parts, *QUICK), mpi_fit(2, *parts, *QUICK, "--mpi", "rows")):
+        assert done.labels[labels_of_text.columns].equals(labels_of_text)

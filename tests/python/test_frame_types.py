@@ -63,3 +63,41 @@ def test_a_file_takes_its_rows_of_titles_and_headers(tmp_path):
     assert (model.feature_names_in_.tolist(), len(model.labels_)) == (["left", "right"], 20)
     with pytest.raises(UsageError, match="header_rows"):
         Clusterer().fit(CsvFile(path, header_rows=0))
+
+
+def coded_table():
+    """Each class has ten of the codes 100 to 129, in an order that says nothing."""
+    rng = np.random.default_rng(0)
+    codes = {name: rng.permutation(30)[10 * TRUTH + rng.integers(10, size=300)] + 100 for name in "abcd"}
+    return {name: cells.astype(str).tolist() for name, cells in codes.items()}
+
+
+@pytest.mark.parametrize("form", CATEGORIES)
+def test_categories_of_digits_are_categorical(form):
+    columns = coded_table() | {"amount": [str(row**2 / 8) for row in range(300)], "code": [f"r{n}" for n in range(300)]}
+    table = CATEGORIES[form](columns)
+    model = Clusterer(3, describe="amount").fit(table)
+    assert [column["type"] for column in columns_of(model).values()] == ["categorical"] * 4 + ["real", "id"]
+    assert adjusted_rand_score(model.labels_, TRUTH) == 1
+    assert columns_of(Clusterer(1, count="a").fit(table))["a"]["type"] == "count"
+
+
+@pytest.mark.parametrize("form", TEXTS)
+def test_plain_text_of_digits_is_numbers(form):
+    assert {column["type"] for column in columns_of(Clusterer(1).fit(TEXTS[form](coded_table()))).values()} == {"count"}
+
+
+@pytest.mark.parametrize("names", [[None], ["batch"], ["batch", None]])
+def test_a_pandas_index_in_arrow_is_not_modelled(names):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"kind": np.array(list("xyz"))[TRUTH], "size": rng.normal(9 * TRUTH).round(2)})
+    levels = [1000 * rng.integers(2, size=300) + rng.integers(20, size=300) for _ in names]
+    frame.index = (
+        pd.MultiIndex.from_arrays(levels, names=names) if len(names) > 1 else pd.Index(levels[0], name=names[0])
+    )
+    expected, table = Clusterer().fit(frame), pa.table(frame)
+    for same in [table, table.to_reader(50)] + ([pl.from_arrow(table)] if names == [None] else []):
+        model = Clusterer().fit(same)
+        assert model.message_lengths_ == pytest.approx(expected.message_lengths_)
+    assert np.array_equal(model.predict(frame), expected.labels_)
+    assert columns_of(Clusterer(1, real=2).fit(table))[table.column_names[2]]["type"] == "real"

@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from sortal import Classifier, Clusterer, InputError, SortalWarning, load
+from sortal import Classifier, Clusterer, CsvFile, InputError, SortalWarning, load
 
 TRUTH = np.arange(150) % 3
 LABELS = {
@@ -136,3 +136,12 @@ def test_a_pickle_quotes_no_row_unless_asked():
         models += [Classifier(quote_rows=asked).fit(frame, TRUTH) for asked in (False, True)]
     assert [b"secret-" in pickle.dumps(model) for model in models] == [False, True] * 2
     assert ["12.34" in model.report().html for model in models] == [False, True] * 2
+
+
+def test_default_labels_are_matched_in_a_file_with_or_without_them(tmp_path):
+    frame = measurements(LABELS["default"])
+    model = Clusterer(3).fit(frame)
+    frame[[2, 0, 3, 1]].to_csv(tmp_path / "labelled.csv", index=False)
+    frame.to_csv(tmp_path / "bare.csv", index=False, header=False)
+    for file in (CsvFile(tmp_path / "labelled.csv", header=True), CsvFile(tmp_path / "bare.csv", header=False)):
+        assert np.array_equal(model.score_samples(file), model.score_samples(frame))

@@ -86,8 +86,6 @@ class Parameters(BaseEstimator):
         reading.all_categorical = isinstance(self.categorical, str) and self.categorical == "all"
         if reading.all_categorical:
             lists["categorical"] = []
-        numeric = {*lists["real"], *lists["count"], *lists["lists"], *precision}
-        lists["categorical"] += [name for name in map(table.refer_to, table.categorical) if name not in numeric]
         assign(reading, {**lists, "precision": list(precision.items())})
         reading.missing_as_value = bool(self.missing_as_value)
         if self.missing is not None:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -18,7 +18,6 @@ from sortal._messages import assign
 
 Path: TypeAlias = str | os.PathLike[str]
 Column: TypeAlias = str | int  # A name, or a position from 0.
-MOST_CATEGORIES = 65535
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,6 @@ class Table:
     labels: list[Any] | None = None  # Of the user's columns. A matrix and files have none.
     rows: int | None = None
     index: pd.Index | None = None
-    categorical: list[int] = field(default_factory=list)  # The columns whose dtype says that they hold names.
     holds_text: Callable[[int], bool] = lambda place: False
     width: int | None = None  # Without the columns that `append` adds.
 
@@ -211,12 +209,8 @@ def from_frame(frame: pd.DataFrame) -> Table:
     table.holds_text = lambda place: holds_text(frame.iloc[:, place])
     # Making a Series of each column, as the public `items` does, would take most of the time to predict one row.
     arrays = getattr(frame, "_iter_column_arrays", lambda: (series.array for _, series in frame.items()))()
-    # Categories that mostly differ are IDs or free text, which the reader knows how to set aside.
-    most_categories = min(max(50, rows // 2), rows - 1, MOST_CATEGORIES)
-    for place, (name, values) in enumerate(zip(names_for(labels), arrays, strict=True)):
+    for name, values in zip(names_for(labels), arrays, strict=True):
         add_column(columns, name, values)
-        if rows > 1 and isinstance(values, pd.Categorical) and len(values.dtype.categories) <= most_categories:
-            table.categorical.append(place)
     return table
 
 

@@ -7,6 +7,7 @@
 #include "engine/table/agreement.h"
 #include "engine/table/arrow/arrow_column.h"
 #include "engine/table/arrow/batch_feed.h"
+#include "engine/table/arrow/declared_columns.h"
 #include "engine/table/dataset.h"
 #include "engine/table/limits.h"
 #include "engine/table/staging/row_source.h"
@@ -55,6 +56,8 @@ class ArrowSource final : public RowSource {
     clean_column_names(names_, notes_);
     piece_rows_ = std::clamp<size_t>((size_t{1} << 19) / names_.size(), 1024, 32768);
   }
+
+  std::vector<Declared> declared() const override { return declared_columns(schema_); }
 
   // Looks ahead, so that a small table starts no threads.
   int prepare(int threads) override {

@@ -68,7 +68,8 @@ Intake ColumnRequest::intake() const {
   return type == ColumnType::kCategorical || holds_lists ? Intake::kNames : Intake::kAny;
 }
 
-std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options) {
+std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const std::vector<Declared>& declared,
+                                       const ReadOptions& options) {
   const ColumnFinder finder(names);
   std::vector<ColumnRequest> requests(names.size());
   std::vector<const char*> use_options(names.size());
@@ -125,7 +126,15 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     request.name = names[column];
     request.named_like_id = is_id_name(request.name);
     request.is_first = column == 0;
-    if (options.all_categorical && !request.type && !request.holds_lists) request.type = ColumnType::kCategorical;
+    if (request.type || request.holds_lists) continue;
+    if (declared[column] == Declared::kIndex && request.use == ColumnUse::kShapes) {
+      request.declared = Declared::kIndex;
+    } else if (options.all_categorical) {
+      request.type = ColumnType::kCategorical;
+    } else if (declared[column] == Declared::kCategories && request.is_modelled()) {
+      request.declared = Declared::kCategories;
+      request.type = ColumnType::kCategorical;
+    }
   }
   return requests;
 }

@@ -10,6 +10,7 @@
 #include "engine/table/column_info.h"
 #include "engine/table/read_options.h"
 #include "engine/table/staging/column_stager.h"
+#include "engine/table/staging/declared.h"
 
 namespace sortal {
 
@@ -38,6 +39,7 @@ struct ColumnRequest {
   std::optional<ColumnType> type;
   std::optional<double> precision;
   size_t label_number = 0;
+  Declared declared = Declared::kNothing;  // Unless an option overrules it.
   bool named_like_id = false;
   bool holds_lists = false;
   bool is_first = false;
@@ -49,6 +51,7 @@ struct ColumnRequest {
   Intake intake() const;
 };
 
-std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const ReadOptions& options);
+std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const std::vector<Declared>& declared,
+                                       const ReadOptions& options);
 
 }  // namespace sortal

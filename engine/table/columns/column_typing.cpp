@@ -75,6 +75,8 @@ class Planner {
       : request_(request), profile_(profile), options_(options), plan_(plan), info_(plan.info) {}
 
   void plan() {
+    if (request_.declared == Declared::kIndex)
+      return set_aside(info_, ColumnType::kId, "it is the index of a pandas frame");
     if (request_.type == ColumnType::kCategorical) return plan_asked_categories();
     if (request_.type) return plan_asked_numbers();
     if (info_.filled == 0) return set_aside_as_constant(info_);
@@ -303,6 +305,13 @@ void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnPr
 }
 
 }  // namespace
+
+bool can_be_categories(const ColumnProfile& profile) {
+  const uint64_t distinct = profile.words.size() + profile.numbers.size();
+  if (profile.has_many_words() || profile.has_many_numbers() || distinct >= kMaxValues) return false;
+  const uint64_t rows = profile.filled() + profile.cells_of(CellKind::kMissing);
+  return distinct < rows && distinct <= std::max<uint64_t>(kMostRareValues, rows / 2);
+}
 
 ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile, const TypingOptions& options) {
   ColumnPlan plan;

@@ -38,6 +38,9 @@ struct TypingOptions {
   const Lexicon* lexicon = nullptr;
 };
 
+// False if most of the cells differ, as IDs, measurements and free text do, whatever type a frame gives them.
+bool can_be_categories(const ColumnProfile& profile);
+
 // All that the profile settles.
 ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile, const TypingOptions& options);
 void finish_plan(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,

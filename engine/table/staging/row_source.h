@@ -9,6 +9,7 @@
 
 #include "engine/table/read_options.h"
 #include "engine/table/staging/column_stager.h"
+#include "engine/table/staging/declared.h"
 #include "engine/table/staging/piece.h"
 #include "kernels/base/collective.h"
 
@@ -23,6 +24,7 @@ class RowSource {
   const std::vector<std::string>& names() const { return names_; }
   // Before blank and repeated ones were given their positions.
   virtual const std::vector<std::string>& written_names() const { return names_; }
+  virtual std::vector<Declared> declared() const { return std::vector(names_.size(), Declared::kNothing); }
   NumberStyle style() const { return style_; }
   virtual std::vector<std::string> notes() const { return notes_; }
   // Whether the names come from a line that might be data.

@@ -116,6 +116,13 @@ std::string legend(const std::vector<std::string>& names) {
   return html.empty() ? html : "<div class=\"legend\">" + html + "</div>";
 }
 
+std::string short_tick_label(const Axis& axis, double tick) {
+  const double step = axis.ticks()[1] - axis.ticks()[0];
+  if (tick == 0 || (step >= 1e-3 && step < 1e4)) return axis.tick_label(tick);
+  if (step < 1e-3 || step >= 1e8) return fmt::format("{:.4g}", tick);
+  return step < 1e6 ? axis.tick_label(tick / 1e3) + "k" : axis.tick_label(tick / 1e6) + "M";
+}
+
 // Covers the values and the ends, but for those so far out that they would squeeze the rest.
 Axis axis_around(const std::vector<ChartRange>& ranges) {
   std::vector<double> distances;
@@ -177,15 +184,15 @@ std::string range_chart(std::string_view title, std::string_view axis_label, con
   const auto point = [&](double value) { return std::abs(axis.position(value) - 0.5) > 0.5 + 1e-9 ? 9 : 0; };
   const auto row = [&](const ChartRange& range, int height, const std::string& svg) {
     return fmt::format(
-        "<tr><td class=\"name\">{}</td><td>{}</td><td><svg width=\"{}\" height=\"{}\">{}</svg></td><td "
-        "class=\"name\">{}</td></tr>\n",
-        escape_html(range.name), escape_html(range.value_text), kWidth, height, svg, escape_html(range.range_text));
+        "<tr><td class=\"name\">{}</td><td>{}</td><td class=\"name\">{}</td>"
+        "<td><svg width=\"{}\" height=\"{}\">{}</svg></td></tr>\n",
+        escape_html(range.name), escape_html(range.value_text), escape_html(range.range_text), kWidth, height, svg);
   };
   std::string grid;
   std::string labels = svg_text(kWidth / 2, 30, "middle", axis_label);
   for (const double tick : axis.ticks()) {
     grid += fmt::format(R"(<path class="rule" d="M{:.1f} 0v28"/>)", left_of(tick));
-    labels += svg_text(left_of(tick), 14, "middle", axis.tick_label(tick));
+    labels += svg_text(left_of(tick), 14, "middle", short_tick_label(axis, tick));
   }
   std::string html = html_element("h3", title) + "<div class=\"scroll\"><table class=\"ranges\">\n";
   for (const ChartRange& range : ranges) {

@@ -34,8 +34,8 @@ svg text.ink { fill: var(--ink); }
 .ranges { table-layout: fixed; width: 100%; min-width: 56rem; font-size: 14px; }
 .ranges td { padding-block: 0; }
 .ranges td:nth-child(2) { width: 4.5rem; }
-.ranges td:nth-child(3) { width: 400px; padding: 0; }
-.ranges td:nth-child(4) { width: 10rem; }
+.ranges td:nth-child(3) { width: 10rem; color: var(--quiet); }
+.ranges td:nth-child(4) { width: 400px; padding: 0; }
 .ranges tr:last-child td { border: 0; }
 .ranges svg { display: block; }
 summary { cursor: pointer; color: var(--quiet); }

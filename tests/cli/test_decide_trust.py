@@ -54,6 +54,13 @@ def test_the_reason_comes_first(sortal, tmp_path):
     assert "because compared with long it gains 44 in utility(outcome(T)) and loses only 10 in utility(path)" in path
 
 
+def test_results_are_not_the_reason_for_an_option_that_does_more(decide, tmp_path):
+    subsidy = "grant(G) :- seismic(yes), G = 50.  grant(0) :- seismic(no).  utility(grant(G), G).  utility(drill(yes)"
+    text = decide(*edited(tmp_path, "utility(drill(yes)", subsidy), "--why", "seismic")["why"][0]["text"]
+    assert text.startswith("seismic = yes is best, because compared with no it gains 50 in utility(grant)")
+    assert "After seismic = yes, echo(S) = diffuse" in text
+
+
 def test_a_belief_is_explained_given_what_is_known(decide, sortal):
     (why,) = decide(*ROBOT, "--why", "strength", "--given", "reading=0.4", "--given", "outcome=resists")["why"]
     assert why["belief"]["fragile"] == approx(7 / 9) and "0.7778 : 0.2222" in why["text"]
@@ -105,6 +112,18 @@ def test_the_price_of_a_test_does_not_depend_on_its_cost(decide, tmp_path):
         assert (core["cost"], core["gross_worth"], core["net_worth"] > 0) == (cost, approx(18.411429), cost == 12)
     assert [m["gross_worth"] for m in decide(EXAMPLES / "oil.bifxml")["measurements"]] == [approx(12.5)]
     assert decide(EXAMPLES / "pig4.bifxml")["measurements"] == []  # A treatment changes the test, but is none.
+
+
+def test_of_two_instruments_each_has_its_price(decide, tmp_path):
+    (tmp_path / "theory").write_text(
+        """0.5::coin(up); 0.5::coin(down).  ?::look(glance); ?::look(stare).  ?::call(up); ?::call(down).
+        observable(sight/1, call).  utility(look(glance), -1).  utility(look(stare), -5).  utility(won(yes), 100).
+        other(up, down).  other(down, up).  sight(X) :- look(stare), coin(X).
+        0.8::sight(X); 0.2::sight(Y) :- look(glance), coin(X), other(X, Y).
+        won(yes) :- call(X), coin(X).  won(no) :- call(X), coin(Y), other(X, Y)."""
+    )
+    prices = [(m["cost"], m["gross_worth"]) for m in decide(tmp_path / "theory")["measurements"]]
+    assert prices == [(1, 0), (5, approx(100 - 79))]
 
 
 def test_looking_ahead_the_distribution_is_that_of_the_policy_shown(decide):

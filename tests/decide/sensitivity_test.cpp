@@ -118,7 +118,7 @@ TEST_CASE("The distribution of the utility is that of all worlds") {
   }
 }
 
-TEST_CASE("Too many totals are pooled, which keeps the mean and nearly the spread") {
+TEST_CASE("Too many totals are pooled, which keeps the mean and the spread") {
   Diagram diagram;
   for (int bit = 0; bit < 16; ++bit) {
     Node coin;
@@ -131,8 +131,8 @@ TEST_CASE("Too many totals are pooled, which keeps the mean and nearly the sprea
   const UtilityDistribution uniform = utility_distribution(diagram, Strategy(diagram, solve(diagram)), SIZE_MAX);
   CHECK((!uniform.exact && uniform.outcomes.size() <= kMaxOutcomes));
   CHECK(uniform.mean() == Approx(32767.5).epsilon(1e-12));
-  CHECK(uniform.standard_deviation() == Approx(65536 / std::sqrt(12)).epsilon(1e-5));
-  CHECK(uniform.quantile(0.25) == Approx(16384).margin(64));
+  CHECK(uniform.standard_deviation() == Approx(std::sqrt((65536.0 * 65536 - 1) / 12)).epsilon(1e-12));
+  CHECK(uniform.quantile(0.25) == Approx(16384).margin(400));
 }
 
 TEST_CASE("A measurement gains nothing at its gross worth, and something just below") {

@@ -5,6 +5,7 @@
 #include "kernels/base/option_spelling.h"
 
 #include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 #include <set>
 
@@ -185,7 +186,26 @@ Factor uniform_factor(const Axis& axis) {
   return {{axis}, std::vector<double>(axis.size, 1 / static_cast<double>(axis.size))};
 }
 
-Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence, int utility) {
+namespace {
+
+// Of the needed nodes, those whose tables are joined to the target by nodes that are not fixed. The others only scale
+// its distribution.
+std::vector<bool> joined_to(const Diagram& diagram, int target, std::vector<bool> needed, const Assignment& fixed) {
+  boost::disjoint_sets_with_storage<> groups(diagram.nodes.size());
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (!needed[node]) continue;
+    for (const int parent : diagram.nodes[node].parents) {
+      if (fixed[parent] == kUnset) groups.union_set(node, parent);
+    }
+  }
+  for (int node = 0; node < diagram.size(); ++node)
+    needed[node] = needed[node] && groups.find_set(node) == groups.find_set(target);
+  return needed;
+}
+
+// With `in_proportion`, which is for one node, the result is right only up to a factor.
+Factor weigh_worlds(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence, int utility,
+                    bool in_proportion) {
   Elimination pool(diagram);
   Assignment fixed = evidence;
   std::vector<int> targets = nodes;
@@ -198,17 +218,23 @@ Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Ass
     indicator[evidence[node]] = 1;
     pool.add_probability({{diagram.axis(node)}, std::move(indicator)});
   }
-  const std::vector<bool> needed = diagram.ancestors(targets);
-  std::sort(targets.begin(), targets.end());
+  std::vector<bool> needed = diagram.ancestors(targets);
+  if (in_proportion) needed = joined_to(diagram, nodes[0], std::move(needed), fixed);
   for (int node = 0; node < diagram.size(); ++node) {
     if (!needed[node]) continue;
     if (!diagram.nodes[node].is_decision()) {
       pool.add_probability(diagram.nodes[node].table.slice(fixed));
-    } else if (!std::binary_search(targets.begin(), targets.end(), node)) {
+    } else if (evidence[node] == kUnset && std::count(nodes.begin(), nodes.end(), node) == 0) {
       pool.add_probability(uniform_factor(diagram.axis(node)));
     }
   }
   return pool.joint(diagram.axes(nodes));
+}
+
+}  // namespace
+
+Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence, int utility) {
+  return weigh_worlds(diagram, nodes, evidence, utility, false);
 }
 
 double probability_of(const Diagram& diagram, const Assignment& evidence) {
@@ -216,7 +242,7 @@ double probability_of(const Diagram& diagram, const Assignment& evidence) {
 }
 
 std::vector<double> posterior(const Diagram& diagram, int node, const Assignment& evidence) {
-  const Factor joint = marginal(diagram, {node}, evidence);
+  const Factor joint = weigh_worlds(diagram, {node}, evidence, kUnset, true);
   std::vector<double> probabilities(joint.cells(), joint.cells() + joint.size());
   const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
   for (double& probability : probabilities) probability /= total;

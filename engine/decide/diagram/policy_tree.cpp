@@ -12,7 +12,8 @@ PolicyTree::PolicyTree(const Diagram& diagram, const Solution& solution, size_t 
     for (const Axis& axis : rule.situation) looked_at[axis.node] = axis.size > 1;
   }
   steps.emplace_back().known = solution.evidence;
-  size_t level = 0;  // Where the last one starts.
+  size_t level = 0;    // Where the last one starts.
+  size_t decided = 1;  // Where the last level of decisions ends.
   for (const int node : diagram.known_before(diagram.decision_count())) {
     if (!rules[node] && !looked_at[node]) continue;
     const size_t end = steps.size();
@@ -34,12 +35,13 @@ PolicyTree::PolicyTree(const Diagram& diagram, const Solution& solution, size_t 
       }
     }
     if (steps.size() > max_steps) {
-      steps.resize(end);
-      for (size_t from = level; from < end; ++from) steps[from].next.clear();
+      steps.resize(decided);
+      for (Step& step : steps) std::erase_if(step.next, [&](size_t next) { return next >= decided; });
       complete = false;
       return;
     }
     level = end;
+    if (rules[node]) decided = steps.size();
   }
 }
 

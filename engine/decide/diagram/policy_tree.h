@@ -18,7 +18,7 @@ struct PolicyTree {
     std::vector<size_t> next;
   };
 
-  // Grows level by level from the evidence of the solution, and stops before it would pass `max_steps`.
+  // Grows level by level from the evidence of the solution, and stops at the last decision that fits in `max_steps`.
   PolicyTree(const Diagram& diagram, const Solution& solution, size_t max_steps);
 
   std::vector<Step> steps;  // The root first.

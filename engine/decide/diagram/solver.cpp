@@ -125,6 +125,15 @@ std::vector<double> option_values(const Diagram& diagram, int decision, const As
   return values;
 }
 
+int decisions_behind(const Diagram& diagram, const Assignment& evidence) {
+  const std::vector<int> last = diagram.last_decisions();
+  int count = 0;
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (evidence[node] != kUnset) count = std::max(count, last[node] + 1);
+  }
+  return count;
+}
+
 Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position) {
   for (int earlier = 0; earlier < position; ++earlier) {
     const int decision = diagram.decisions[earlier];

@@ -48,6 +48,9 @@ Assignment evidence_before(const Diagram& diagram, Assignment evidence, int posi
 // decisions must be in the evidence.
 std::vector<double> option_values(const Diagram& diagram, int decision, const Assignment& evidence);
 
+// How many decisions, from the first, some part of the evidence is or depends on.
+int decisions_behind(const Diagram& diagram, const Assignment& evidence);
+
 // Fills in each open decision before `position` with the best option under which the evidence is possible.
 Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position);
 

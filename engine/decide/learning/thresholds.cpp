@@ -49,20 +49,34 @@ class ThresholdFinder {
   void narrow(const Probe& low, const Probe& high) {
     if (low.best.same_policy(high.best)) return;
     std::optional<Probe> third;
+    Probe below = low;  // The nearest on each side, since choices off the path change at other beliefs.
+    Probe above = high;
     const auto lead = [&](const Probe& here) {
       const double lower = here.best.total_under(tree_, low.best);
       const double upper = here.best.total_under(tree_, high.best);
       const double rounding = kTie + 1e-12 * std::abs(lower);
       if (low.at < here.at && here.at < high.at && here.best.total() > std::max(lower, upper) + rounding) third = here;
+      if (here.best.same_policy(low.best) && here.at > below.at) below = here;
+      if (here.best.same_policy(high.best) && here.at < above.at) above = here;
       return third ? 0 : lower - upper;  // A root ends the search.
     };
     std::uintmax_t probes_left = 60;
     const auto [from, to] = boost::math::tools::toms748_solve(
         [&](double at) { return lead(probe(at, options_.threads)); }, low.at, high.at, std::max(lead(low), 0.0),
         std::min(lead(high), 0.0), [&](double a, double b) { return b - a <= resolution_; }, probes_left);
-    if (!third) return record((from + to) / 2, low.best, high.best);
-    narrow(low, *third);
-    narrow(*third, high);
+    if (third) {
+      narrow(low, *third);
+      return narrow(*third, high);
+    }
+    const double root = (from + to) / 2;
+    // For one stage the lines are straight, and the search hits the root without closing in on it.
+    constexpr double kBeside = 1e-7;
+    if (!options_.look_ahead) {
+      below = probe(std::max(root - kBeside, low.at), 1);
+      above = probe(std::min(root + kBeside, high.at), 1);
+    }
+    const bool apart = !below.best.same_policy(above.best);
+    record(root, apart ? below.best : low.best, apart ? above.best : high.best);
   }
 
   void record(double belief, const Rollback& below, const Rollback& above) {

@@ -12,11 +12,13 @@ namespace {
 using Outcome = UtilityDistribution::Outcome;
 using Outcomes = std::vector<Outcome>;
 
-// Replaces each run of sorted outcomes that spans at most `width` by one at its mean.
-void pool_within(Outcomes& outcomes, double width) {
+// Replaces each run of sorted outcomes that spans at most `width_at` its start by one at its mean.
+template <class Width>
+void pool_within(Outcomes& outcomes, const Width& width_at) {
   size_t kept = 0;
   for (size_t next = 0; next < outcomes.size();) {
     const double start = outcomes[next].utility;
+    const double width = width_at(start);
     double mass = 0;
     double moment = 0;
     for (; next < outcomes.size() && outcomes[next].utility - start <= width; ++next) {
@@ -26,6 +28,37 @@ void pool_within(Outcomes& outcomes, double width) {
     if (mass > 0) outcomes[kept++] = {start + moment / mass, mass};
   }
   outcomes.resize(kept);
+}
+
+struct Moments {
+  double mean = 0;
+  double deviation = 0;
+};
+
+// The probabilities need not sum to 1.
+Moments moments_of(const Outcomes& outcomes) {
+  double mass = 0;
+  double sum = 0;
+  for (const auto& [utility, probability] : outcomes) {
+    mass += probability;
+    sum += probability * (utility - outcomes[0].utility);
+  }
+  const double mean = outcomes[0].utility + sum / mass;
+  double squares = 0;
+  for (const auto& [utility, probability] : outcomes) squares += probability * (utility - mean) * (utility - mean);
+  return {mean, std::sqrt(squares / mass)};
+}
+
+// Pools finely near the mean and coarsely in the tails, which leaves at most 3,000 outcomes. Pooling narrows the
+// spread, and would do so again at every step, so the result is stretched back.
+void coarsen(Outcomes& outcomes) {
+  const Moments before = moments_of(outcomes);
+  const double unit = std::max(before.deviation, 1e-6 * (outcomes.back().utility - outcomes.front().utility));
+  pool_within(outcomes, [&](double utility) { return (unit + std::abs(utility - before.mean)) / 100; });
+  const double deviation = moments_of(outcomes).deviation;
+  if (deviation == 0) return;
+  for (Outcome& outcome : outcomes)
+    outcome.utility = before.mean + (outcome.utility - before.mean) * before.deviation / deviation;
 }
 
 // Goes forward through the nodes. A state is a combination of values of the nodes that are still needed, with the
@@ -121,9 +154,9 @@ class UtilitySweep {
 
   void tidy(Outcomes& outcomes) {
     std::stable_sort(outcomes.begin(), outcomes.end(), [](Outcome a, Outcome b) { return a.utility < b.utility; });
-    pool_within(outcomes, rounding_);
+    pool_within(outcomes, [&](double) { return rounding_; });
     if (outcomes.size() <= kMaxOutcomes) return;
-    pool_within(outcomes, 4 * (outcomes.back().utility - outcomes.front().utility) / kMaxOutcomes);
+    coarsen(outcomes);
     result_.exact = false;
   }
 
@@ -144,18 +177,9 @@ class UtilitySweep {
 
 }  // namespace
 
-double UtilityDistribution::mean() const {
-  double sum = 0;
-  for (const auto& [utility, probability] : outcomes) sum += utility * probability;
-  return sum;
-}
+double UtilityDistribution::mean() const { return moments_of(outcomes).mean; }
 
-double UtilityDistribution::standard_deviation() const {
-  const double centre = mean();
-  double sum = 0;
-  for (const auto& [utility, probability] : outcomes) sum += (utility - centre) * (utility - centre) * probability;
-  return outcomes.size() == 1 ? 0 : std::sqrt(sum);
-}
+double UtilityDistribution::standard_deviation() const { return moments_of(outcomes).deviation; }
 
 double UtilityDistribution::quantile(double probability) const {
   for (const Outcome& outcome : outcomes) {

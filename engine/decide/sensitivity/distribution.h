@@ -19,7 +19,8 @@ struct UtilityDistribution {
   double quantile(double probability) const;
 
   std::vector<Outcome> outcomes;  // By rising utility.
-  // False if there were more than kMaxOutcomes totals, so that neighbours were pooled at their mean.
+  // False if there were more than kMaxOutcomes totals, so that neighbours were pooled. The mean and the
+  // standard deviation are still exact.
   bool exact = true;
 };
 

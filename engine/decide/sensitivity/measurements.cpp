@@ -14,12 +14,7 @@ namespace {
 std::vector<bool> apparatus_of(const Diagram& diagram, int decision) {
   std::vector<int> valued_parents;
   for (const Node& node : diagram.nodes) {
-    if (!node.is_utility()) continue;
-    for (const int parent : node.parents) {
-      // A result may be welcome or not in itself.
-      const Node& valued = diagram.nodes[parent];
-      if (valued.known_from >= diagram.decision_count()) valued_parents.push_back(parent);
-    }
+    if (node.is_utility()) valued_parents.insert(valued_parents.end(), node.parents.begin(), node.parents.end());
   }
   const std::vector<bool> at_stake = diagram.ancestors(valued_parents);
   std::vector<bool> apparatus(diagram.nodes.size());
@@ -32,12 +27,13 @@ std::vector<bool> apparatus_of(const Diagram& diagram, int decision) {
   return apparatus;
 }
 
-// What the apparatus reads on its way to this result, and is not known beforehand.
+// What the apparatus reads on its way to this result, and is not known beforehand. Of very many, the nearest.
 std::vector<int> inputs_of(const Diagram& diagram, const std::vector<bool>& apparatus, int result, int position) {
+  constexpr double kMostCombinations = 4096;
   std::vector<bool> leads(diagram.nodes.size());
   leads[result] = true;
   std::vector<int> inputs;
-  for (int index = result; index >= 0; --index) {
+  for (int index = result; index >= 0 && cell_count(diagram.axes(inputs)) < kMostCombinations; --index) {
     const Node& node = diagram.nodes[index];
     if (!leads[index]) continue;
     if (!apparatus[index] && node.is_chance() && node.known_from > position) inputs.push_back(index);
@@ -73,6 +69,23 @@ std::optional<double> fixed_difference(const Factor& utility, int decision, int 
     if (std::abs(left.at(assignment) - right.at(assignment) - difference) > 1e-9 * scale) return std::nullopt;
   }
   return difference;
+}
+
+// What the option costs beyond the cheapest that does not measure. If all measure, what its own utilities take.
+double cost_of(const Diagram& diagram, int decision, int option, const std::vector<bool>& measures) {
+  double own = 0;
+  std::vector<double> beyond(measures.size());
+  for (const Node& node : diagram.nodes) {
+    if (!node.is_utility() || std::count(node.parents.begin(), node.parents.end(), decision) == 0) continue;
+    if (node.parents.size() == 1) own -= node.table.cells()[option];
+    for (int base = 0; base < static_cast<int>(beyond.size()); ++base)
+      beyond[base] += fixed_difference(node.table, decision, base, option, diagram.nodes.size()).value_or(0);
+  }
+  std::optional<double> cost;
+  for (size_t base = 0; base < beyond.size(); ++base) {
+    if (!measures[base]) cost = std::max(cost.value_or(beyond[base]), beyond[base]);
+  }
+  return cost.value_or(own);
 }
 
 MeasurementWorth worth_of(Diagram diagram, double optimum, int decision, int option, double cost) {
@@ -120,26 +133,12 @@ MeasuringDecision::MeasuringDecision(const Diagram& diagram, int node)
     for (chosen[decision] = 0; chosen[decision] < options; ++chosen[decision]) {
       if (is_informative(marginal(diagram, nodes, chosen))) telling.push_back(chosen[decision]);
     }
-    if (telling.empty() || telling.size() == measures.size()) continue;
+    if (telling.empty()) continue;
     results.push_back(result);
     for (const int option : telling) measures[option] = true;
   }
-  if (results.empty()) return;
-  // Where the decision is which instrument to use, every option measures, and the cheapest is the base.
-  const bool all_measure = std::find(measures.begin(), measures.end(), false) == measures.end();
-  for (int option = 0; option < options; ++option) {
-    costs[option] = -HUGE_VAL;
-    for (int base = 0; base < options; ++base) {
-      if (measures[base] && !all_measure) continue;
-      double extra = 0;
-      for (const Node& utility : diagram.nodes) {
-        if (!utility.is_utility() || std::count(utility.parents.begin(), utility.parents.end(), decision) == 0)
-          continue;
-        extra += fixed_difference(utility.table, decision, base, option, diagram.nodes.size()).value_or(0);
-      }
-      costs[option] = std::max(costs[option], extra);
-    }
-  }
+  for (int option = 0; option < options && !results.empty(); ++option)
+    costs[option] = cost_of(diagram, decision, option, measures);
 }
 
 std::vector<MeasurementWorth> worths_of_measurements(const Diagram& diagram, double optimum) {

@@ -7,12 +7,13 @@
 
 namespace sortal::decide {
 
-// A decision with an option under which some later observation tells nothing, and one under which it tells something.
+// An option measures if some later observation then tells something, which the decision affects other than by
+// changing what is at stake.
 struct MeasuringDecision {
   int decision = 0;
   std::vector<int> results;    // Those observations, in order of time.
   std::vector<bool> measures;  // For each option; all false if this is no such decision.
-  std::vector<double> costs;   // For each option: what it costs beyond the cheapest that does not measure.
+  std::vector<double> costs;   // For each option: beyond the cheapest that does not measure, if there is one.
 
   MeasuringDecision(const Diagram& diagram, int node);
 };

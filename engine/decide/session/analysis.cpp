@@ -20,7 +20,8 @@ constexpr double kQuickRangeCells = 4e6;
 constexpr double kSolvesForEachRange = 10;
 
 double cost_of_solving(const Outlook& outlook) {
-  return outlook.solution.work + kCellsForEachNode * outlook.stage.size();
+  constexpr double kSweptForEachCell = 10;  // Large tables are swept much faster than small ones are handled.
+  return outlook.solution.work / kSweptForEachCell + kCellsForEachNode * outlook.stage.size();
 }
 
 template <class Part>
@@ -76,7 +77,8 @@ void Analysis::add_distribution(Json& answer) const {
   const std::string left_out = fmt::format(
       "Left out the distribution of the utility, which is slow to find; ask with {}.", spelled("sensitivity"));
   const double quick = patience * kQuickCells;
-  if (!options.sensitivity && cost_of_solving(outlook) > quick) return notes.push_back(left_out);
+  if (!options.sensitivity && outlook.solution.work + cost_of_solving(outlook) > quick)
+    return notes.push_back(left_out);
   try {
     const Strategy strategy(outlook.acting.diagram, outlook.acting_solution);
     const size_t states =
@@ -89,8 +91,8 @@ void Analysis::add_distribution(Json& answer) const {
 
 void Analysis::add_sensitivity(Json& answer) const {
   const Diagram& stage = outlook.stage;
-  const double most = options.sensitivity ? 100 * static_cast<double>(options.limits.states)
-                                          : std::min(patience, 100.0) * kQuickRangeCells;
+  const double most =
+      options.sensitivity ? 100 * static_cast<double>(options.limits.states) : patience * kQuickRangeCells;
   const double ranges_in_reach = most / (kSolvesForEachRange * cost_of_solving(outlook));
   const std::optional<std::vector<Parameter>> parameters = parameters_of(stage, static_cast<size_t>(ranges_in_reach));
   if (!parameters) {

@@ -108,9 +108,10 @@ std::string distribution_text(const Json& summary) {
              return filled("  {utility}: probability {probability}\n", outcome);
            });
   }
-  return text + (distribution["exact"] ? "  " : "  about ") +
-         fmt::format("{} to {}; percentiles {}\n", plain(outcomes.front()["utility"]),
-                     plain(outcomes.back()["utility"]), plain(distribution["percentiles"], ": "));
+  const std::string percentiles = plain(distribution["percentiles"], ": ");
+  if (distribution["exact"] == false) return text + fmt::format("  percentiles, roughly: {}\n", percentiles);
+  return text + fmt::format("  {} to {}; percentiles {}\n", plain(outcomes.front()["utility"]),
+                            plain(outcomes.back()["utility"]), percentiles);
 }
 
 std::string sensitivity_text(const Json& summary, bool list_all) {

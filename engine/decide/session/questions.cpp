@@ -27,13 +27,8 @@ void answer_decision(const Diagram& diagram, int node, const Assignment& evidenc
 }
 
 // Takes for the best each open decision that the evidence comes after.
-Assignment with_implied_decisions(const Diagram& diagram, Assignment evidence) {
-  const std::vector<int> last = diagram.last_decisions();
-  int needed = 0;
-  for (int node = 0; node < diagram.size(); ++node) {
-    if (evidence[node] != kUnset) needed = std::max(needed, last[node] + 1);
-  }
-  return complete_decisions(diagram, std::move(evidence), needed);
+Assignment with_implied_decisions(const Diagram& diagram, const Assignment& evidence) {
+  return complete_decisions(diagram, evidence, decisions_behind(diagram, evidence));
 }
 
 void answer_event(const Diagram& diagram, int node, Assignment evidence, Json& answer) {
@@ -41,7 +36,7 @@ void answer_event(const Diagram& diagram, int node, Assignment evidence, Json& a
     throw Fault(fmt::format("say which value to explain, as in {}={}.", diagram.nodes[node].name,
                             diagram.nodes[node].values[0]));
   }
-  evidence = with_implied_decisions(diagram, std::move(evidence));
+  evidence = with_implied_decisions(diagram, evidence);
   Assignment before = evidence;
   before[node] = kUnset;
   const std::string given = diagram.describe(before);

@@ -47,13 +47,14 @@ Json range_end_json(const Diagram& diagram, const std::vector<DecisionPolicy>& p
   return result;
 }
 
-// The distance to the nearer end: for a probability as it is, and for a utility as a share of its size. A utility of 0
-// is measured by the median size of the others.
+// The distance to the nearer end, as a share of the number's size. A probability near 1 is measured by its complement,
+// and a utility of 0 by the median size of the others.
 double leeway_of(const Range& range, double usual_utility) {
   const double number = range.parameter.number;
   const double distance =
       std::min(range.low ? number - range.low->at : HUGE_VAL, range.high ? range.high->at - number : HUGE_VAL);
-  return range.parameter.is_probability() ? distance : distance / (number != 0 ? std::abs(number) : usual_utility);
+  if (range.parameter.is_probability()) return distance / std::min(number, 1 - number);
+  return distance / (number != 0 ? std::abs(number) : usual_utility);
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ class Session::State {
 
   // A page is worth a longer wait than a few lines of text.
   std::string page() {
-    constexpr double kPagePatience = 1000;
+    constexpr double kPagePatience = 200;
     return answer_page(std::filesystem::path(options_.path).filename().string(), summary(kPagePatience),
                        problem_.diagram(), *outlook_);
   }

@@ -14,35 +14,78 @@ namespace {
 
 constexpr size_t kMaxReasons = 12;
 
+// One way to arrive at a decision, as far as it has been filled in.
+struct Approach {
+  Assignment known;
+  double log_probability = 0;
+  std::shared_ptr<const Solution> solution;  // For the decisions that no given fact comes after.
+};
+
+void take_best_option(const Diagram& diagram, int decision, bool before_facts, Approach& approach) {
+  const int position = diagram.position_of(decision);
+  if (!before_facts) {
+    if (!approach.solution) approach.solution = std::make_shared<Solution>(solve(diagram, approach.known));
+    const DecisionRule& rule = approach.solution->rules.rbegin()[diagram.decision_count() - 1 - position];
+    const auto is_known = [&](const Axis& axis) { return approach.known[axis.node] != kUnset; };
+    if (std::all_of(rule.situation.begin(), rule.situation.end(), is_known)) {
+      approach.known[decision] = best_option(rule.option_values(approach.known));
+      return;
+    }
+  }
+  approach.known = complete_decisions(diagram, std::move(approach.known), position + 1);
+}
+
 // Fills in, in order of time, the earlier decisions and the observations that some decision up to this one needs.
-std::vector<Assignment> situations_before(const Diagram& diagram, int position, const Assignment& evidence) {
+std::vector<Approach> approaches_to(const Diagram& diagram, int position, const Assignment& evidence) {
   std::vector<bool> needed(diagram.nodes.size());
   const auto requisite = requisite_observations(diagram, diagram.nothing_known());
   for (int earlier = 0; earlier <= position; ++earlier) {
     for (const int node : requisite[earlier]) needed[node] = true;
   }
-  std::vector<Assignment> situations{evidence};
+  const int behind = decisions_behind(diagram, evidence);
+  std::vector<Approach> approaches{{evidence, 0, nullptr}};
   for (const int node : diagram.known_before(position)) {
-    if (evidence[node] != kUnset || !(needed[node] || diagram.nodes[node].is_decision())) continue;
-    std::vector<std::pair<double, Assignment>> longer;
-    for (Assignment& situation : situations) {
-      if (diagram.nodes[node].is_decision()) {
-        longer.emplace_back(1, complete_decisions(diagram, situation, diagram.position_of(node) + 1));
-        continue;
-      }
-      const Factor joint = marginal(diagram, {node}, situation);
-      for (situation[node] = 0; situation[node] < static_cast<int>(joint.size()); ++situation[node]) {
-        if (joint.at(situation) > 0) longer.emplace_back(joint.at(situation), situation);
+    if (evidence[node] != kUnset) continue;
+    if (diagram.nodes[node].is_decision()) {
+      for (Approach& approach : approaches)
+        take_best_option(diagram, node, diagram.position_of(node) < behind, approach);
+      continue;
+    }
+    if (!needed[node]) continue;
+    std::vector<Approach> longer;
+    for (const Approach& approach : approaches) {
+      const std::vector<double> chances = posterior(diagram, node, approach.known);
+      for (size_t value = 0; value < chances.size(); ++value) {
+        if (!(chances[value] > 0)) continue;
+        longer.emplace_back(approach).known[node] = static_cast<int>(value);
+        longer.back().log_probability += std::log(chances[value]);
       }
     }
     if (longer.size() > kMaxReasons) {
-      std::stable_sort(longer.begin(), longer.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+      std::stable_sort(longer.begin(), longer.end(),
+                       [](const Approach& a, const Approach& b) { return a.log_probability > b.log_probability; });
       longer.resize(kMaxReasons);
     }
-    situations.clear();
-    for (auto& [probability, situation] : longer) situations.push_back(std::move(situation));
+    approaches = std::move(longer);
   }
-  return situations;
+  return approaches;
+}
+
+// In order of time. A long history is cut to its end.
+std::string given_text(const Diagram& diagram, const Assignment& known) {
+  constexpr size_t kMostShown = 12;
+  std::vector<int> nodes;
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (known[node] != kUnset) nodes.push_back(node);
+  }
+  const auto time = [&](int node) {
+    return std::pair(diagram.nodes[node].known_from, diagram.nodes[node].is_chance());
+  };
+  std::stable_sort(nodes.begin(), nodes.end(), [&](int a, int b) { return time(a) < time(b); });
+  const size_t hidden = nodes.size() > kMostShown + 1 ? nodes.size() - kMostShown : 0;
+  std::string text = hidden > 0 ? fmt::format("{} earlier facts, ", hidden) : "";
+  for (size_t i = hidden; i < nodes.size(); ++i) text += diagram.describe(nodes[i], known[nodes[i]]) + ", ";
+  return text.empty() ? text : "Given " + text;
 }
 
 // Which utilities make the difference between two options, the largest first.
@@ -95,8 +138,7 @@ class DecisionExplainer {
     DecisionReason reason{known, option_values(diagram_, decision_, known), 0, 0, {}};
     const std::vector<double>& values = reason.option_values;
     const int choice = reason.choice = best_option(values);
-    const std::string given = diagram_.describe(known);
-    reason.text = (given.empty() ? "" : "Given " + given + ", ") + diagram_.describe(decision_, choice);
+    reason.text = given_text(diagram_, known) + diagram_.describe(decision_, choice);
     const int second = best_among(values, [&](int option) { return option != choice; });
     if (second == kUnset) {
       reason.text += fmt::format(" is the only option. It is worth {}.", rounded(values[choice], 3));
@@ -144,12 +186,23 @@ class DecisionExplainer {
     }
     const std::string changes =
         join_some(turns.clauses, "; ") + (turns.complete ? "" : "; and perhaps later decisions");
+    // If the results are not all that the option brings, they are not the reason.
+    if (std::abs(reason.option_values[measured] - value_unseen(reason.known, measured) - gross) > rounding_of(diagram_))
+      return by_utilities() + fmt::format(" After {}, {}.", diagram_.describe(decision_, measured), changes);
     if (measures[choice]) {
       return fmt::format(", because what it shows changes what is done: {}. That is worth {}, and costs {}.", changes,
                          rounded(gross, 3), rounded(cost, 3));
     }
     return fmt::format(", because {} would cost {} and be worth only {}. With it, {}.",
                        diagram_.describe(decision_, measured), rounded(cost, 3), rounded(gross, 3), changes);
+  }
+
+  // The option's value if its results were never seen.
+  double value_unseen(Assignment known, int option) const {
+    Diagram blind = diagram_;
+    for (const int result : measuring_.results) blind.nodes[result].known_from = kNeverSeen;
+    known[decision_] = option;
+    return solve(blind, known).expected_utility;
   }
 
   const Diagram& diagram_;
@@ -164,8 +217,8 @@ std::vector<DecisionReason> why_decision(const Diagram& diagram, int decision, c
   const int position = diagram.position_of(decision);
   const DecisionExplainer explainer(diagram, decision);
   std::vector<DecisionReason> reasons;
-  for (const Assignment& known : situations_before(diagram, position, evidence_before(diagram, evidence, position))) {
-    reasons.push_back(explainer.reason_in(known, evidence[decision]));
+  for (const Approach& approach : approaches_to(diagram, position, evidence_before(diagram, evidence, position))) {
+    reasons.push_back(explainer.reason_in(approach.known, evidence[decision]));
   }
   return reasons;
 }

@@ -2,50 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "kernels/base/special_functions.h"
-#include "kernels/families.h"
 
 namespace sortal {
-
 namespace {
 
-constexpr double kLogGammaHalf = 0.57236494292470008707;
-
-// Adds the cost of these terms in each class of `values` to `nats`.
-void add_terms(const Schema& schema, std::span<const double> values, std::span<const Term> terms, double* nats) {
-  size_t first = schema.slots();
-  size_t end = 0;
-  for (const Term& term : terms) {
-    if (term.family != Family::kCategorical) continue;
-    const CategoricalFeature& feature = schema.categorical()[term.feature];
-    first = std::min<size_t>(first, feature.slot);
-    end = std::max<size_t>(end, feature.slot + feature.values + 1);
-  }
-  first = std::min(first, end);
-  std::vector<double> log_gammas(end - first);
-  for (size_t at = 0; at < values.size(); at += schema.slots()) {
-    const double* sums = &values[at];
-    // The slots of real features may be negative; their log-gammas are meaningless, and go unread.
-    map_sum(Function::kLogGamma, sums + first, schema.prior().data() + first, log_gammas);
-    for (size_t number = 0; number < terms.size(); ++number) {
-      const Term& term = terms[number];
-      if (term.family != Family::kCategorical) {
-        nats[number] += real_term_nats(schema, term, sums + schema.real()[term.feature].slot);
-        continue;
-      }
-      const CategoricalFeature& feature = schema.categorical()[term.feature];
-      const double* own = &log_gammas[feature.slot - first];
-      double sum = own[feature.values] - feature.empty_nats;
-      for (size_t value = 0; value < feature.values; ++value) sum -= own[value];
-      nats[number] += sum;
-    }
-  }
+void add_class_costs(const Structure& structure, std::span<const double> sums, Costs& costs) {
+  costs.sizes.classes += 1;
+  costs.sizes.mass += sums[0];
+  costs.sizes.log_gammas += size_nats(sums[0]);
+  costs.codes.resize(structure.codes());
+  for (size_t i = 0; i < structure.components().size(); ++i)
+    structure.components()[i]->add_costs(structure.sums(i, sums), structure.all_codes(i),
+                                         costs.codes.data() + structure.first_code(i));
 }
 
 }  // namespace
-
-double size_nats(double mass) { return log_gamma(mass + 0.5) - kLogGammaHalf; }
 
 double code_nats(std::span<const double> counts) {
   const double half_values = static_cast<double>(counts.size()) / 2;
@@ -58,46 +32,45 @@ double code_nats(std::span<const double> counts) {
   return nats + log_gamma(total + half_values) - log_gamma(half_values);
 }
 
-Costs::Costs(const Schema& schema, std::span<const double> one_class) : Costs(schema) {
-  add_classes(schema, one_class, {});
+Costs::Costs(const Structure& structure, std::span<const double> one_class) {
+  add_class_costs(structure, one_class, *this);
 }
 
-Costs::Costs(const Schema& schema, const Statistics& statistics, const Workers& workers) : Costs(schema) {
-  add_classes(schema, statistics.values(), workers);
-}
-
-void Costs::add_classes(const Schema& schema, std::span<const double> values, const Workers& workers) {
-  for (size_t at = 0; at < values.size(); at += schema.slots()) {
-    classes += 1;
-    mass += values[at];
-    sizes += size_nats(values[at]);
-  }
-  workers.for_items(4 * values.size()).for_runs(terms.size(), [&](size_t first, size_t end) {
-    add_terms(schema, values, std::span(schema.terms()).subspan(first, end - first), &terms[first]);
+// The runs of classes do not depend on the workers, so neither does the rounding of the sums.
+Costs::Costs(const Structure& structure, const Statistics& statistics, const Workers& workers)
+    : codes(structure.codes()) {
+  constexpr size_t kSlotsInARun = 8192;
+  const size_t run = std::max(kSlotsInARun / statistics.slots(), statistics.classes() / 64) + 1;
+  std::vector<Costs> runs((statistics.classes() + run - 1) / run);
+  workers.for_items(4 * statistics.values().size()).for_runs(statistics.classes(), run, [&](size_t first, size_t end) {
+    for (size_t k = first; k < end; ++k) add_class_costs(structure, statistics.of(k), runs[first / run]);
   });
+  for (const Costs& part : runs) add(part);
 }
 
 void Costs::add(const Costs& other, double factor) {
-  classes += factor * other.classes;
-  mass += factor * other.mass;
-  sizes += factor * other.sizes;
-  for (size_t term = 0; term < terms.size(); ++term) terms[term] += factor * other.terms[term];
+  sizes.classes += factor * other.sizes.classes;
+  sizes.mass += factor * other.sizes.mass;
+  sizes.log_gammas += factor * other.sizes.log_gammas;
+  codes.resize(std::max(codes.size(), other.codes.size()));
+  for (size_t code = 0; code < other.codes.size(); ++code) codes[code] += factor * other.codes[code];
 }
 
-double partition_nats(double classes, double mass, double sizes, Objective objective) {
-  const double orderings = objective == Objective::kPartition ? log_gamma(classes + 1) : 0;
-  return std::log(classes) + log_gamma(mass + classes / 2) - log_gamma(classes / 2) - sizes - orderings;
-}
-
-ColumnLength by_class_length(const Background& background, const Costs& costs, size_t column) {
-  const std::vector<Code>& codes = background.schema->columns()[column].codes;
-  ColumnLength best;
-  for (size_t code = 0; code < codes.size(); ++code) {
-    double nats = background.columns[column].code_nats[code];
-    for (const uint32_t term : codes[code].terms) nats += costs.terms[term];
-    if (code == 0 || nats < best.nats) best = {nats, static_cast<int8_t>(code)};
+CodeLengths::CodeLengths(const Background& background, const Structure& structure, const Costs& costs)
+    : nats(costs.codes) {
+  for (size_t i = 0; i < structure.components().size(); ++i) {
+    const Component& component = *structure.components()[i];
+    description += component.close(background, costs.sizes.classes,
+                                   std::span(nats).subspan(structure.first_code(i), component.codes().size()));
   }
-  return best;
+  for (int32_t code = 0; code < static_cast<int32_t>(nats.size()); ++code) {
+    if (structure.spike_code(code) != kBackground) nats[code] += nats[structure.spike_code(code)];
+  }
+}
+
+int32_t CodeLengths::best_choice(const Structure& structure, size_t column) const {
+  const std::span<const int32_t> choices = structure.choices(column);
+  return *std::min_element(choices.begin(), choices.end(), [&](int32_t a, int32_t b) { return nats[a] < nats[b]; });
 }
 
 double choose_marks(std::span<const double> extra, std::span<const double> flag_nats, std::vector<uint8_t>& marks) {
@@ -129,37 +102,39 @@ double choose_marks(std::span<const double> extra, std::span<const double> flag_
   return flag_nats[sure + taken];
 }
 
-Scored message_length(const Background& background, const Costs& costs, Message message, double entropy) {
+Scored message_length(const Background& background, const Structure& structure, const Costs& costs, Message message,
+                      double entropy) {
   Scored scored;
   Length& length = scored.length;
   length.entropy = entropy;
-  length.classes = std::log(costs.classes);
-  length.assignments = partition_nats(costs.classes, costs.mass, costs.sizes, message.objective) - length.classes;
+  length.classes = std::log(costs.sizes.classes);
+  length.assignments = structure.gate().nats(costs.sizes, message.objective) - length.classes;
 
+  const CodeLengths codes(background, structure, costs);
   const size_t columns = background.columns.size();
   scored.roles.resize(columns);
-  std::vector<double> by_class(columns);
-  std::vector<double> extra(columns);
+  std::vector<double> extra(columns, -std::numeric_limits<double>::infinity());
   for (size_t column = 0; column < columns; ++column) {
-    const ColumnLength best = by_class_length(background, costs, column);
-    scored.roles[column] = best.code;
-    by_class[column] = best.nats;
-    extra[column] = best.nats - background.columns[column].nats;
+    int32_t& role = scored.roles[column] = structure.joint_code(column);
+    if (role != kBackground) continue;
+    role = codes.best_choice(structure, column);
+    extra[column] = codes.nats[role] - background.columns[column].nats;
   }
   std::vector<uint8_t> marks(columns, 1);
-  if (!message.all_columns) length.roles = background.flat_flag_nats + choose_marks(extra, background.flag_nats, marks);
+  length.roles = codes.description;
+  if (!message.all_columns)
+    length.roles += background.flat_flag_nats + choose_marks(extra, background.flag_nats, marks);
   for (size_t column = 0; column < columns; ++column) {
-    length.data += marks[column] != 0 ? by_class[column] : background.columns[column].nats;
+    length.data += marks[column] != 0 ? codes.nats[scored.roles[column]] : background.columns[column].nats;
     if (marks[column] == 0) scored.roles[column] = kBackground;
   }
   return scored;
 }
 
-Roles all_by_class(const Background& background, const Costs& costs) {
-  Roles roles(background.columns.size());
-  for (size_t column = 0; column < roles.size(); ++column)
-    roles[column] = by_class_length(background, costs, column).code;
-  return roles;
+Scored message_length(const Background& background, const Structure& structure, const Statistics& statistics,
+                      Message message, double entropy) {
+  return message_length(background, structure, Costs(structure, statistics.select(statistics.occupied())), message,
+                        entropy);
 }
 
 }  // namespace sortal

@@ -1,18 +1,14 @@
 // The length of the message, in nats, from statistics alone.
 #pragma once
 
-#include <cstdint>
 #include <numbers>
 #include <span>
 #include <vector>
 
 #include "kernels/background/background.h"
-#include "kernels/base/statistics.h"
-#include "kernels/roles.h"
+#include "kernels/mixture.h"
 
 namespace sortal {
-
-enum class Objective : uint8_t { kMixture, kPartition };
 
 struct Message {
   Objective objective = Objective::kMixture;
@@ -24,32 +20,35 @@ inline double to_bits(double nats) { return nats / std::numbers::ln2; }
 struct Length {
   double classes = 0;
   double assignments = 0;
-  double roles = 0;
+  double roles = 0;  // With what the components take to describe.
   double data = 0;
   double entropy = 0;  // Of fractional memberships: the bits back.
 
   double total() const { return classes + assignments + roles + data - entropy; }
 };
 
-// All that the length needs to know of some classes. It adds up over classes.
+// All that the length needs to know of some classes. Under one structure, it adds up over classes.
 struct Costs {
-  explicit Costs(const Schema& schema) : terms(schema.terms().size()) {}
-  Costs(const Schema& schema, std::span<const double> one_class);
-  Costs(const Schema& schema, const Statistics& statistics, const Workers& workers = {});
+  Costs() = default;  // Of no class.
+  Costs(const Structure& structure, std::span<const double> one_class);
+  Costs(const Structure& structure, const Statistics& statistics, const Workers& workers = {});
 
   void add(const Costs& other, double factor = 1);
 
-  double classes = 0;
-  double mass = 0;
-  double sizes = 0;           // The sum of lgamma(mass + 1/2) - lgamma(1/2).
-  std::vector<double> terms;  // The cost of each term of the schema.
-
- private:
-  void add_classes(const Schema& schema, std::span<const double> values, const Workers& workers);
+  Sizes sizes;
+  std::vector<double> codes;
 };
 
-// One class's part of Costs::sizes.
-double size_nats(double mass);
+// The length of the columns under each code of a structure.
+struct CodeLengths {
+  CodeLengths(const Background& background, const Structure& structure, const Costs& costs);
+
+  // The shortest of the codes that a column may choose among.
+  int32_t best_choice(const Structure& structure, size_t column) const;
+
+  std::vector<double> nats;  // With the spike, where the code needs one.
+  double description = 0;
+};
 
 struct Scored {
   Length length;
@@ -57,20 +56,12 @@ struct Scored {
 };
 
 // The length under the best roles. No class may be empty.
-Scored message_length(const Background& background, const Costs& costs, Message message, double entropy = 0);
+Scored message_length(const Background& background, const Structure& structure, const Costs& costs, Message message,
+                      double entropy = 0);
 
-// The parts `classes` and `assignments` together.
-double partition_nats(double classes, double mass, double sizes, Objective objective);
-
-// The column's length by class under its shortest code, and that code.
-struct ColumnLength {
-  double nats = 0;
-  int8_t code = 0;
-};
-ColumnLength by_class_length(const Background& background, const Costs& costs, size_t column);
-
-// Every column by class, each in its shortest code.
-Roles all_by_class(const Background& background, const Costs& costs);
+// The same, from statistics, among which empty classes are passed over.
+Scored message_length(const Background& background, const Structure& structure, const Statistics& statistics,
+                      Message message, double entropy = 0);
 
 // Marks the items that should take their second code, so that codes and marks together are shortest.
 // extra[i] is what item i's second code costs more than its first. Returns the cost of the marks.

@@ -1,78 +1,68 @@
 #include "kernels/merge_costs.h"
 
+#include <algorithm>
+#include <cassert>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
-#include "kernels/base/special_functions.h"
-#include "kernels/families.h"
 #include "kernels/simd/distances.h"
 
 namespace sortal {
 
-MergeCosts::MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics, const Workers& workers)
-    : schema_(&schema), statistics_(&statistics), terms_(schema, roles), nats_(statistics.classes()) {
-  for (const uint32_t number : terms_.categorical) {
-    const CategoricalFeature& feature = schema.categorical()[number];
-    for (uint32_t value = 0; value <= feature.values; ++value) {
-      slots_.push_back(feature.slot + value);
-      prior_.push_back(schema.prior()[feature.slot + value]);
-      signs_.push_back(value < feature.values ? -1 : 1);
-    }
-    empty_nats_ += feature.empty_nats;
+MergeCosts::MergeCosts(Structure structure, const Statistics& statistics, const Workers& workers)
+    : structure_(std::move(structure)),
+      statistics_(&statistics),
+      used_(structure_.in_use()),
+      nats_(statistics.classes()) {
+  dimensions_ = point_of(0).size();
+  cost_work_ = 80 + 0.3 * static_cast<double>(statistics.slots()) + 2 * static_cast<double>(dimensions_);
+  for (size_t i = 0; i < used_.size(); ++i) {
+    const Component& component = *structure_.components()[i];
+    if (!used_[i].empty())
+      cost_work_ += component.work().fit / 2 +
+                    (component.codes()[0].real == Column::kNone ? 0 : 40 * static_cast<double>(used_[i].size()));
   }
-  dimensions_ = slots_.size() - terms_.categorical.size() + 2 * terms_.real.size();
-  counts_.resize(nats_.size() * slots_.size());
-  with_prior_.resize(counts_.size());
   // With one more line, a pointer that steps through a point stays inside, even if there are no dimensions.
   points_.resize(((nats_.size() + kPointsAtOnce - 1) / kPointsAtOnce * dimensions_ + 1) * kPointsAtOnce);
-  workers.for_items(8 * counts_.size()).for_runs(nats_.size(), kPointsAtOnce, [&](size_t first, size_t end) {
-    for (size_t k = first; k < end; ++k) refresh(k);
-  });
+  workers.for_items(2 * nats_.size() * static_cast<size_t>(cost_work_))
+      .for_runs(nats_.size(), kPointsAtOnce, [&](size_t first, size_t end) {
+        for (size_t k = first; k < end; ++k) refresh(k);
+      });
+}
+
+std::vector<float> MergeCosts::point_of(size_t k) const {
+  std::vector<float> point;
+  point.reserve(dimensions_);
+  for (size_t i = 0; i < used_.size(); ++i) {
+    if (!used_[i].empty()) structure_.components()[i]->locate(structure_.sums(i, statistics_->of(k)), used_[i], point);
+  }
+  return point;
 }
 
 void MergeCosts::refresh(size_t k) {
-  const std::span<const double> sums = statistics_->of(k);
-  double* counts = counts_.data() + k * slots_.size();
-  for (size_t i = 0; i < slots_.size(); ++i) {
-    counts[i] = sums[slots_[i]];
-    with_prior_[k * slots_.size() + i] = counts[i] + prior_[i];
-  }
-  nats_[k] = weighted_log_gamma(counts, prior_.data(), signs_) - empty_nats_ + real_nats(k, nullptr);
-
-  // Between these points, squared distance is about the divergence of two similar classes, in nats a row.
-  float* point = points_.data() + place_of_point(k, dimensions_);
-  const auto put = [&point](float coordinate) { *std::exchange(point, point + kPointsAtOnce) = coordinate; };
-  for (const uint32_t number : terms_.categorical) {
-    const CategoricalFeature& feature = schema_->categorical()[number];
-    const double scale = 2 / (sums[feature.slot + feature.values] + 1);
-    const double share = 1.0 / feature.values;
-    for (size_t value = 0; value < feature.values; ++value) {
-      put(std::sqrt(static_cast<float>((sums[feature.slot + value] + share) * scale)));
-    }
-  }
-  for (const Term& term : terms_.real) {
-    const RealFeature& feature = schema_->real()[term.feature];
-    const NormalPosterior posterior(*schema_, feature, &sums[feature.slot]);
-    put(static_cast<float>(std::asinh(posterior.mean)));
-    put(static_cast<float>(std::log(posterior.variance()) / 2));
-  }
+  nats_[k] = nats(statistics_->of(k));
+  const std::vector<float> point = point_of(k);
+  assert(point.size() == dimensions_);
+  for (size_t i = 0; i < dimensions_; ++i) points_[place_of_point(k, dimensions_) + i * kPointsAtOnce] = point[i];
 }
 
-double MergeCosts::real_nats(size_t a, const double* other) const {
-  double nats = 0;
-  for (const Term& term : terms_.real) {
-    const size_t slot = schema_->real()[term.feature].slot;
-    double sums[3];
-    for (size_t i = 0; i < 3; ++i) sums[i] = statistics_->of(a)[slot + i] + (other == nullptr ? 0 : other[slot + i]);
-    nats += real_term_nats(*schema_, term, sums);
+double MergeCosts::nats(std::span<const double> sums) const {
+  thread_local std::vector<double> costs;
+  costs.assign(structure_.codes(), 0);
+  for (size_t i = 0; i < used_.size(); ++i) {
+    if (!used_[i].empty())
+      structure_.components()[i]->add_costs(structure_.sums(i, sums), used_[i], &costs[structure_.first_code(i)]);
   }
-  return nats;
+  return std::accumulate(costs.begin(), costs.end(), 0.0);
 }
 
 double MergeCosts::extra_nats(size_t a, size_t b) const {
-  const double categorical =
-      weighted_log_gamma(counts_.data() + a * slots_.size(), with_prior_.data() + b * slots_.size(), signs_);
-  return categorical - empty_nats_ + real_nats(a, statistics_->of(b).data()) - nats_[a] - nats_[b];
+  thread_local std::vector<double> both;
+  both.resize(statistics_->slots());
+  std::transform(statistics_->of(a).begin(), statistics_->of(a).end(), statistics_->of(b).begin(), both.begin(),
+                 std::plus());
+  return nats(both) - nats_[a] - nats_[b];
 }
 
 std::vector<float> MergeCosts::distances(size_t k, std::span<const Label> among) const {

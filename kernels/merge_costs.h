@@ -1,18 +1,17 @@
 // What merging two classes does to the length of the columns coded by class. It needs only their statistics.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "kernels/base/parallel.h"
-#include "kernels/base/statistics.h"
-#include "kernels/terms_in_use.h"
+#include "kernels/mixture.h"
 
 namespace sortal {
 
 class MergeCosts {
  public:
   // `statistics` must outlive this object.
-  MergeCosts(const Schema& schema, const Roles& roles, const Statistics& statistics, const Workers& workers = {});
+  MergeCosts(Structure structure, const Statistics& statistics, const Workers& workers = {});
 
   // How much longer the data get if a and b become one class.
   double extra_nats(size_t a, size_t b) const;
@@ -22,23 +21,20 @@ class MergeCosts {
   // To be called when the statistics of a class have changed.
   void refresh(size_t k);
 
-  // The numbers that extra_nats() reads.
-  size_t size() const { return slots_.size() + 16 * terms_.real.size(); }
+  // About the nanoseconds of one distance, and of one call of extra_nats().
+  double distance_work() const { return 5 + 0.1 * static_cast<double>(dimensions_); }
+  double cost_work() const { return cost_work_; }
 
  private:
-  double real_nats(size_t a, const double* other) const;
+  double nats(std::span<const double> sums) const;
+  std::vector<float> point_of(size_t k) const;
 
-  const Schema* schema_;
+  Structure structure_;
   const Statistics* statistics_;
-  TermsInUse terms_;
-  std::vector<uint32_t> slots_;  // Of the categorical features in use.
-  std::vector<double> prior_;
-  std::vector<double> signs_;
-  std::vector<double> counts_;      // [class][slot in use]
-  std::vector<double> with_prior_;  // The same, plus the prior.
+  CodesInUse used_;
   std::vector<double> nats_;
-  double empty_nats_ = 0;
   size_t dimensions_ = 0;
+  double cost_work_ = 0;
   std::vector<float> points_;  // [run of classes][dimension][class in the run]
 };
 

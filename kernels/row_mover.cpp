@@ -1,116 +1,66 @@
 #include "kernels/row_mover.h"
 
-#include <algorithm>
+#include <cassert>
 #include <cmath>
-#include <utility>
 
-#include "kernels/base/special_functions.h"
-#include "kernels/families.h"
+#include "kernels/components/categories.h"
 
 namespace sortal {
 
-RowMover::RowMover(const Schema& schema, const Roles& roles, const Rounding& rounding)
-    : schema_(&schema),
-      rounding_(&rounding),
-      terms_(schema, roles),
-      cells_(schema.categorical().size() + 1),
-      numbers_(schema.real().size()) {
-  std::vector<uint8_t> in_use(schema.categorical().size());
-  features_.reserve(in_use.size());
-  for (const uint32_t feature : terms_.categorical) {
-    in_use[feature] = 1;
-    features_.push_back(schema.categorical()[feature]);
-  }
-  for (size_t feature = 0; feature < in_use.size(); ++feature) {
-    if (in_use[feature] == 0) features_.push_back(schema.categorical()[feature]);
-  }
+RowMover::RowMover(Structure structure, const Rounding& rounding)
+    : structure_(std::move(structure)), rounding_(&rounding), used_(structure_.in_use()) {
+  assert(!structure_.has_own_sums());
+  for (size_t i = 0; i < used_.size(); ++i)
+    only_categories_ =
+        only_categories_ &&
+        (used_[i].empty() || dynamic_cast<const Categories*>(structure_.components()[i].get()) != nullptr);
 }
 
-void RowMover::hold(const Block& block, size_t row, double weight) {
-  weight_ = Rounding::to_grid(weight, rounding_->counts);
-  size_t count = 0;
-  const auto take = [&](size_t from, size_t to) {
-    for (size_t i = from; i < to; ++i) {
-      const CategoricalFeature& feature = features_[i];
-      const uint32_t code = block.code(feature, row);
-      cells_[count] = {feature.slot + code, feature.slot + feature.values};
-      count += code < feature.values ? 1 : 0;
-    }
-    return count;
-  };
-  cells_in_use_ = take(0, terms_.categorical.size());
-  cell_count_ = take(terms_.categorical.size(), features_.size());
-  for (size_t feature = 0; feature < numbers_.size(); ++feature)
-    numbers_[feature] = block.number(schema_->real()[feature], row);
+void RowMover::hold(const Block& block, size_t row) {
+  const Schema& schema = structure_.schema();
+  block_ = &block;
+  row_ = row;
+  weight_ = Rounding::to_grid(block.weight(row), rounding_->counts);
+  addends_.resize(1 + 2 * schema.categorical().size() + 3 * schema.real().size());
+  Addend* next = addends_.data();
+  *next++ = {0, weight_};
+  for (const CategoricalFeature& feature : schema.categorical()) {
+    const uint32_t code = block.code(feature, row);
+    if (code == feature.values) continue;
+    *next++ = {feature.slot + code, weight_};
+    *next++ = {feature.slot + feature.values, weight_};
+  }
+  for (size_t number = 0; number < schema.real().size(); ++number) {
+    const RealFeature& feature = schema.real()[number];
+    const double z = block.number(feature, row);
+    if (std::isnan(z)) continue;
+    *next++ = {feature.slot, weight_};
+    *next++ = {feature.slot + 1, Rounding::to_grid(weight_ * z, rounding_->real[number])};
+    *next++ = {feature.slot + 2, Rounding::to_grid(weight_ * z * z, rounding_->real[number])};
+  }
+  addends_.resize(next - addends_.data());
 }
 
-double RowMover::categorical_nats(std::span<const double> sums, double without) {
-  const double* prior = schema_->prior().data();
-  // A few copies are a product of equation 10, with one logarithm for as many factors as a double can hold.
-  constexpr double kFewCopies = 4;
-  if (weight_ <= kFewCopies && weight_ == std::floor(weight_)) {
-    constexpr size_t kFactors = 16;
-    double nats = 0;
-    for (int copy = 0; copy < static_cast<int>(weight_); ++copy) {
-      const double shift = copy - without;
-      double ratio = 1;
-      for (size_t start = 0; start < cells_in_use_; start += kFactors) {
-        double counts = 1;
-        double totals = 1;
-        for (size_t i = start; i < std::min(start + kFactors, cells_in_use_); ++i) {
-          counts *= sums[cells_[i].slot] + (0.5 + shift);
-          totals *= sums[cells_[i].all] + (prior[cells_[i].all] + shift);
-        }
-        if (ratio > 1e50) nats += std::log(std::exchange(ratio, 1));
-        ratio *= totals / counts;
-      }
-      nats += std::log(ratio);
-    }
-    return nats;
+// Sums on a grid are exact, so taking the row out and putting it back leaves no trace.
+double RowMover::nats_in(std::span<double> sums, bool member) {
+  if (!only_categories_) {
+    with_.assign(sums.begin(), sums.end());
+    if (!member) add_to(with_, 1);
   }
-  while (signs_.size() < 4 * cells_in_use_) {
-    signs_.insert(signs_.end(), {1, -1, -1, 1});
-    extras_.insert(extras_.end(), 4, 0);
+  if (member) add_to(sums, -1);
+  double nats = 0;
+  for (size_t i = 0; i < used_.size(); ++i) {
+    if (!used_[i].empty())
+      nats += structure_.components()[i]->row_nats({sums.data(), nullptr}, {with_.data(), nullptr}, used_[i], *block_,
+                                                   row_, weight_);
   }
-  arguments_.resize(signs_.size());
-  for (size_t i = 0; i < cells_in_use_; ++i) {
-    arguments_[4 * i] = arguments_[4 * i + 1] = sums[cells_[i].slot] - without + 0.5;
-    arguments_[4 * i + 2] = arguments_[4 * i + 3] = sums[cells_[i].all] - without + prior[cells_[i].all];
-    extras_[4 * i + 1] = extras_[4 * i + 3] = weight_;
-  }
-  return weighted_log_gamma(arguments_.data(), extras_.data(), std::span(signs_).first(4 * cells_in_use_));
-}
-
-double RowMover::nats_in(std::span<const double> sums, bool member) {
-  double nats = categorical_nats(sums, member ? weight_ : 0);
-  const double sign = member ? -1 : 1;
-  for (const Term& term : terms_.real) {
-    if (std::isnan(numbers_[term.feature])) continue;
-    const double* before = &sums[schema_->real()[term.feature].slot];
-    double after[] = {before[0], before[1], before[2]};
-    add_real(term.feature, sign, after);
-    nats += sign * (real_term_nats(*schema_, term, after) - real_term_nats(*schema_, term, before));
-  }
+  if (member) add_to(sums, 1);
   return nats;
 }
 
-void RowMover::add_real(uint32_t feature, double sign, double* sums) const {
-  const double z = numbers_[feature];
-  sums[0] += sign * weight_;
-  sums[1] += sign * Rounding::to_grid(weight_ * z, rounding_->real[feature]);
-  sums[2] += sign * Rounding::to_grid(weight_ * z * z, rounding_->real[feature]);
-}
-
 void RowMover::add_to(std::span<double> sums, double sign) const {
-  const double change = sign * weight_;
-  sums[0] += change;
-  for (size_t i = 0; i < cell_count_; ++i) {
-    sums[cells_[i].slot] += change;
-    sums[cells_[i].all] += change;
-  }
-  for (uint32_t feature = 0; feature < numbers_.size(); ++feature) {
-    if (!std::isnan(numbers_[feature])) add_real(feature, sign, &sums[schema_->real()[feature].slot]);
-  }
+  for (const auto [slot, value] : addends_) sums[slot] += sign * value;
+  assert(sums[0] >= 0);
 }
 
 }  // namespace sortal

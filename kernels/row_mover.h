@@ -4,46 +4,41 @@
 #include <span>
 #include <vector>
 
-#include "kernels/base/statistics.h"
-#include "kernels/rows/table.h"
-#include "kernels/terms_in_use.h"
+#include "kernels/mixture.h"
 
 namespace sortal {
 
 class RowMover {
  public:
-  RowMover(const Schema& schema, const Roles& roles, const Rounding& rounding);
+  // The structure may have no sums of its own. The rounding must outlive this object.
+  RowMover(Structure structure, const Rounding& rounding);
 
-  // Makes this the row that the other functions speak of, with `weight` copies of it.
-  void hold(const Block& block, size_t row, double weight);
+  // Makes this the row that the other functions speak of.
+  void hold(const Block& block, size_t row);
   double weight() const { return weight_; }
 
   // The length of the row's cells in the columns coded by class, given the rest of a class. `sums` are that
-  // class's statistics, and `member` says whether they include the row.
-  double nats_in(std::span<const double> sums, bool member);
+  // class's statistics, and `member` says whether they include the row. They are left as they were.
+  double nats_in(std::span<double> sums, bool member);
 
   // Adds the row to one class's statistics, or takes it away if `sign` is -1.
   void add_to(std::span<double> sums, double sign) const;
 
  private:
-  struct Cell {
-    uint32_t slot;  // Of the value.
-    uint32_t all;   // Of the sum over the values.
+  struct Addend {
+    uint32_t slot;
+    double value;
   };
 
-  void add_real(uint32_t feature, double sign, double* sums) const;
-  double categorical_nats(std::span<const double> sums, double without);
-
-  const Schema* schema_;
+  Structure structure_;
   const Rounding* rounding_;
-  TermsInUse terms_;
-  std::vector<CategoricalFeature> features_;  // Those in use, then the others.
-  std::vector<Cell> cells_;                   // Those that are not missing, in the same order.
-  size_t cells_in_use_ = 0;
-  size_t cell_count_ = 0;
-  std::vector<float> numbers_;
+  CodesInUse used_;
+  bool only_categories_ = true;
+  const Block* block_ = nullptr;
+  size_t row_ = 0;
   double weight_ = 0;
-  std::vector<double> arguments_, extras_, signs_;
+  std::vector<Addend> addends_;
+  std::vector<double> with_;
 };
 
 }  // namespace sortal

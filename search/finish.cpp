@@ -7,13 +7,12 @@
 #include "search/moves/merge.h"
 #include "search/moves/misfits.h"
 #include "search/moves/row_moves.h"
+#include "search/tuning.h"
 
 namespace sortal {
 
 namespace {
 
-// A class with fewer rows than this in the sample may really be several, or part of another.
-constexpr double kWellSampled = 48;
 constexpr int kMostSeedings = 4;
 
 class Finisher {
@@ -22,6 +21,11 @@ class Finisher {
       : outer_(whole.meter), problem_(whole), rows_(&rows), work_(work) {
     // Between passes every process must do the same, so a stop is heeded only where all can agree on it.
     problem_.meter = &meter_;
+    problem_.e_pass = [this](const ClassTables& tables, const Summing& summing) {
+      Expectation step = expect(tables, summing, {});
+      if (!may_go_on()) meter_.stop(StopReason::kEffort);
+      return step;
+    };
   }
   Finisher(const Finisher&) = delete;
   Finisher& operator=(const Finisher&) = delete;
@@ -33,27 +37,27 @@ class Finisher {
   // One E step on all rows, and more while the rows that fit worst give new classes.
   Classification seed_from_misfits(const Classification& best, Random random) {
     const double mass = problem_.background->total.mass(0);
-    const double small = kWellSampled * mass / best.statistics.pooled().mass(0);
-    Statistics classes = best.statistics;
-    Roles roles = best.roles;
+    const double small = tuning::kWellSampled * mass / best.statistics.total_mass();
+    Classification scored = best;
     Classification shortest;
     for (int seeding = 0; seeding <= kMostSeedings; ++seeding) {
-      const ClassTables tables = problem_.tables(classes, roles, Estimate::kVariational);
+      const Statistics& classes = scored.statistics;
+      const ClassTables tables = scored.structure.tables(classes, Estimate::kVariational, problem_.workers);
       const ExpectRequest request{
           .misfits = misfits_for(rows_->rows()),
           .listed = small_classes(classes, std::min(small / mass, static_cast<double>(misfits_for(rows_->rows())) / 2 /
                                                                       static_cast<double>(rows_->rows())))};
-      const Expectation step = expect(tables, request);
-      Classification reached = from_expectation(problem_, step);
+      const Expectation step = expect(tables, problem_.summing(problem_.structure, classes), request);
+      Classification reached = from_expectation(problem_, problem_.structure, step, Refit::kPeriodic);
       if (!shorter(reached, shortest)) break;
       shortest = std::move(reached);
       if (seeding == kMostSeedings || !may_go_on()) break;
-      std::optional<Statistics> more = classes_from_misfits(problem_, *rows_, tables, step, random.branch(seeding));
+      problem_.structure = shortest.structure;
+      std::optional<Statistics> more = classes_from_misfits(problem_, *rows_, scored, step, random.branch(seeding));
       Classification merged = shortest;
-      if (!more && merge_greedily(problem_, merged, merged.roles)) more = std::move(merged.statistics);
+      if (!more && merge_greedily(problem_, merged, merged.structure.roles)) more = std::move(merged.statistics);
       if (!more) break;
-      classes = std::move(*more);
-      roles = problem_.roles_for(classes);
+      scored = {problem_.structure_for(problem_.structure, *more), std::move(*more)};
     }
     return shortest;
   }
@@ -62,16 +66,13 @@ class Finisher {
     // Chance in the parameters costs about half a nat for each, and more the smaller the sample that they came from.
     // A pass that promises a fiftieth of that is not worth making.
     const double noise = static_cast<double>(classification.classes()) * problem_.work.parameters() / 2;
-    return is_settled(classification, noise / sample_share, tolerance() + noise / 50) || refine(classification);
+    return (!classification.structure.needs_guess(*problem_.background) &&
+            is_converged(classification, noise / sample_share, tolerance() + noise / 50)) ||
+           refine(classification);
   }
 
   bool refine(Classification& classification) {
-    return refine_fractions(problem_, classification, {tolerance(), std::numeric_limits<int>::max()},
-                            [&](const ClassTables& tables) {
-                              Expectation step = expect(tables, {});
-                              if (!may_go_on()) meter_.stop(StopReason::kEffort);
-                              return step;
-                            });
+    return run_em(problem_, classification, {tolerance(), std::numeric_limits<int>::max()});
   }
 
   // A few rows from different classes can hold on to a class that does not pay for itself, and that no merge removes.
@@ -86,8 +87,7 @@ class Finisher {
       const auto victim = others.end() - 1 - static_cast<ptrdiff_t>(failures);
       if (classes.mass(*victim) > std::min(tiny, classes.mass(others[others.size() / 2]) / 4) || !may_go_on()) break;
       others.erase(victim);
-      const ClassTables tables = problem_.tables(classes.select(others), classification.roles, Estimate::kVariational);
-      Classification trial = from_expectation(problem_, expect(tables, {}));
+      Classification trial = em_step(problem_, classification.structure, classes.select(others));
       const bool won = shorter(trial, classification);
       meter_.tally("dissolve", 1, won ? 1 : 0);
       if (won) classification = std::move(trial);
@@ -98,11 +98,10 @@ class Finisher {
   }
 
   Classification label(const Classification& classes) {
-    Classification labelled;
-    labelled.labels.resize(rows_->local().rows());
+    Classification labelled{classes.structure, {}, std::vector<Label>(rows_->local().rows())};
     meter_.add_work(problem_.work.expect(rows_->rows(), classes.classes()));
-    labelled.statistics = rows_->label(problem_.tables(classes.statistics, classes.roles, Estimate::kPredictive),
-                                       {.labels = labelled.labels});
+    labelled.statistics = rows_->label(problem_.tables(classes, Estimate::kPredictive), {.labels = labelled.labels},
+                                       problem_.summing(classes.structure, classes.statistics));
     drop_empty_classes(labelled);
     problem_.rescore(labelled);
     return labelled;
@@ -111,7 +110,13 @@ class Finisher {
   // Moves rows and merges classes until neither gains.
   bool descend(Classification& classification) {
     while (classification.classes() < problem_.least_classes || may_go_on()) {
-      if (sweep(classification) || merge_greedily(problem_, classification, classification.roles)) continue;
+      if (classification.structure.has_own_sums()) {
+        Classification moved = label(classification);
+        if (!shorter(moved, classification)) return true;
+        classification = std::move(moved);
+        continue;
+      }
+      if (sweep(classification) || merge_greedily(problem_, classification, classification.structure.roles)) continue;
       const auto classes = static_cast<double>(classification.classes());
       if (meter_.work() + classes * classes * problem_.work.tables(0) / 8 > 2 * work_) return false;
       if (!merge_best_pair(problem_, classification)) return true;
@@ -124,16 +129,16 @@ class Finisher {
 
   bool may_go_on() { return !agree_to_stop(*outer_, rows_->processes()) && meter_.work() < work_; }
 
-  Expectation expect(const ClassTables& tables, ExpectRequest request) {
-    request.reach = kSearchReach;
+  Expectation expect(const ClassTables& tables, const Summing& summing, ExpectRequest request) {
+    request.reach = tuning::kSearchReach;
     meter_.add_work(problem_.work.expect(rows_->rows(), tables.classes));
-    return rows_->expect(tables, request);
+    return rows_->expect(tables, summing, request);
   }
 
   // Marks the smallest classes, while together they hold no more than this share of the rows.
   static std::vector<uint8_t> small_classes(const Statistics& classes, double share) {
     std::vector<uint8_t> small(classes.classes());
-    double room = share * classes.pooled().mass(0);
+    double room = share * classes.total_mass();
     const std::vector<Label> order = classes.by_mass();
     for (size_t i = order.size(); i-- > 0 && (room -= classes.mass(order[i])) >= 0;) small[order[i]] = 1;
     return small;
@@ -158,9 +163,9 @@ class Finisher {
       moved = moved || !made.empty();
     }
     drop_empty_classes(classification);
-    const Roles before = classification.roles;
+    const Roles before = classification.structure.roles;
     problem_.rescore(classification);
-    return moved || classification.roles != before;
+    return moved || classification.structure.roles != before;
   }
 
   Meter* outer_;
@@ -184,8 +189,7 @@ std::vector<Label> own_labels(const Shards& rows, const Sample& sample, std::spa
 void label_weightless_rows(const Table& table, Classification& classification, const Workers& workers) {
   if (!table.weighted()) return;
   std::vector<Label> best(table.rows());
-  best_classes(table, {table.schema(), classification.statistics, classification.roles, Estimate::kPredictive}, best,
-               workers);
+  best_classes(table, classification.structure.tables(classification.statistics, Estimate::kPredictive), best, workers);
   for (size_t block = 0; block < table.blocks().size(); ++block) {
     for (size_t row = 0, at = table.first_row(block); row < table.blocks()[block].rows(); ++row, ++at) {
       if (table.blocks()[block].weight(row) == 0) classification.labels[at] = best[at];
@@ -228,7 +232,7 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
   }
   if (all_rows) {
     result.labels = own_labels(rows, sample, result.labels);
-    result.statistics = rows.count(result.labels, result.classes());
+    result.statistics = rows.count(result.labels, result.classes(), whole.summing(result.structure, result.statistics));
     whole.rescore(result);
   } else {
     result = finisher.label(result);

@@ -12,7 +12,8 @@ struct Finished {
   bool converged = true;
 };
 
-// `whole` gives the lengths for `rows`; its table is not used. Passes stop once they have done `work`.
+// `whole` gives the lengths for `rows`; its table is not used, and its structure is the best's, for those rows.
+// Passes stop once they have done `work`.
 Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, Classification best, double work,
                 Random random);
 
@@ -21,11 +22,5 @@ Finished finish_start(const Problem& whole, const Shards& rows, Classification s
 
 // Whether any process has been told to stop. Afterwards all have.
 bool agree_to_stop(Meter& meter, Collective& processes);
-
-// The items of the first process, for work that a stop may have ended differently on each.
-template <class Item>
-std::vector<Item> from_first(Collective& processes, std::vector<Item> items) {
-  return processes.concatenate(processes.rank() == 0 ? std::move(items) : std::vector<Item>());
-}
 
 }  // namespace sortal

@@ -27,21 +27,34 @@ bool Meter::stopped() {
   return reason_ != StopReason::kConverged;
 }
 
-WorkModel::WorkModel(const Schema& schema)
-    : slots_(static_cast<double>(schema.slots())),
-      features_(static_cast<double>(schema.categorical().size() + schema.real().size())),
-      reals_(static_cast<double>(schema.real().size())) {
+WorkModel::WorkModel(const Structure& structure) {
+  const Schema& schema = structure.schema();
+  slots_ = static_cast<double>(schema.slots());
+  features_ = static_cast<double>(schema.categorical().size() + schema.real().size());
+  reals_ = static_cast<double>(schema.real().size());
+  fit_ = 100 * reals_;
   for (const CategoricalFeature& feature : schema.categorical())
     groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
   sums_ = 0.08 * features_ + 0.5 * groups_ + 0.7 * reals_;
   for (const Column& column : schema.columns())
-    parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
+    lone_parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
+  parameters_ = lone_parameters_;
+  for (size_t i = 0; i < structure.components().size(); ++i) {
+    const Component& component = *structure.components()[i];
+    const ComponentWork own = component.work();
+    fit_ += own.fit;
+    scoring_ += own.score;
+    sums_ += own.sum;
+    if (component.joint() && component.slots() > 0)
+      parameters_ += std::max(
+          component.parameters(structure.all_codes(i)) - 2 * static_cast<double>(component.codes().size()), 0.0);
+  }
 }
 
 double WorkModel::score(size_t rows, size_t classes) const {
   const double vectors = std::ceil(static_cast<double>(classes) / 16);
   const double row = 5 + 0.05 * features_ + 0.3 * groups_ + vectors * (1 + 0.3 * groups_ + 0.5 * reals_);
-  return tables(classes) + static_cast<double>(rows) * row;
+  return tables(classes) + static_cast<double>(rows) * (row + scoring_ * static_cast<double>(classes));
 }
 
 double WorkModel::expect(size_t rows, size_t classes) const {

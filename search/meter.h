@@ -7,6 +7,7 @@
 #include <string_view>
 #include <thread>
 
+#include "kernels/mixture.h"
 #include "search/options.h"
 
 namespace sortal {
@@ -56,12 +57,14 @@ class Meter {
   std::vector<MoveTally> moves_;
 };
 
-// The work of the kernels on a table with this schema.
+// The work of the kernels on a table under this structure.
 class WorkModel {
  public:
-  explicit WorkModel(const Schema& schema);
+  explicit WorkModel(const Structure& structure);
 
-  double tables(size_t classes) const { return 2000 + 2.5 * slots_ * static_cast<double>(classes + 2); }
+  double tables(size_t classes) const {
+    return 2000 + 2.5 * slots_ * static_cast<double>(classes + 2) + fit_ * static_cast<double>(classes);
+  }
   double count(size_t rows, size_t classes) const {
     return tables(classes) / 2 + static_cast<double>(rows) * (2 + sums_);
   }
@@ -74,6 +77,8 @@ class WorkModel {
   }
   // The probabilities, means and variances that describe one class.
   double parameters() const { return parameters_; }
+  // Those of the columns taken one by one, with no covariance or link.
+  double lone_parameters() const { return lone_parameters_; }
   double row_move() const { return 30 + 4 * features_ + 100 * reals_; }
   double gather(size_t rows) const { return static_cast<double>(rows) * (2 + 0.3 * features_); }
 
@@ -81,9 +86,12 @@ class WorkModel {
   double slots_;
   double features_;
   double reals_;
+  double fit_ = 0;
+  double scoring_ = 0;
   double groups_ = 0;
   double sums_ = 0;
-  double parameters_ = 1;
+  double lone_parameters_ = 1;
+  double parameters_ = 0;
 };
 
 }  // namespace sortal

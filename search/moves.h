@@ -21,8 +21,12 @@ Classification one_class(const Problem& problem);
 // Adds classes, however poor, until there are as many as the problem demands.
 void fill_classes(const Problem& problem, Classification& classification);
 
-// The given classes, on these rows, settled.
-Classification adopt(const Problem& problem, const Statistics& classes, const Roles& roles);
+// As many classes as the rows could pay for, if each were very distinct.
+size_t supported_classes(const Problem& problem);
+
+// The given classes, on these rows and under the problem's structure, settled. The two structures differ at most in
+// their parameters and roles.
+Classification adopt(const Problem& problem, const Structure& structure, const Statistics& classes);
 
 // Divides all the rows afresh into up to `ways` classes, and merges those down to no fewer than `fewest`.
 Classification divide(const Problem& problem, const Classification& start, size_t ways, size_t fewest, Random random);

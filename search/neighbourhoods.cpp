@@ -8,12 +8,11 @@
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
+#include "search/tuning.h"
 
 namespace sortal {
 
 namespace {
-
-constexpr float kLeastShare = 0.01F;  // A row with less than this in a class is left out of its trials.
 
 struct Trial {
   std::vector<Label> group;  // The class in question comes first.
@@ -21,21 +20,6 @@ struct Trial {
   Classification result;
   double gain = 0;
 };
-
-// The rows of each class, in rising order.
-std::vector<std::vector<Member>> members_of(const Problem& problem, const Classification& classification) {
-  std::vector<std::vector<Member>> members(classification.classes());
-  if (classification.whole()) {
-    for (uint32_t row = 0; row < problem.rows(); ++row) members[classification.labels[row]].push_back({row, 1});
-    return members;
-  }
-  problem.meter->add_work(problem.work.expect(problem.rows(), classification.classes()));
-  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kVariational);
-  for (const Share& share : list_memberships(*problem.table, tables, kLeastShare, problem.workers)) {
-    members[share.label].push_back({share.row, share.share});
-  }
-  return members;
-}
 
 // Groups that cover the classes. They overlap only when there would otherwise be too few.
 std::vector<Trial> plan_trials(const Problem& problem, const Classification& classification, const Move& move,
@@ -91,11 +75,12 @@ void run_trial(const Problem& problem, const Classification& classification, con
   if (table.rows() < 2) return;
   Problem local = problem.serial();
   local.table = &table;
+  local.structure = classification.structure;
   // Classes may be added past the limit here; merges anywhere in the sample then take them back.
   local.most_classes = kMaxClasses;
 
-  Classification start;
-  start.statistics = classification.statistics.select(trial.group);
+  Classification start{classification.structure, classification.statistics.select(trial.group)};
+  const Summing summing = problem.summing(start.structure, start.statistics);
   if (classification.whole()) {
     for (const uint32_t row : trial.rows) {
       start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) -
@@ -103,19 +88,21 @@ void run_trial(const Problem& problem, const Classification& classification, con
     }
   } else if (start.classes() == 1) {
     problem.meter->add_work(problem.work.count(table.rows(), 1));
-    start.statistics = count_rows(table, {}, 1, problem.background->rounding);
+    start.statistics = count_rows(table, {}, 1, summing);
   } else {
     // A step on the gathered rows alone gives statistics and an entropy that a result can fairly be compared with.
-    const ClassTables tables = problem.tables(start.statistics, classification.roles, Estimate::kVariational);
+    const ClassTables tables = problem.tables(start, Estimate::kVariational);
     problem.meter->add_work(problem.work.expect(table.rows(), start.classes()));
-    Expectation step = expect_rows(table, tables, problem.background->rounding, {.reach = kSearchReach});
+    Expectation step = expect_rows(table, tables, summing, {.reach = tuning::kSearchReach});
     start.statistics = std::move(step.statistics);
     start.entropy = step.entropy;
   }
-  local.outside.add(costs);
-  local.outside.add(problem.costs(start.statistics), -1);
+  if (trial.group.size() < classification.classes()) {
+    local.outside.add(costs);
+    local.outside.add(problem.costs(start), -1);
+  }
   local.rescore(start);
-  if (!start.whole()) refine_fractions(local, start, {tolerance_for(start), 10});
+  if (!start.whole()) run_em(local, start, {tolerance_for(start), 10});
 
   trial.result = move.make(local, start, random);
   trial.gain = start.nats - trial.result.nats;
@@ -148,18 +135,20 @@ Classification with_results(const Problem& problem, const Classification& classi
     if (k >= replaced.size() || replaced[k] == 0) kept.push_back(k);
   }
   keep_classes(changed, kept);
+  if (trials[0].group.size() == classification.classes()) changed.structure = trials[0].result.structure;
   if (changed.whole()) {
     problem.rescore(changed);
   } else {
     // Columns that any of the trials came to use are needed to tell its classes apart.
     for (const Trial& trial : trials) {
-      for (size_t column = 0; column < changed.roles.size(); ++column) {
-        if (changed.roles[column] == kBackground || &trial == &trials[0]) {
-          if (trial.result.roles[column] != kBackground) changed.roles[column] = trial.result.roles[column];
+      for (size_t column = 0; column < changed.structure.roles.size(); ++column) {
+        if (changed.structure.roles[column] == kBackground || &trial == &trials[0]) {
+          if (trial.result.structure.roles[column] != kBackground)
+            changed.structure.roles[column] = trial.result.structure.roles[column];
         }
       }
     }
-    changed = expect_step(problem, changed.statistics, changed.roles);
+    changed = em_step(problem, changed.structure, changed.statistics);
   }
   settle(problem, changed);
   return changed;
@@ -167,10 +156,24 @@ Classification with_results(const Problem& problem, const Classification& classi
 
 }  // namespace
 
+std::vector<std::vector<Member>> members_of(const Problem& problem, const Classification& classification) {
+  std::vector<std::vector<Member>> members(classification.classes());
+  if (classification.whole()) {
+    for (uint32_t row = 0; row < problem.rows(); ++row) members[classification.labels[row]].push_back({row, 1});
+    return members;
+  }
+  problem.meter->add_work(problem.work.expect(problem.rows(), classification.classes()));
+  const ClassTables tables = problem.tables(classification, Estimate::kVariational);
+  for (const Share& share : list_memberships(*problem.table, tables, tuning::kLeastShare, problem.workers)) {
+    members[share.label].push_back({share.row, share.share});
+  }
+  return members;
+}
+
 double try_in_neighbourhoods(const Problem& problem, Classification& classification, const Move& move, Random random) {
   std::vector<Trial> trials = plan_trials(problem, classification, move, random.branch(0));
   const auto members = members_of(problem, classification);
-  const Costs costs = problem.costs(classification.statistics);
+  const Costs costs = problem.costs(classification);
   problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {
     if (!problem.meter->stopped())
       run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));

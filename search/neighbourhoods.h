@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/base/random.h"
+#include "kernels/rows/members.h"
 #include "search/problem.h"
 
 namespace sortal {
@@ -13,6 +14,9 @@ struct Move {
   size_t group_size;        // The class in question and its nearest neighbours.
   size_t least_trials = 4;  // With few classes, each gets several.
 };
+
+// The rows of each class, but for those with a very small share of it.
+std::vector<std::vector<Member>> members_of(const Problem& problem, const Classification& classification);
 
 // Keeps the changes if together they shorten the message. Returns the gain.
 double try_in_neighbourhoods(const Problem& problem, Classification& classification, const Move& move, Random random);

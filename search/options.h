@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/dependencies/dependencies.h"
+#include "kernels/families.h"
 #include "kernels/length.h"
 
 namespace sortal {
@@ -17,10 +17,12 @@ enum class Effort : uint8_t { kQuick, kNormal, kThorough };
 
 struct SearchOptions {
   Message message;
-  // These two are for search_with_dependencies().
+  bool paper_prior = false;  // Equation 10 for every categorical column, in place of a prior that is learnt.
   DependencyKind dependencies = DependencyKind::kNone;  // Among categorical columns.
   bool covariance = true;                               // Among real columns, where it shortens the message.
-  size_t average = 1;  // For the engine: how many classifications to average predictions over.
+  std::vector<uint32_t> counts_of;  // Columns of the schema that are counts out of each row's total.
+  bool join = true;                 // Whether parts with no valley between them make one class.
+  size_t average = 1;               // For the engine: how many classifications to average predictions over.
   Effort effort = Effort::kNormal;
   std::string strategy = "auto";
   uint64_t seed = 1;
@@ -69,8 +71,8 @@ struct MoveTally {
 };
 
 struct SearchResult {
-  Statistics statistics;  // Classes by mass, largest first.
-  Roles roles;
+  Statistics statistics;  // Of the parts, by mass, largest first.
+  Structure structure;
   Length length;              // Under the objective that was searched.
   std::vector<Label> labels;  // For the partition objective: the class of each of this process's rows.
   StopReason stop = StopReason::kConverged;
@@ -79,7 +81,8 @@ struct SearchResult {
   double work = 0;
   std::vector<TracePoint> trace;
   std::vector<MoveTally> moves;
-  Dependencies dependencies = {};  // With any, there are no labels: each row is in its best class.
+  // For each part: its class, numbered by mass. Empty if every part is a class.
+  std::vector<Label> class_of = {};
 };
 
 }  // namespace sortal

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 
@@ -28,8 +29,9 @@ void check_options(const Shards& rows, const SearchOptions& options, const Strat
     throw UsageError(fmt::format("the number of classes must be from 1 to {}", kMaxClasses));
   }
   if (options.classes > options.max_classes) {
-    throw UsageError(fmt::format("--classes {} is above --max-classes {}; give only one of them", options.classes,
-                                 options.max_classes));
+    throw UsageError(fmt::format("{} is above {}; give only one of them",
+                                 spelled("classes", std::to_string(options.classes)),
+                                 spelled("max-classes", std::to_string(options.max_classes))));
   }
   if (options.classes > count) {
     throw UsageError(

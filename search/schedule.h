@@ -12,7 +12,7 @@ double intensity_of(Effort effort);
 
 class Schedule {
  public:
-  Schedule(const Shards& rows, const SearchOptions& options, bool exact);
+  Schedule(const Shards& rows, const Structure& first, const SearchOptions& options, bool exact);
 
   uint64_t first_sample_rows() const { return first_rows_; }
 
@@ -29,7 +29,9 @@ class Schedule {
   std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows, size_t classes) const;
 
   // The work at which even a round that is under way must end.
-  double most_work() const { return 1.5 * budget_; }
+  double most_work(const SearchState::Position& at) const { return 1.5 * budget_ + at.credit; }
+  // Does not charge a round's work to the budget if it gained a great deal.
+  void reward(SearchState::Position& at, double work, double gain_a_row) const;
 
   // For the passes over all rows at the end.
   double finishing_work() const;
@@ -39,6 +41,7 @@ class Schedule {
   uint64_t rows_;
   bool weighted_;
   bool exact_;
+  bool work_is_limited_;
   bool partition_;
   bool use_whole_budget_;
   double intensity_;  // 1 at normal effort.

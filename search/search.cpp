@@ -1,118 +1,125 @@
 #include "search/search.h"
 
 #include <algorithm>
+#include <chrono>
 
-#include "search/dependencies/linked_stage.h"
 #include "search/em.h"
 #include "search/finish.h"
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
 #include "search/request.h"
+#include "search/revision.h"
 #include "search/schedule.h"
+#include "search/state_bytes.h"
 #include "search/tasks.h"
+#include "search/tuning.h"
 
 namespace sortal {
 
 namespace {
 
-// Up to this many rows, a partition may do best to part two equal rows, so they are not collapsed.
-constexpr size_t kRowsKeptApart = 16;
-
 class Driver {
  public:
-  Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks, const Strategy& strategy)
+  // `seed` is where a free search ended, if the number of classes is given.
+  Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks, std::optional<Classification> seed)
       : rows_(rows),
         task_rows_(rows.with_workers({options.threads, task_loop})),
         options_(options),
         hooks_(hooks),
-        strategy_(strategy),
-        start_(given_start(rows, options)),
-        schedule_(rows, options, strategy.exact_up_to().has_value()),
+        strategy_(find_strategy(options.strategy)),
+        choices_(choices_of(options)),
+        first_(first_structure(rows, choices_)),
+        given_(given_classes()),
+        start_(given_ ? given_ : std::move(seed)),
+        schedule_(rows, first_, options, strategy_.exact_up_to().has_value()),
         earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
         meter_(options.time_limit - earlier_seconds_, hooks.stop_requested),
-        peers_(hooks.team == nullptr ? rows.processes() : *hooks.team),
-        linked_(
-            task_rows_, peers_, options, [this](const Shards& sample) { return problem_on(sample); },
-            [this](uint64_t count, size_t classes, double nats) { record(count, classes, nats); }) {}
+        peers_(hooks.team == nullptr ? rows.processes() : *hooks.team) {
+    state_.position.constrained = options.classes > 0 ? 1 : 0;
+  }
 
-  SearchResult run() {
+  // Gives up, with the classes of a sample, once the search has settled on more than so many.
+  SearchResult run(size_t too_many = SIZE_MAX) {
+    too_many_ = too_many;
     with_task_threads(options_.threads, [&] { search_samples(); });
-    std::optional<LinkedResult> linked = linked_.finish(problem_on(rows_), rows_);
-    SearchResult result;
-    const bool linked_alone = linked && linked_.took_over() && !start_;
-    if (!linked_alone) result = finish_plain();
-    if (linked && (linked_alone || linked->scored.length.total() < result.length.total())) {
-      result.statistics = std::move(linked->statistics);
-      result.roles = std::move(linked->scored.roles);
-      result.length = linked->scored.length;
-      result.dependencies = std::move(linked->dependencies);
-      result.labels = {};
-      converged_ = linked_.converged();
-    }
-    record(rows_.rows(), result.statistics.classes(), result.length.total());
-    result.stop =
-        meter_.stop_reason() == StopReason::kConverged && !converged_ ? StopReason::kEffort : meter_.stop_reason();
-    result.restarts = state_.position.restarts;
-    result.restarts_at_best = state_.position.restarts_at_best;
-    result.work = meter_.work();
-    result.trace = std::move(state_.trace);
-    result.moves = meter_.moves();
-    return result;
+    Classification best = has_too_many() ? std::move(state_.population.best) : finish_all_rows();
+    keep_classes(best, best.statistics.by_mass());
+    Scored scored = message_length(rows_.background(), best.structure, Costs(best.structure, best.statistics),
+                                   options_.message, best.entropy);
+    record(rows_.rows(), best.classes(), scored.length.total());
+    return {.statistics = std::move(best.statistics),
+            .structure = best.structure.with_roles(std::move(scored.roles)),
+            .length = scored.length,
+            .labels = std::move(best.labels),
+            .stop = meter_.stop_reason() == StopReason::kConverged && !converged_ ? StopReason::kEffort
+                                                                                  : meter_.stop_reason(),
+            .restarts = state_.position.restarts,
+            .restarts_at_best = state_.position.restarts_at_best,
+            .work = meter_.work(),
+            .trace = std::move(state_.trace),
+            .moves = meter_.moves()};
   }
 
  private:
-  SearchResult finish_plain() {
-    Finished finished = finish(problem_on(rows_), rows_, *sample_, std::move(state_.population.best),
-                               schedule_.finishing_work(), Random(options_.seed).branch(0));
-    if (start_) {
-      Classification given = given_classes(*start_);
-      if (shorter(given, finished.classification))
-        finished = finish_start(problem_on(rows_), rows_, std::move(given), schedule_.finishing_work());
-    }
-    converged_ = converged_ && finished.converged;
-    Classification& best = finished.classification;
-    keep_classes(best, best.statistics.by_mass());
-    Scored scored =
-        message_length(rows_.background(), Costs(rows_.schema(), best.statistics), options_.message, best.entropy);
-    SearchResult result;
-    result.statistics = std::move(best.statistics);
-    result.roles = std::move(scored.roles);
-    result.length = scored.length;
-    result.labels = std::move(best.labels);
-    return result;
+  bool has_too_many() const {
+    const SearchState::Position& at = state_.position;
+    return (at.revisions > 0 || at.sample > 0) && state_.population.best.classes() > too_many_;
   }
 
-  Classification given_classes(const Statistics& start) {
-    Classification given;
-    given.statistics = start;
-    given.labels = options_.start_labels;
-    drop_empty_classes(given);
-    problem_on(rows_).rescore(given);
-    return given;
+  Classification finish_all_rows() {
+    Classification& best = state_.population.best;
+    const Problem whole = problem_on(
+        rows_, state_.position.sample_rows == rows_.rows() ? best.structure : best.structure.for_rows(rows_));
+    Finished finished = finish(whole, rows_, sample_.value(), std::move(best), schedule_.finishing_work(),
+                               Random(options_.seed).branch(0));
+    if (given_) {
+      const Problem from_start = problem_on(rows_, given_->structure);
+      Classification given = *given_;
+      given.labels = options_.start_labels;
+      drop_empty_classes(given);
+      from_start.rescore(given);
+      if (shorter(given, finished.classification))
+        finished = finish_start(from_start, rows_, std::move(given), schedule_.finishing_work());
+    }
+    converged_ = converged_ && finished.converged;
+    return std::move(finished.classification);
+  }
+
+  std::optional<Classification> given_classes() const {
+    const std::optional<Statistics> counted = given_start(rows_, options_);
+    if (!counted) return {};
+    return fit_labels(rows_, options_.start_labels, *counted, choices_, options_.message);
   }
 
   // A sample that is too small to pay for the start's classes would only merge them.
-  void begin_from(const Statistics& start) {
-    Classification given = given_classes(start);
-    given.labels.clear();
-    merge_greedily(problem_on(task_rows_), given, given.roles);
-    const Population& population = state_.population;
+  void begin_from(Classification start) {
+    drop_empty_classes(start);
+    if (given_) merge_greedily(problem_on(task_rows_, start.structure), start, start.structure.roles);
+    const size_t wanted = std::min(start.classes(), options_.classes > 0 ? options_.classes : options_.max_classes);
     for (uint64_t rows = schedule_.first_sample_rows();; rows = schedule_.grown(state_.position.sample_rows)) {
       state_.position.sample_rows = 0;
       begin_sample(rows);
-      if (10 * population.best.classes() >= 9 * given.classes() || schedule_.is_last(state_.position.sample_rows) ||
+      if (10 * state_.population.best.classes() >= 9 * wanted || schedule_.is_last(state_.position.sample_rows) ||
           agree_to_stop(meter_, peers_))
         return;
     }
   }
 
-  Problem problem_on(const Shards& rows) {
-    Problem problem(rows.local(), rows.background(), options_.message, meter_);
+  Problem problem_on(const Shards& rows, Structure structure) {
+    Problem problem(rows.local(), rows.background(), std::move(structure), options_.message, meter_);
     problem.workers = rows.workers();
     problem.least_classes = std::max<size_t>(options_.classes, 1);
     problem.most_classes = options_.classes > 0 ? options_.classes : options_.max_classes;
     return problem;
+  }
+
+  // The sample in hand, under the best structure so far.
+  Problem sample_problem() { return problem_on(sample_.value().shards(), state_.population.best.structure); }
+
+  Classification adopt_on_sample(const Classification& classes) {
+    const Shards& sample = sample_.value().shards();
+    return adopt(problem_on(sample, classes.structure.for_rows(sample)), classes.structure, classes.statistics);
   }
 
   Random stream() const { return Random(options_.seed).branch(1 + state_.position.sample); }
@@ -120,7 +127,7 @@ class Driver {
   void draw_sample() {
     SearchState::Position& at = state_.position;
     const bool tiny = strategy_.exact_up_to() ||
-                      (options_.message.objective == Objective::kPartition && rows_.rows() <= kRowsKeptApart);
+                      (options_.message.objective == Objective::kPartition && rows_.rows() <= tuning::kRowsKeptApart);
     // Among rows of weight 0, a small sample may find too few others.
     for (;; at.sample_rows = std::min(2 * at.sample_rows, rows_.rows())) {
       sample_.reset();
@@ -130,28 +137,33 @@ class Driver {
     }
   }
 
+  Classification filled(Classification classification) {
+    fill_classes(problem_on(sample_.value().shards(), classification.structure), classification);
+    return classification;
+  }
+
   void begin_sample(uint64_t rows) {
     SearchState::Position& at = state_.position;
     Population& population = state_.population;
     const bool first = at.sample_rows == 0;
     at.sample += first ? 0 : 1;
     at.sample_rows = rows;
-    at.round = at.idle = 0;
+    at.round = at.idle = at.revisions = 0;
     at.work_at_sample = meter_.work();
     draw_sample();
-    const Problem problem = problem_on(sample_->shards());
+    const Problem problem = problem_on(sample_->shards(), first_.for_rows(sample_->shards()));
     meter_.add_work(3 * problem.work.gather(at.sample_rows));
     const size_t classes = population.best.classes();
     population.others.clear();
     population.restarts.clear();
     if (!first) {
-      population.best = adopt(problem, population.best.statistics, population.best.roles);
+      population.best = adopt_on_sample(population.best);
     } else {
       population.best = one_class(problem);
-      if (start_)
-        population.offer(adopt(problem, *start_, all_by_class(rows_.background(), Costs(rows_.schema(), *start_))));
+      fill_classes(problem, population.best);
+      if (start_) population.offer(filled(adopt_on_sample(*start_)));
     }
-    fill_classes(problem, population.best);
+    population.best = filled(std::move(population.best));
     at.changed = first || population.best.classes() != classes ? 1 : 0;
     at.work_at_gain = at.work_at_sample;
     record(at.sample_rows, population.best.classes(), population.best.nats);
@@ -166,26 +178,62 @@ class Driver {
             stream().branch(1 + at.round + (member << 32)),
             at.round,
             at.round - at.idle,
-            at.sample == 0 && !start_,
+            at.sample == 0 && !given_,
             schedule_.is_last(at.sample_rows),
             at.sample_rows == rows_.rows()};
   }
 
-  void run_round(const Problem& problem) {
+  // Components are proposed once the first classes of a sample stand, and again when those have changed much.
+  bool revision_is_due(Schedule::Verdict verdict) const {
+    const SearchState::Position& at = state_.position;
+    const Classification& best = state_.population.best;
+    if (strategy_.exact_up_to() || rows_.schema().columns().empty()) return false;
+    if (at.revisions == 0) return at.round > 0 || verdict != Schedule::Verdict::kGoOn;
+    const bool changed = at.revised_nats - best.nats > tuning::kRevisionGainARow * best.statistics.total_mass();
+    return changed && verdict != Schedule::Verdict::kOutOfWork &&
+           (verdict == Schedule::Verdict::kSearched || at.round >= at.revised_round + tuning::kRoundsBetweenRevisions);
+  }
+
+  void revise(const Problem& problem, bool late) {
+    SearchState::Position& at = state_.position;
+    Population& population = state_.population;
+    const Random random = next_round(problem).random.branch((uint64_t{1} << 30) + at.revisions);
+    revise_structure(problem, sample_.value().shards(),
+                     {choices_, random, late, !late && at.revisions == 0 && (at.sample > 0 || start_)},
+                     population.best);
+    if (!population.best.structure.same_layout(problem.structure)) population.others.clear();
+    ++at.revisions;
+    at.revised_round = at.round;
+    at.revised_nats = population.best.nats;
+  }
+
+  // A round of the strategy, or a revision of the structure.
+  void run_round() {
     SearchState::Position& at = state_.position;
     Population& population = state_.population;
     const double before = population.best.nats;
+    const double work = meter_.work();
     const size_t classes = population.best.classes();
     const size_t restarts = population.restarts.size();
     meter_.forget_probes();
-    Problem bounded = problem;
-    bounded.most_work = schedule_.most_work();
-    strategy_.run(next_round(bounded), population);
-    const Classification& best = population.best;
+    Problem problem = sample_problem();
+    problem.most_work = std::max(schedule_.most_work(at), work + schedule_.finishing_work());
+    const Schedule::Verdict verdict = strategy_verdict();
+    const bool regular = revision_is_due(verdict);
+    const bool late = !regular && verdict != Schedule::Verdict::kGoOn;
+    at.late |= late ? 1 : 0;
+    regular || late ? revise(problem, late) : strategy_.run(next_round(problem), population);
 
-    const bool progress = schedule_.is_progress(at, before - best.nats, best);
-    ++at.round;
-    at.idle = progress ? 0 : at.idle + 1;
+    const Classification& best = population.best;
+    const bool progress =
+        schedule_.is_progress(at, before - best.nats, best) &&
+        (!(regular || late) || best.classes() != classes || !best.structure.same_layout(problem.structure));
+    schedule_.reward(at, meter_.work() - work, (before - best.nats) / best.statistics.total_mass());
+    if (!regular && !late) {
+      ++at.round;
+      ++at.idle;
+    }
+    if (progress) at.idle = 0;
     if (progress) at.work_at_gain = meter_.work();
     if (meter_.saw_impure_class() || progress || best.classes() != classes) at.changed = 1;
     if (population.restarts.size() > restarts || (!population.restarts.empty() && best.nats < before)) count_restarts();
@@ -201,11 +249,24 @@ class Driver {
         std::count_if(restarts.begin(), restarts.end(), [&](double nats) { return nats <= same; });
   }
 
-  Schedule::Verdict judge(const Problem& problem) {
+  Schedule::Verdict strategy_verdict() {
+    const Problem problem = sample_problem();
     state_.position.work = meter_.work();
     const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
     if (nothing_to_find) return Schedule::Verdict::kSearched;
     return schedule_.judge(state_.position, strategy_.patience(next_round(problem), state_.population));
+  }
+
+  std::optional<uint64_t> next_sample_rows() const {
+    return schedule_.next_sample_rows(state_.position, sample_.value().table().rows(),
+                                      state_.population.best.classes());
+  }
+
+  Schedule::Verdict judge() {
+    const Schedule::Verdict verdict = strategy_verdict();
+    if (has_too_many()) return Schedule::Verdict::kOutOfWork;
+    const bool late_is_due = state_.position.late == 0 && !strategy_.exact_up_to() && !next_sample_rows();
+    return revision_is_due(verdict) || late_is_due ? Schedule::Verdict::kGoOn : verdict;
   }
 
   void share_best(size_t known_restarts) {
@@ -216,21 +277,20 @@ class Driver {
   }
 
   // Each member of the team searches alone for a while, and then crosses its result with the best of all.
-  void run_team_rounds(const Problem& problem) {
-    constexpr double kWorkAlone = 1e9;
+  void run_team_rounds() {
     SearchState::Position& at = state_.position;
     Population& population = state_.population;
     const size_t known_restarts = population.restarts.size();
-    const double until = meter_.work() + kWorkAlone;
+    const double until = meter_.work() + tuning::kWorkAlone;
     do {
-      run_round(problem);
-    } while (!meter_.stopped() && meter_.work() < until && judge(problem) == Schedule::Verdict::kGoOn);
+      run_round();
+    } while (!meter_.stopped() && meter_.work() < until && judge() == Schedule::Verdict::kGoOn);
 
     const Classification own = population.best;
     share_best(known_restarts);
     const double before = population.best.nats;
     if (shorter(population.best, own) && !meter_.stopped() &&
-        population.offer(crossover(problem, population.best, own))) {
+        population.offer(crossover(sample_problem(), population.best, own))) {
       record(at.sample_rows, population.best.classes(), population.best.nats);
       if (schedule_.is_progress(at, before - population.best.nats, population.best)) {
         at.idle = 0;
@@ -243,7 +303,6 @@ class Driver {
 
   // Searches the sample in hand. Returns false if no larger one is to follow.
   bool search_sample() {
-    const Problem problem = problem_on(sample_->shards());
     SearchState::Position& at = state_.position;
     while (!agree_to_stop(meter_, peers_)) {
       at.work = meter_.work();
@@ -252,11 +311,11 @@ class Driver {
         state_.moves = meter_.moves();
         hooks_.checkpoint(state_);
       }
-      const Schedule::Verdict verdict = judge(problem);
+      const Schedule::Verdict verdict = judge();
       converged_ = verdict == Schedule::Verdict::kSearched;
-      if (verdict != Schedule::Verdict::kGoOn) return true;
-      if (linked_.cuts_in(problem, at, state_.population.best)) return false;
-      hooks_.team == nullptr ? run_round(problem) : run_team_rounds(problem);
+      if (verdict != Schedule::Verdict::kGoOn) return !has_too_many();
+
+      hooks_.team == nullptr ? run_round() : run_team_rounds();
     }
     return false;
   }
@@ -275,34 +334,23 @@ class Driver {
     const SearchState::Position& at = state_.position;
     Classification& best = state_.population.best;
     while (search_sample()) {
-      const auto rows = schedule_.next_sample_rows(at, sample_->table().rows(), best.classes());
-      if (!rows || linked_.takes_over(problem_on(sample_->shards()), best)) break;
+      const std::optional<uint64_t> rows = next_sample_rows();
+      if (!rows) break;
       begin_sample(*rows);
     }
-    const Problem problem = problem_on(sample_->shards());
+    const Problem problem = sample_problem();
     if (at.sample_rows < rows_.rows()) {
       converged_ = converged_ && at.changed == 0;
-    } else if (problem.fractions() && !linked_.took_over()) {
+    } else if (problem.fractions() && !has_too_many()) {
       const double steps = schedule_.finishing_work() / problem.work.expect(problem.rows(), best.classes());
-      refine_fractions(problem, best,
-                       {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
+      run_em(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
     }
-    if (agree_to_stop(meter_, peers_)) return share_first_process_best(problem);
-    linked_.search(problem, at.sample_rows == rows_.rows(), best);
-  }
-
-  // A round that was cut short may have ended differently on each process.
-  void share_first_process_best(const Problem& problem) {
-    Collective& processes = rows_.processes();
-    if (processes.size() == 1) return;
-    Classification& best = state_.population.best;
-    const std::vector<double> values =
-        from_first(processes, std::vector(best.statistics.values().begin(), best.statistics.values().end()));
-    best.statistics = Statistics(0, best.statistics.slots());
-    best.statistics.append(values);
-    best.labels = from_first(processes, best.labels);
-    best.entropy = from_first(processes, std::vector{best.entropy})[0];
-    problem.rescore(best);
+    // A round that was cut short may have ended differently on each process.
+    if (agree_to_stop(meter_, peers_) && rows_.processes().size() > 1) {
+      const std::string own = state_to_bytes(state_);
+      const std::vector<char> first = rows_.processes().from_first(std::vector(own.begin(), own.end()));
+      best = state_from_bytes({first.data(), first.size()}, rows_.background().schema).population.best;
+    }
   }
 
   void record(uint64_t rows, size_t classes, double nats) {
@@ -315,12 +363,15 @@ class Driver {
   const SearchOptions& options_;
   const SearchHooks& hooks_;
   const Strategy& strategy_;
-  const std::optional<Statistics> start_;
+  const Choices choices_;
+  const Structure first_;
+  const std::optional<Classification> given_;  // From the options' labels, on all rows.
+  const std::optional<Classification> start_;
   const Schedule schedule_;
   const double earlier_seconds_;
   Meter meter_;
   Collective& peers_;  // Those that must agree on when to stop.
-  LinkedStage linked_;
+  size_t too_many_ = SIZE_MAX;
   SearchState state_;
   std::optional<Sample> sample_;
   bool converged_ = false;
@@ -328,17 +379,33 @@ class Driver {
 
 }  // namespace
 
+// Where the number of classes is given, a free search goes first. If it ends with that number, no other can be asked
+// to do better; if not, its classes are one more start.
 SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
-  SearchOptions independent = options;
-  independent.dependencies = DependencyKind::kNone;
-  independent.covariance = false;
-  return search_with_dependencies(rows, independent, hooks);
-}
-
-SearchResult search_with_dependencies(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
   const Strategy& strategy = find_strategy(options.strategy);
   check_options(rows, options, strategy);
-  return Driver(rows, options, hooks, strategy).run();
+  const bool is_contest = options.work_limit || options.use_whole_budget || strategy.exact_up_to();
+  if (options.classes < 2 || is_contest || (hooks.resume != nullptr && hooks.resume->position.constrained != 0))
+    return Driver(rows, options, hooks, {}).run();
+
+  const auto began = std::chrono::steady_clock::now();
+  SearchOptions free = options;
+  free.classes = 0;
+  free.max_classes = kMaxClasses;
+  free.time_limit /= 2;
+  SearchHooks quiet = hooks;
+  quiet.progress = {};
+  SearchResult found = Driver(rows, free, quiet, {}).run(2 * options.classes + 4);
+  if (found.statistics.classes() == options.classes) return found;
+
+  SearchOptions rest = options;
+  rest.time_limit -= std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  SearchHooks fresh = hooks;
+  fresh.resume = nullptr;
+  SearchResult result =
+      Driver(rows, rest, fresh, Classification{std::move(found.structure), std::move(found.statistics)}).run();
+  result.work += found.work;
+  return result;
 }
 
 }  // namespace sortal

@@ -12,9 +12,6 @@ namespace sortal {
 // Throws UsageError for options that cannot be met. Every process of `rows` must call it, with the same options.
 SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks = {});
 
-// The same, and then with the dependencies among columns that the options allow, if they shorten the message.
-SearchResult search_with_dependencies(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks = {});
-
 struct StrategyInfo {
   std::string name;
   std::string description;

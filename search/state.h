@@ -21,7 +21,13 @@ struct SearchState {
     double work = 0;
     double work_at_sample = 0;  // When this sample was drawn.
     double work_at_gain = 0;
+    double credit = 0;  // Work that is not charged to the budget, since it gained so much.
     double seconds = 0;
+    uint64_t revisions = 0;  // Of the structure, on this sample.
+    uint64_t revised_round = 0;
+    double revised_nats = 0;
+    uint64_t late = 0;         // The families that come last have been asked.
+    uint64_t constrained = 0;  // The number of classes was given, and a free search has ended with another.
   };
 
   Position position;

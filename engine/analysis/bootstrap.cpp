@@ -11,12 +11,10 @@
 #include "engine/analysis/class_overlap.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/analysis/refit.h"
-#include "engine/fit/score.h"
 #include "engine/model/names.h"
 #include "engine/output/wording.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/random.h"
-#include "search/dependencies/given_labels.h"
 #include "search/search.h"
 
 namespace sortal {
@@ -70,39 +68,29 @@ Table draw_resample(const Table& table, size_t fewest_rows, Random random, const
   return resample;
 }
 
-std::vector<Label> labels_under(const Shards& rows, const ClassTables& tables) {
+std::vector<Label> labels_under(const Shards& rows, const ClassTables& tables, std::span<const Label> class_of) {
   std::vector<Label> labels(rows.rows());
-  best_classes(rows.local(), tables, labels, rows.workers());
+  label_rows(rows.local(), tables, {.labels = labels, .class_of = class_of}, nullptr, rows.workers());
   return labels;
 }
 
 // The labels of the refitted classes, or those of a fresh search for as many if its message is shorter.
-std::vector<Label> best_labels(const Model& model, const Shards& rows, const Refit& refit, SearchOptions options) {
-  const bool independent = model.shaping.dependencies.empty();
+std::vector<Label> best_labels(const Model& model, const Shards& rows, const RefittedParts& refit,
+                               SearchOptions options) {
   options.message = model.message;
-  options.classes = model.classes();
-  set_dependencies(options, independent ? "none" : model.allowed_dependencies);
-  const SearchResult fresh = search_with_dependencies(rows, options);
-  std::vector<Label> found =
-      labels_under(rows, dependent_tables(rows.schema(), fresh.statistics, fresh.roles, fresh.dependencies));
-  if (independent) {
-    const Costs costs(rows.schema(), refit.set.statistics);
-    const Length refitted = message_length(rows.background(), costs, model.message, refit.entropy).length;
-    return refitted.total() <= fresh.length.total() ? refit.labels : found;
-  }
-  // A model does not keep what its links cost to state, so both sets of labels are scored anew.
-  const auto nats = [&](std::span<const Label> labels) {
-    const double plain = score_labels(rows, labels, model.classes(), model.message.all_columns).length.total();
-    const std::optional<Length> linked = length_with_dependencies(rows, labels, model.classes(), options);
-    return linked ? std::min(plain, linked->total()) : plain;
-  };
-  return nats(refit.labels) <= nats(found) ? refit.labels : found;
+  options.paper_prior = model.paper_prior;
+  // Parts are as many as the rows pay for, so classes that are made of them are searched for freely.
+  options.classes = model.is_joined() ? 0 : model.classes();
+  set_dependencies(options, model.allowed_dependencies);
+  const SearchResult fresh = search(rows, options);
+  if (!model.is_joined() && refit.nats <= fresh.length.total()) return refit.labels;
+  return labels_under(rows, fresh.structure.tables(fresh.statistics, Estimate::kPredictive), fresh.class_of);
 }
 
 // For each of the model's classes: its best Jaccard index among the classes of these labels.
 std::vector<double> recovery(const Model& model, const Shards& rows, std::span<const Label> labels) {
-  const ClassOverlap overlap(rows.local(), labels_under(rows, model.shaping.tables()), model.classes(), labels,
-                             model.classes());
+  const ClassOverlap overlap(rows.local(), labels_under(rows, model.mixtures()[0].tables(), model.part_classes),
+                             model.classes(), labels, size_t{1} + *std::max_element(labels.begin(), labels.end()));
   std::vector<double> best(model.classes(), NAN);
   for (const auto& [own, found, mass] : overlap.pairs) {
     best[own] = std::fmax(best[own], mass / (overlap.first_mass[own] + overlap.second_mass[found] - mass));
@@ -203,8 +191,10 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
         draw_resample(table, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
     Collective alone;
     const Shards rows(resample, alone, fresh.threads);
-    const Refit refit = refit_classes(model, rows);
-    figures[i] = class_figures(refit.set, result.traits);
+    const RefittedParts refit = refit_classes(model, rows);
+    Model joined;
+    joined.set_parts({refit.set}, model.part_classes);
+    figures[i] = class_figures(joined.shaping, result.traits);
     indices[i] = recovery(model, rows, best_labels(model, rows, refit, fresh));
     if (progress && worker == 0) progress(i + 1);
   });

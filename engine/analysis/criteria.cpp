@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/analysis/plain_em.h"
+#include "kernels/background/numeric.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
 #include "kernels/rows/sample.h"
+#include "search/em.h"
 #include "search/meter.h"
 #include "search/search.h"
 
@@ -19,46 +20,42 @@ constexpr uint64_t kStartRows = 20000;  // The starts run on a sample of this si
 constexpr double kEmWork = 1e9;         // For the starts together, and again for the best of them.
 
 // Numbers are normal, as in textbooks, but for counts that the classes found would rather send as Poisson.
-Roles textbook_roles(const Background& background, const Statistics& classes) {
-  Roles roles = all_by_class(background, Costs(*background.schema, classes));
-  for (size_t column = 0; column < roles.size(); ++column) {
-    if (background.schema->columns()[column].codes[roles[column]].kind != CodeKind::kPoisson) roles[column] = 0;
-  }
-  return roles;
-}
-
-size_t class_parameters(const Schema& schema, const Roles& roles) {
-  size_t count = 0;
-  for (const uint32_t number : terms_in_use(schema, roles)) {
-    const Term& term = schema.terms()[number];
-    count += term.family == Family::kCategorical ? schema.categorical()[term.feature].values - 1
-             : term.family == Family::kNormal    ? 2
-                                                 : 1;
-  }
-  return count;
+Structure textbook_structure(const Background& background, const Statistics& classes) {
+  Structure structure = basic_structure(background.schema);
+  const Roles best = message_length(background, structure, structure.widen(classes), {Objective::kMixture, true}).roles;
+  for (size_t column = 0; column < best.size(); ++column)
+    structure.roles[column] =
+        structure.code(best[column]).name == std::string_view("poisson") ? best[column] : structure.choices(column)[0];
+  return structure;
 }
 
 // The part of the log-likelihood that the kernels' scores leave out, with densities in place of probabilities.
-double common_log_likelihood(const Background& background, const Roles& roles) {
+double common_log_likelihood(const Background& background, const Structure& structure) {
   double sum = 0;
-  for (size_t column = 0; column < roles.size(); ++column) {
+  for (size_t column = 0; column < structure.roles.size(); ++column) {
     const Column& layout = background.schema->columns()[column];
     if (!layout.scale) continue;
-    // A message also says which code the column takes, and that is no part of the likelihood.
-    sum -= background.columns[column].code_nats[roles[column]] - std::log(layout.codes.size());
-    if (layout.codes[roles[column]].kind != CodeKind::kNormal) continue;
+    const ColumnBackground& own = background.columns[column];
     const double cells = background.total.of(0)[background.schema->real()[layout.linear].slot];
-    sum -= cells * std::log(layout.scale->range.precision);
+    const bool normal = structure.roles[column] == structure.choices(column)[0];
+    // A message also says which code the column takes, and that is no part of the likelihood.
+    sum += kCodeChoiceNats -
+           (normal ? own.linear_nats + cells * std::log(layout.scale->range.precision) : own.factorial_nats);
   }
   return sum;
 }
 
+struct Maximum {
+  Classification last;
+  bool converged = false;
+};
+
 class CriteriaMaker {
  public:
-  CriteriaMaker(const Shards& rows, const CriteriaOptions& options, Roles roles)
+  CriteriaMaker(const Shards& rows, const CriteriaOptions& options, Structure structure)
       : rows_(rows),
         options_(options),
-        roles_(std::move(roles)),
+        structure_(std::move(structure)),
         sample_(rows, draw_rows(rows.rows(), kStartRows, Random(options.search.seed)), 1) {}
 
   CriteriaRow row_for(size_t classes) const {
@@ -68,12 +65,12 @@ class CriteriaMaker {
     row.classes = classes;
     row.mixture_bits = to_bits(mixture.length.total());
     row.partition_bits = to_bits(partition.length.total());
-    const EmResult best = maximise({std::move(mixture.statistics), std::move(partition.statistics)}, row);
+    const Maximum best = maximise({structure_.widen(mixture.statistics), structure_.widen(partition.statistics)}, row);
 
     const double mass = rows_.background().total.mass(0);
     const Statistics& found = best.last.statistics;
-    row.log_likelihood = best.last.fit + common_log_likelihood(rows_.background(), roles_);
-    row.parameters = classes - 1 + classes * class_parameters(rows_.schema(), roles_);
+    row.log_likelihood = best.last.fit + common_log_likelihood(rows_.background(), structure_);
+    row.parameters = classes - 1 + classes * static_cast<size_t>(structure_.parameters());
     row.aic = -2 * row.log_likelihood + 2 * static_cast<double>(row.parameters);
     row.bic = -2 * row.log_likelihood + std::log(mass) * static_cast<double>(row.parameters);
     if (classes > 1) row.entropy = 1 - best.last.entropy / (mass * std::log(classes));
@@ -108,41 +105,51 @@ class CriteriaMaker {
     return start;
   }
 
-  EmRun run_on(const Shards& rows, size_t classes, double work) const {
-    const double steps = work / WorkModel(rows.schema()).expect(rows.rows(), classes);
-    const double tolerance = 5e-4 + 2e-7 * rows.background().total.mass(0);
-    return {rows.local(), rows.background().rounding,
-            roles_,       Estimate::kLikelihood,
-            tolerance,    static_cast<size_t>(std::clamp(steps, 20.0, 20000.0))};
+  static double tolerance_on(const Shards& rows) { return 5e-4 + 2e-7 * rows.background().total.mass(0); }
+
+  Maximum maximise_on(const Shards& rows, Statistics start, double work, const Workers& workers = {}) const {
+    Meter unused;
+    Problem problem(rows.local(), rows.background(), structure_, {}, unused);
+    problem.workers = workers;
+    problem.estimate = Estimate::kLikelihood;
+    problem.lasting_classes = start.classes();
+    const double steps = work / problem.work.expect(rows.rows(), start.classes());
+    Maximum found{{structure_, std::move(start)}};
+    found.converged = run_em(problem, found.last,
+                             {.tolerance = tolerance_on(rows),
+                              .most_steps = static_cast<int>(std::clamp(steps, 20.0, 20000.0)),
+                              .to_fixed_point = true});
+    return found;
   }
 
-  EmResult maximise(const std::vector<Statistics>& given, CriteriaRow& row) const {
+  Maximum maximise(const std::vector<Statistics>& given, CriteriaRow& row) const {
     row.starts = row.classes == 1 ? 1 : given.size() + options_.starts;
-    const EmRun trial = run_on(sample_.shards(), row.classes, kEmWork / static_cast<double>(row.starts));
     const Random streams = Random(options_.search.seed).branch(row.classes);
     const auto try_start = [&](size_t start) {
-      return run_em(trial, start < given.size() ? given[start] : random_start(row.classes, streams.branch(start))).last;
+      return maximise_on(sample_.shards(),
+                         start < given.size() ? given[start] : random_start(row.classes, streams.branch(start)),
+                         kEmWork / static_cast<double>(row.starts))
+          .last;
     };
     std::vector<double> fits(row.starts);
     parallel_for(fits.size(), options_.search.threads, [&](size_t i, int /*worker*/) { fits[i] = try_start(i).fit; });
     const size_t best = std::max_element(fits.begin(), fits.end()) - fits.begin();
-    row.starts_at_best =
-        std::count_if(fits.begin(), fits.end(), [&](double fit) { return fit >= fits[best] - 20 * trial.tolerance; });
+    row.starts_at_best = std::count_if(
+        fits.begin(), fits.end(), [&](double fit) { return fit >= fits[best] - 20 * tolerance_on(sample_.shards()); });
 
     // The best start is run again, which saves holding the statistics of them all.
     const bool sampled = rows_.rows() > kStartRows;
-    EmRun last = run_on(sampled ? rows_ : sample_.shards(), row.classes, kEmWork);
-    last.workers = rows_.workers();
-    EmResult result = run_em(last, try_start(best).statistics);
+    const Shards& all = sampled ? rows_ : sample_.shards();
+    Maximum result = maximise_on(all, try_start(best).statistics, kEmWork, rows_.workers());
     if (!sampled || best == 0) return result;
     // The search has seen all rows, and may have small classes that the sample lacks.
-    EmResult searched = run_em(last, given[0]);
+    Maximum searched = maximise_on(all, given[0], kEmWork, rows_.workers());
     return searched.last.fit > result.last.fit ? searched : result;
   }
 
   const Shards& rows_;
   const CriteriaOptions& options_;
-  Roles roles_;
+  Structure structure_;
   Sample sample_;
 };
 
@@ -171,15 +178,16 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   free.message.objective = Objective::kMixture;
   free.classes = 0;
   free.max_classes = kMaxClasses;
-  const std::vector<Term>& terms = rows.schema().terms();
-  const bool needs_classes = options.most_classes == 0 || std::any_of(terms.begin(), terms.end(), [](const Term& term) {
-                               return term.family == Family::kPoisson;
-                             });
+  free.join = false;
+  const std::vector<Column>& columns = rows.schema().columns();
+  const bool needs_classes =
+      options.most_classes == 0 ||
+      std::any_of(columns.begin(), columns.end(), [](const Column& column) { return column.countable; });
   const Statistics chosen = needs_classes ? search(rows, free).statistics : rows.background().total;
   const size_t most =
       options.most_classes > 0 ? options.most_classes : std::clamp(chosen.classes() + 2, options.fewest_classes, limit);
 
-  const CriteriaMaker maker(rows, options, textbook_roles(rows.background(), chosen));
+  const CriteriaMaker maker(rows, options, textbook_structure(rows.background(), chosen));
   std::vector<CriteriaRow> table;
   for (size_t classes = options.fewest_classes; classes <= most; ++classes) {
     table.push_back(maker.row_for(classes));

@@ -9,12 +9,6 @@ size_t group_count(std::span<const Label> groups) {
   return size_t{1} + *std::max_element(groups.begin(), groups.end());
 }
 
-Statistics group_statistics(const Statistics& classes, std::span<const Label> groups) {
-  Statistics sums(group_count(groups), classes.slots());
-  for (size_t k = 0; k < groups.size(); ++k) sums.add(groups[k], classes.of(k));
-  return sums;
-}
-
 void group_sums(ColumnSet& set, std::span<const Label> groups) {
   set.statistics = group_statistics(set.statistics, groups);
   if (!set.squeezed.empty()) set.squeezed.classes = group_statistics(set.squeezed.classes, groups);
@@ -39,10 +33,9 @@ std::vector<std::vector<Label>> group_members(std::span<const Label> groups) {
 
 Model group_classes(const Model& model, std::span<const Label> groups) {
   Model joined = model;
-  ColumnSet& set = joined.shaping;
-  group_sums(set, groups);
-  set.dependencies = {};
-  set.roles = message_length(set.background, Costs(set.schema(), set.statistics), model.message).roles;
+  std::vector<Label> class_of(model.part_count());
+  for (size_t part = 0; part < class_of.size(); ++part) class_of[part] = groups[model.class_of(part)];
+  joined.set_parts({model.mixtures().begin(), model.mixtures().end()}, std::move(class_of));
   if (joined.described) group_sums(*joined.described, groups);
   joined.class_names.clear();
   if (!model.tutored()) return joined;

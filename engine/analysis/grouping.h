@@ -14,7 +14,7 @@ std::vector<Label> groups_by_mass(const Statistics& classes, std::span<const Lab
 // The classes of each group.
 std::vector<std::vector<Label>> group_members(std::span<const Label> groups);
 
-// The model whose classes are the groups, with the roles that are best for them.
+// The model whose classes are the groups, and whose parts are as they were.
 Model group_classes(const Model& model, std::span<const Label> groups);
 
 }  // namespace sortal

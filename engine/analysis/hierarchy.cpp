@@ -38,8 +38,8 @@ std::vector<double> distinct_cells(std::vector<double> cells) {
 Table example_table(const ColumnSet& set) {
   auto schema = std::make_shared<Schema>();
   std::vector<std::vector<double>> columns;
-  for (size_t column = 0; column < set.roles.size(); ++column) {
-    if (set.roles[column] == kBackground) continue;
+  for (size_t column = 0; column < set.structure.roles.size(); ++column) {
+    if (!set.by_class(column)) continue;
     const Column& layout = set.schema().columns()[column];
     std::vector<double> cells = typical_cells(set, column);
     const std::vector<double> values = distinct_cells(cells);
@@ -81,6 +81,8 @@ std::vector<HierarchyLevel> class_hierarchy(const Model& model, const SearchOpti
   model.require_one_classification();
   SearchOptions free;
   free.seed = options.seed;
+  free.covariance = free.join = false;
+  free.paper_prior = true;
   free.effort = options.effort;
   free.threads = options.threads;
   std::vector<HierarchyLevel> levels;
@@ -93,14 +95,14 @@ std::vector<HierarchyLevel> class_hierarchy(const Model& model, const SearchOpti
     const Shards rows(examples, alone, options.threads);
     SearchResult found = search(rows, free);
     std::vector<Label> labels(examples.rows());
-    best_classes(examples, {rows.schema(), found.statistics, found.roles, Estimate::kPredictive}, labels);
+    best_classes(examples, found.structure.tables(found.statistics, Estimate::kPredictive), labels);
     const size_t classes = close_gaps(labels);
     if (classes == 1 || classes == examples.rows()) return levels;
 
     for (Label& example : example_of) example = labels[example];
-    below = {rows.background(), rows.count(labels, classes), std::move(found.roles)};
+    below = {rows.background(), rows.count(labels, classes), found.structure.plain()};
     measure_squeeze(below, rows, labels, false);
-    const double one_class = score_partition(rows.background(), below.statistics, false).one_class_nats;
+    const double one_class = score_labels(rows, labels, below.statistics, free).one_class_nats;
     levels.push_back({groups_by_mass(model.shaping.statistics, example_of), classes, one_class - found.length.total()});
   }
 }

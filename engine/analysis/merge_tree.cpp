@@ -9,111 +9,14 @@
 #include <numeric>
 
 #include "kernels/base/errors.h"
-#include "kernels/merge_costs.h"
+#include "kernels/families.h"
+#include "search/moves/agglomeration.h"
 
 namespace sortal {
 namespace {
 
 constexpr size_t kMostPartnersCostedInFull = 32;
 constexpr size_t kShortlistedPartners = 10;
-
-// Each class remembers its cheapest partner among the later ones. When that partner changes, the old cost is still
-// a lower bound, so the class looks again only if the bound comes to the top.
-class TreeBuilder {
- public:
-  TreeBuilder(const Schema& schema, Statistics classes, const Roles& roles, int threads)
-      : sums_(std::move(classes)),
-        costs_(schema, roles, sums_, {threads}),
-        threads_(threads),
-        open_(sums_.classes()),
-        partners_(sums_.classes()) {
-    std::iota(open_.begin(), open_.end(), 0);
-    nodes_.assign(open_.begin(), open_.end());
-  }
-
-  MergeTree build() {
-    MergeTree tree{open_.size(), {}};
-    parallel_for(open_.size(), threads_, [&](size_t k, int /*worker*/) { find_partner(k); });
-    while (open_.size() > 1) {
-      const Label k = *std::min_element(open_.begin(), open_.end() - 1,
-                                        [&](size_t a, size_t b) { return partners_[a].nats < partners_[b].nats; });
-      if (partners_[k].current) {
-        join(k, tree);
-      } else {
-        find_partner(k);
-      }
-    }
-    return tree;
-  }
-
- private:
-  struct Partner {
-    double nats = std::numeric_limits<double>::infinity();
-    Label other = 0;
-    bool current = true;
-    float reach = std::numeric_limits<float>::infinity();  // The highest rough cost on its shortlist.
-  };
-
-  // About what merging class k with each of the others would cost; all 0 once there is no need to choose among them.
-  std::vector<float> rough_nats(Label k, std::span<const Label> others) const {
-    if (open_.size() <= kMostPartnersCostedInFull) return std::vector<float>(others.size());
-    std::vector<float> nats = costs_.distances(k, others);
-    for (size_t i = 0; i < others.size(); ++i) {
-      const double mass = sums_.mass(others[i]);
-      nats[i] *= static_cast<float>(sums_.mass(k) * mass / (sums_.mass(k) + mass + 1));
-    }
-    return nats;
-  }
-
-  void find_partner(Label k) {
-    const std::span<const Label> later(std::upper_bound(open_.begin(), open_.end(), k), open_.end());
-    const std::vector<float> rough = rough_nats(k, later);
-    Partner best;
-    if (later.size() > kShortlistedPartners) {
-      std::array<float, kShortlistedPartners> lowest{};
-      std::partial_sort_copy(rough.begin(), rough.end(), lowest.begin(), lowest.end());
-      best.reach = lowest.back();
-    }
-    for (size_t i = 0, costed = 0; i < later.size() && costed < kMostPartnersCostedInFull; ++i) {
-      if (rough[i] > best.reach) continue;
-      ++costed;
-      const double nats = costs_.extra_nats(k, later[i]);
-      if (nats < best.nats) best = {nats, later[i], true, best.reach};
-    }
-    partners_[k] = best;
-  }
-
-  void join(Label gone, MergeTree& tree) {
-    const Label kept = partners_[gone].other;
-    MergeTree::Merge merge{nodes_[gone], nodes_[kept], sums_.mass(gone) + sums_.mass(kept), partners_[gone].nats};
-    if (sums_.mass(kept) > sums_.mass(gone)) std::swap(merge.first, merge.second);
-    tree.merges.push_back(merge);
-    nodes_[kept] = tree.root();
-    sums_.add(kept, sums_.of(gone));
-    costs_.refresh(kept);
-    std::erase(open_, gone);
-    find_partner(kept);
-
-    const std::span<const Label> earlier(open_.begin(), std::lower_bound(open_.begin(), open_.end(), kept));
-    const std::vector<float> rough = rough_nats(kept, earlier);
-    for (size_t i = 0; i < earlier.size(); ++i) {
-      Partner& partner = partners_[earlier[i]];
-      const double nats = rough[i] <= partner.reach ? costs_.extra_nats(earlier[i], kept) : INFINITY;
-      if (nats < partner.nats) {
-        partner = {nats, kept, true, partner.reach};
-      } else if (partner.other == gone || partner.other == kept) {
-        partner.current = false;
-      }
-    }
-  }
-
-  Statistics sums_;
-  MergeCosts costs_;
-  int threads_;
-  std::vector<Label> open_;  // The places of the classes that are left, rising.
-  std::vector<size_t> nodes_;
-  std::vector<Partner> partners_;
-};
 
 // The nodes under `top` that are numbered below `limit`, and whose parents are not.
 std::vector<size_t> nodes_below(const MergeTree& tree, size_t top, size_t limit) {
@@ -157,23 +60,39 @@ std::vector<Label> MergeTree::cut(size_t count) const {
 
 MergeTree merge_tree(const Model& model, int threads) {
   model.require_one_classification();
-  return merge_tree(model.shaping.schema(), model.shaping.statistics, model.shaping.roles, threads);
+  return merge_tree(model.shaping.structure, model.shaping.statistics, threads);
 }
 
-MergeTree merge_tree(const Schema& schema, const Statistics& classes, const Roles& roles, int threads) {
-  return TreeBuilder(schema, classes, roles, threads).build();
+MergeTree merge_tree(const Structure& structure, const Statistics& classes, int threads) {
+  const Structure plain = structure.plain();
+  const size_t partners =
+      classes.classes() <= kMostPartnersCostedInFull ? kMostPartnersCostedInFull : kShortlistedPartners;
+  Agglomeration open(plain, plain.widen(classes), MergeMeasure::kData, partners, {threads}, nullptr);
+  MergeTree tree{classes.classes(), {}};
+  std::vector<size_t> nodes(tree.classes);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  while (open.classes() > 1) {
+    const Merge merge = open.cheapest();
+    auto [first, second] = std::minmax({merge.a, merge.b});
+    if (open.of(second)[0] > open.of(first)[0]) std::swap(first, second);
+    tree.merges.push_back({nodes[first], nodes[second], open.of(first)[0] + open.of(second)[0], merge.data});
+    nodes[merge.a] = tree.root();
+    open.join(merge);
+  }
+  return tree;
 }
 
 std::vector<CutLength> cut_lengths(const MergeTree& tree, const Background& background, Statistics partition,
                                    bool all_columns) {
-  Costs costs(*background.schema);
+  const Structure paper = paper_structure(background.schema);
+  Costs costs;
   const auto count = [&](size_t k, double sign) {
-    if (partition.mass(k) > 0) costs.add(Costs(*background.schema, partition.of(k)), sign);
+    if (partition.mass(k) > 0) costs.add(Costs(paper, partition.of(k)), sign);
   };
   std::vector<CutLength> lengths;
   const auto measure = [&] {
-    const Length length = message_length(background, costs, {Objective::kPartition, all_columns}).length;
-    lengths.push_back({static_cast<size_t>(costs.classes), length.total()});
+    const Length length = message_length(background, paper, costs, {Objective::kPartition, all_columns}).length;
+    lengths.push_back({static_cast<size_t>(costs.sizes.classes), length.total()});
   };
   for (size_t k = 0; k < partition.classes(); ++k) count(k, 1);
   measure();

@@ -32,15 +32,15 @@ struct MergeTree {
 // Time grows with the square of the number of classes, and memory with that number. Among many classes, only each
 // one's nearest partners are costed exactly.
 MergeTree merge_tree(const Model& model, int threads);
-MergeTree merge_tree(const Schema& schema, const Statistics& classes, const Roles& roles, int threads = 1);
+MergeTree merge_tree(const Structure& structure, const Statistics& classes, int threads = 1);
 
 struct CutLength {
   size_t classes = 0;  // Those that are not empty.
   double nats = 0;
 };
 
-// The length of a partition before any merge and after each, under the best roles. `partition` has whole memberships.
-// It starts with the tree's classes, and any others stay as they are.
+// The length of a partition before any merge and after each, with independent columns in their best roles. `partition`
+// has whole memberships. It starts with the tree's classes, and any others stay as they are.
 std::vector<CutLength> cut_lengths(const MergeTree& tree, const Background& background, Statistics partition,
                                    bool all_columns);
 

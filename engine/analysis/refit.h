@@ -1,4 +1,4 @@
-// A model's classes, adjusted to other rows. They keep their numbers, their roles and the form of their dependencies.
+// A model's parts, adjusted to other rows. They keep their numbers, their roles and their components.
 #pragma once
 
 #include "engine/model/model.h"
@@ -6,13 +6,13 @@
 
 namespace sortal {
 
-struct Refit {
+struct RefittedParts {
   ColumnSet set;  // A class that has lost all its rows has no mass.
   std::vector<Label> labels;
-  double entropy = 0;
+  double nats = 0;
 };
 
 // `rows` are in the model's codes, in one block and one process.
-Refit refit_classes(const Model& model, const Shards& rows);
+RefittedParts refit_classes(const Model& model, const Shards& rows);
 
 }  // namespace sortal

@@ -6,10 +6,12 @@
 #include "engine/analysis/merge_tree.h"
 #include "engine/analysis/traits.h"
 #include "engine/api/sortal/sortal.h"
+#include "engine/model/dependencies.h"
 #include "engine/model/model_file.h"
 #include "engine/output/result_folder.h"
 #include "engine/predict/predictor.h"
 #include "engine/system/files.h"
+#include "kernels/components/gaussian/ellipsoid.h"
 
 namespace sortal {
 namespace {
@@ -39,20 +41,13 @@ ColumnDescription::Role public_role(ColumnUse use, bool by_class) {
 
 std::optional<ColumnDescription::Code> public_code(const ColumnSet* set, const ColumnInfo& column) {
   using Public = ColumnDescription::Code;
-  if (set == nullptr || set->roles[column.number] == kBackground) return {};
-  switch (set->schema().columns()[column.number].codes[set->roles[column.number]].kind) {
-    case CodeKind::kCategorical:
-      return Public::kCategorical;
-    case CodeKind::kNormal:
-      return Public::kNormal;
-    case CodeKind::kLogNormal:
-      return Public::kLogNormal;
-    case CodeKind::kPoisson:
-      return Public::kPoisson;
-    case CodeKind::kBins:
-      return Public::kBins;
-  }
-  return {};
+  constexpr std::string_view kNames[] = {"categorical", "normal",        "log-normal", "poisson",           "bins",
+                                         "student-t",   "log-student-t", "gamma",      "negative-binomial", "ordinal",
+                                         "multinomial", "derived"};
+  static_assert(std::size(kNames) == static_cast<size_t>(Public::kOther));
+  if (set == nullptr || !set->by_class(column.number)) return {};
+  return static_cast<Public>(std::find(std::begin(kNames), std::end(kNames), set->code_name(column.number)) -
+                             std::begin(kNames));
 }
 
 ProfileLine profile_line(const ColumnSet& set, const Trait& trait) {
@@ -72,6 +67,7 @@ void ClassModel::save(const std::filesystem::path& path) const { write_file(path
 std::string ClassModel::to_json() const { return model_to_json(predictor_->model()); }
 
 size_t ClassModel::classes() const { return predictor_->model().classes(); }
+size_t ClassModel::parts() const { return predictor_->model().part_count(); }
 bool ClassModel::supervised() const { return predictor_->model().tutored(); }
 
 std::vector<std::string> ClassModel::class_names() const {
@@ -94,7 +90,8 @@ std::vector<ColumnDescription> ClassModel::columns() const {
   columns.reserve(model.columns.size());
   for (const ColumnInfo& column : model.columns) {
     const bool feature = column.use != ColumnUse::kWeights && column.use != ColumnUse::kLabel && column.list.empty();
-    const auto code = public_code(model.set_of(column), column);
+    const auto code =
+        public_code(column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column), column);
     columns.push_back({column.name, name_of(column.type), feature, model.set_of(column) != nullptr, column.values,
                        column.missing_is_value, public_role(column.use, code.has_value()), code});
   }
@@ -112,28 +109,33 @@ std::vector<ProfileLine> ClassModel::profiles() const {
 
 Covariances ClassModel::covariances() const {
   const Model& model = predictor_->model();
-  const auto file = nlohmann::ordered_json::parse(to_json());
+  const ColumnSet& set = model.mixtures()[0];
+  const Dependencies dependencies(set);
   Covariances found;
-  if (!file.at("shaping").contains("dependencies")) return found;
-  const auto& saved = file.at("shaping").at("dependencies");
+  if (dependencies.gaussian == nullptr) return found;
   const std::vector<const ColumnInfo*> shaping = columns_used_as(model.columns, ColumnUse::kShapes);
   std::vector<double> centres;
   std::vector<double> spreads;
-  for (const size_t number : saved.at("joint")) {
-    const NumericScale& scale = *model.shaping.schema().columns()[number].scale;
-    const bool logarithm = public_code(&model.shaping, *shaping[number]) == ColumnDescription::Code::kLogNormal;
+  for (const Code& code : dependencies.gaussian->codes()) {
+    const size_t number = code.column;
+    const NumericScale& scale = set.schema().scale_of(set.schema().real()[code.real]);
+    const bool logarithm = set.schema().real()[code.real].logarithm;
     found.columns.push_back(shaping[number] - model.columns.data());
     found.shifts.push_back(logarithm ? scale.log_shift : 0);
     centres.push_back(logarithm ? scale.log_centre : scale.centre);
     spreads.push_back(logarithm ? scale.log_spread : scale.spread);
   }
-  found.shared = saved.at("shared_covariance");
+  found.shared = dependencies.shared_covariance;
   const size_t size = spreads.size();
-  for (const auto& gaussian : saved.at("gaussians")) {
+  const auto conditionals =
+      dependencies.gaussian->conditionals(set.structure.classes(dependencies.gaussian_place, set.statistics));
+  for (const Ellipsoid& gaussian : ellipsoids_of(*conditionals)) {
+    found.classes.push_back(model.class_of(found.classes.size()));
+    const std::vector<double> covariance = Cholesky(gaussian.covariance->precision(), size).inverse();
     for (size_t i = 0; i < size; ++i) {
-      found.means.push_back(centres[i] + spreads[i] * gaussian.at("mean")[i].get<double>());
+      found.means.push_back(centres[i] + spreads[i] * gaussian.mean[i]);
       for (size_t j = 0; j < size; ++j) {
-        found.matrices.push_back(spreads[i] * spreads[j] * gaussian.at("covariance")[i * size + j].get<double>());
+        found.matrices.push_back(spreads[i] * spreads[j] * covariance[i * size + j]);
       }
     }
   }
@@ -141,7 +143,7 @@ Covariances ClassModel::covariances() const {
 }
 
 std::vector<std::string> ClassModel::notes() const {
-  if (!interrupted_) return {};
+  if (!interrupted_ && !predictor_->model().interrupted) return {};
   return {
       "This model is from an interrupted search, so its classes may be far from the best. Run the fit again to finish "
       "it."};

@@ -36,6 +36,12 @@ void apply_time_limit(const FitOptions& given, FitPlan& plan) {
       fmt::format("{} takes a number of seconds above 0, not {}", spelled("time-limit"), plan.search.time_limit));
 }
 
+void apply_prior(const FitOptions& given, FitPlan& plan) {
+  if (given.prior != "learned" && given.prior != "paper")
+    throw UsageError(fmt::format("{} takes learned or paper, not '{}'", spelled("prior"), given.prior));
+  plan.search.paper_prior = given.prior == "paper";
+}
+
 void apply_max_classes(const FitOptions& given, FitPlan& plan) {
   plan.search.max_classes = given.max_classes.value_or(kMaxClasses);
   if (plan.search.classes <= plan.search.max_classes) return;
@@ -108,6 +114,18 @@ std::vector<FitOption> make_fit_option_table() {
        .member = &FitOptions::dependencies,
        .is_word = true,
        .apply = [](Given given, FitPlan& plan) { set_dependencies(plan.search, given.dependencies); }},
+      {.name = "prior",
+       .value_name = "NAME",
+       .help = "for categorical columns: learned (default), or paper, which is equation 10",
+       .tasks = {kFit, kLearn, kUpdate, kScore, kCriteria, kBench},
+       .member = &FitOptions::prior,
+       .is_word = true,
+       .apply = apply_prior},
+      {.name = "no-join",
+       .help = "make every part of the mixture a class of its own",
+       .tasks = {kFit, kUpdate},
+       .member = &FitOptions::no_join,
+       .apply = [](Given /*given*/, FitPlan& plan) { plan.search.join = false; }},
       {.name = "average",
        .value_name = "N",
        .help = "also write averaged.json, a model that predicts by the mean of N classifications",
@@ -182,6 +200,8 @@ FitPlan plan_of(Task task, const FitOptions& given, ReadOptions reading, const M
   plan.search.threads = plan.reading.threads;
   if (saved != nullptr) {
     plan.search.message = saved->message;
+    plan.search.paper_prior = saved->paper_prior;
+    plan.search.join = saved->joins;
     set_dependencies(plan.search, saved->allowed_dependencies);
   }
   const FitOptions defaults;

@@ -83,9 +83,7 @@ double partition_bits(const Input& input, std::span<const uint16_t> labels, cons
   }
   Collective alone;
   const Shards rows(data.table, alone, plan.search.threads);
-  PartitionScore score = score_labels(rows, labels, classes, plan.search.message.all_columns);
-  use_dependencies(score, rows, labels, classes, plan.search);
-  return to_bits(score.length.total());
+  return to_bits(score_labels(rows, labels, rows.count(labels, classes), plan.search).length.total());
 }
 
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range, const FitOptions& options,

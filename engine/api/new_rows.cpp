@@ -18,7 +18,7 @@ std::vector<double> memberships_of(const Predictor& predictor, const Table& tabl
   const size_t classes = predictor.model().classes();
   std::vector<double> shares(table.rows() * classes);
   predictor.scorer().visit_beliefs(table, [&](const RowBelief& belief) {
-    for (const auto& [k, share] : belief.members) shares[belief.row * classes + k] = share;
+    for (const auto& [k, share] : belief.classes) shares[belief.row * classes + k] = share;
   });
   return shares;
 }

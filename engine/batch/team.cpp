@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/batch/state_bytes.h"
 #include "engine/table/agreement.h"
+#include "search/state_bytes.h"
 
 namespace sortal {
 namespace {
@@ -20,7 +20,8 @@ void share_best_state(Collective& team, SearchState& state, size_t known_restart
   const std::vector<double> work = gather_values(team, state.position.work);
   const std::vector<double> nats = gather_values(team, state.population.best.nats);
   const bool wins = std::min_element(nats.begin(), nats.end()) - nats.begin() == team.rank();
-  state = state_from_bytes(first_text(team, wins ? state_to_bytes(state) : ""));
+  state = state_from_bytes(first_text(team, wins ? state_to_bytes(state) : ""),
+                           state.population.best.structure.shared_schema());
   state.population.restarts = std::move(restarts);
   state.position.work = *std::max_element(work.begin(), work.end());
 }

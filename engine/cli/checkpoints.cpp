@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "engine/batch/state_bytes.h"
 #include "engine/cli/console.h"
 #include "engine/output/wording.h"
+#include "search/state_bytes.h"
 
 namespace sortal {
 

@@ -144,7 +144,7 @@ void decide_for_rows(const Invocation& invocation) {
   refuse_options(invocation, diagram_options(), "is for a theory or a diagram, not a class model");
   const std::string costs = invocation.value<std::string>("costs").value_or("");
   const Predictor predictor(load_model(invocation.operands[0]));
-  const decide::ClassProblem problem = decide::load_class_problem(predictor.model(), *utilities, costs);
+  const decide::ClassProblem problem = decide::load_class_problem(predictor, *utilities, costs);
   Texts paths(invocation.operands.begin() + 1, invocation.operands.end());
   const decide::RowPlanOptions options{input_files(invocation, predictor.model(), paths),
                                        count_option(invocation, "depth", 1, kLargestCount).value_or(1),

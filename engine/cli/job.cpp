@@ -9,7 +9,6 @@
 #include "engine/batch/digest.h"
 #include "engine/batch/own_files.h"
 #include "engine/batch/shared_labels.h"
-#include "engine/batch/state_bytes.h"
 #include "engine/batch/team.h"
 #include "engine/cli/console.h"
 #include "engine/cli/signals.h"
@@ -19,6 +18,7 @@
 #include "engine/output/wording.h"
 #include "engine/table/agreement.h"
 #include "engine/table/csv_cell.h"
+#include "search/state_bytes.h"
 
 namespace sortal {
 namespace {
@@ -164,7 +164,8 @@ FitResult Job::fit(const Dataset& data, SearchOptions options, SearchHooks hooks
   check_same_data(data);
 
   const RunProgress earlier = earlier_progress(data);
-  const SearchState resumed = earlier.search.empty() ? SearchState() : state_from_bytes(earlier.search);
+  const SearchState resumed =
+      earlier.search.empty() ? SearchState() : state_from_bytes(earlier.search, data.table.shared_schema());
   add_hooks(hooks);
   if (!earlier.search.empty()) hooks.resume = &resumed;
   OtherFits others;

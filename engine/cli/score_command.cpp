@@ -29,8 +29,7 @@ std::vector<PartitionScore> score_operands(const Invocation& invocation, int par
   std::vector<PartitionScore> scores;
   for (auto path = first_labels; path != invocation.operands.end(); ++path) {
     const GivenLabels given = read_labels(*path, data, invocation.threads);
-    scores.push_back(score_labels(rows, given.labels, given.names.size(), options.message.all_columns));
-    use_dependencies(scores.back(), rows, given.labels, given.names.size(), options);
+    scores.push_back(score_labels(rows, given.labels, rows.count(given.labels, given.names.size()), options));
   }
   return scores;
 }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "engine/model/dependencies.h"
+#include "kernels/components/network/networks.h"
 #include "kernels/components/network/pair_counts.h"
 #include "kernels/rows/members.h"
 #include "kernels/rows/sample.h"
@@ -84,18 +86,21 @@ struct ChiSquare {
 std::set<std::pair<uint32_t, uint32_t>> modelled_pairs(const ColumnSet& set) {
   std::set<std::pair<uint32_t, uint32_t>> pairs;
   const auto add = [&](uint32_t a, uint32_t b) { pairs.emplace(std::max(a, b), std::min(a, b)); };
-  const auto bins_of = [&](uint32_t real) {
-    return set.schema().columns()[set.schema().real()[real].column].categories;
-  };
-  for (const uint32_t a : set.dependencies.joint) {
-    for (const uint32_t b : set.dependencies.joint) add(bins_of(a), bins_of(b));
-  }
-  for (const Network& network : set.dependencies.networks) {
-    for (const Network::Node& node : network.nodes) {
-      for (const uint32_t parent : node.parents) add(node.feature, network.nodes[parent].feature);
+  const Dependencies dependencies(set);
+  for (const Network* network : dependencies.networks) {
+    for (const Network::Node& node : network->nodes) {
+      for (const uint32_t parent : node.parents) add(node.feature, network->nodes[parent].feature);
     }
   }
   return pairs;
+}
+
+// A network links only some pairs of its columns.
+bool are_sent_together(const Structure& structure, size_t first, size_t second) {
+  const int32_t a = structure.joint_code(first);
+  const int32_t b = structure.joint_code(second);
+  return a != kBackground && b != kBackground && structure.place(a).component == structure.place(b).component &&
+         structure.place(a).component != structure.find(kNetworks);
 }
 
 }  // namespace
@@ -136,7 +141,9 @@ std::vector<DependentPair> find_dependent_pairs(const Shards& rows, const Column
   for (size_t i = 1; i < columns.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
       const ChiSquare& square = squares[pair_number(i, j)];
-      if (square.sum <= square.freedom || modelled.contains({features[i], features[j]})) continue;
+      if (square.sum <= square.freedom || modelled.contains({features[i], features[j]}) ||
+          are_sent_together(set.structure, columns[i], columns[j]))
+        continue;
       // Wilson and Hilferty's cube root makes chi-square nearly normal.
       const double variance = 2 / (9 * square.freedom);
       const double z = (std::cbrt(square.sum / square.freedom) - 1 + variance) / std::sqrt(variance);

@@ -26,9 +26,9 @@ void resize_on_fresh_pages(std::vector<Item>& items, size_t size, const Workers&
 ColumnSet describe_classes(const Table& described, const Shards& rows, const FitResult& result) {
   const Shards columns(described, rows.processes(), rows.workers().count);
   Statistics statistics = columns.count(result.labels, result.model.classes());
-  const Costs costs(columns.schema(), statistics.select(statistics.heavier_than(std::numeric_limits<double>::min())));
-  Roles roles = message_length(columns.background(), costs, {Objective::kPartition, true}).roles;
-  ColumnSet set{columns.background(), std::move(statistics), std::move(roles)};
+  Structure structure = paper_structure(described.shared_schema());
+  structure.roles = message_length(columns.background(), structure, statistics, {Objective::kPartition, true}).roles;
+  ColumnSet set{columns.background(), std::move(statistics), std::move(structure)};
   measure_squeeze(set, columns, result.labels, false);
   return set;
 }
@@ -42,23 +42,29 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   model.columns = data.columns;
   model.message = options.message;
   model.allowed_dependencies = dependencies_name(options);
-  model.shaping = {rows.background(), std::exchange(found.statistics, {}), std::exchange(found.roles, {}),
-                   std::exchange(found.dependencies, {})};
-
+  model.paper_prior = options.paper_prior;
+  model.joins = options.join;
+  model.interrupted = found.stop == StopReason::kInterrupted;
+  ColumnSet parts{rows.background(), std::exchange(found.statistics, {}), std::exchange(found.structure, {})};
   const bool partition = options.message.objective == Objective::kPartition;
-  const bool keep_labels = (partition || tutored) && !found.labels.empty();
+  const bool keep_labels = !found.labels.empty();
   result.labels = std::exchange(found.labels, {});
   resize_on_fresh_pages(result.labels, rows.local().rows(), rows.workers());
   resize_on_fresh_pages(result.probability, rows.local().rows(), rows.workers());
-  const ClassTables tables = model.shaping.tables();
+  const bool joined = !found.class_of.empty();
+  if (joined) resize_on_fresh_pages(result.parts, rows.local().rows(), rows.workers());
+  const ClassTables tables = parts.tables();
   Buffer<float> fits(rows.local().rows());
-  const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()}, keep_labels};
-  result.labelled = rows.label(tables, pass);
-  measure_squeeze(model.shaping, rows, result.labels, !partition && !tutored);
-  result.notable = pick_notable_rows(data, rows, tables, pass);
-  result.score = score_partition(rows.background(), result.labelled, options.message.all_columns);
-  if (!tutored) use_dependencies(result.score, rows, result.labels, model.classes(), options);
-  result.dependent_pairs = find_dependent_pairs(rows, model.shaping, result.labels);
+  const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()},
+                        keep_labels,   found.class_of,     result.parts};
+  const Statistics counted = rows.label(tables, pass, rows.background().rounding);
+  const std::span<const Label> row_parts = joined ? result.parts : result.labels;
+  result.labelled = joined ? group_statistics(counted, found.class_of) : counted;
+  measure_squeeze(parts, rows, row_parts, !partition && !tutored);
+  result.notable = pick_notable_rows(data, rows, parts.structure, pass);
+  result.score = score_labels(rows, row_parts, counted, options);
+  result.dependent_pairs = find_dependent_pairs(rows, parts, row_parts);
+  model.set_parts({std::move(parts)}, found.class_of);
   result.mixture_nats = partition ? result.score.mixture_nats : found.length.total();
   if (!data.described.schema().columns().empty()) model.described = describe_classes(data.described, rows, result);
 
@@ -72,7 +78,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks) {
   const Stopwatch watch;
   const Shards rows(data.table, processes, options.threads);
-  SearchResult found = search_with_dependencies(rows, options, hooks);
+  SearchResult found = search(rows, options, hooks);
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
   result.search_seconds = watch.seconds();
   return result;

@@ -17,16 +17,17 @@ namespace sortal {
 struct FitResult {
   Model model;
   std::vector<Label> labels;
+  std::vector<Label> parts;        // Each row's best part within its class; empty if every part is a class.
   std::vector<float> probability;  // Of each row's label.
   Statistics labelled;             // The statistics of the labels. A class that wins no row has no mass.
-  PartitionScore score;            // Of the labels.
+  PartitionScore score;            // Of the parts.
   double mixture_nats = 0;
   NotableRows notable;
   std::vector<DependentPair> dependent_pairs;
   std::optional<Model> averaged;  // If the options ask for more than one classification.
 
   SearchOptions options;  // Without the start.
-  SearchResult search;    // Its statistics, roles and labels have moved into the members above.
+  SearchResult search;    // Its statistics, structure and labels have moved into the members above.
   std::string simd_target;
   double search_seconds = 0;  // From the packed table to the labels.
 

@@ -4,24 +4,24 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/base/special_functions.h"
-
 namespace sortal {
 namespace {
 
-// The Poisson scores leave out ln x!, without which the largest counts would seem to fit best.
-void add_factorials(const Table& table, uint32_t feature_number, std::span<float> fits) {
-  const RealFeature& feature = table.schema().real()[feature_number];
-  const NumericScale& scale = *table.schema().columns()[feature.column].scale;
-  std::vector<float> factorials(static_cast<size_t>(scale.range.high) + 2);
-  for (size_t x = 0; x < factorials.size(); ++x) factorials[x] = static_cast<float>(log_gamma(x + 1.0));
-  auto fit = fits.begin();
-  for (const Block& block : table.blocks()) {
-    for (size_t row = 0; row < block.rows(); ++row, ++fit) {
-      const double count = scale.centre + scale.spread * block.number(feature, row) + 0.5;
-      if (count >= 0 && count < static_cast<double>(factorials.size())) *fit -= factorials[static_cast<size_t>(count)];
-    }
-  }
+// The scores of counts leave out ln x!, without which the largest counts would seem to fit best.
+void add_common_parts(const Shards& rows, const Structure& structure, std::span<float> fits) {
+  const CodesInUse used = structure.in_use();
+  const auto is_density = [&](size_t i) { return structure.components()[i]->family() == std::string_view("normal"); };
+  const Table& table = rows.local();
+  rows.workers().for_runs(table.schema().real().empty() ? 0 : table.blocks().size(), 1,
+                          [&](size_t number, size_t /*end*/) {
+                            std::vector<double> common(table.blocks()[number].rows());
+                            for (size_t i = 0; i < used.size(); ++i) {
+                              if (!is_density(i))
+                                structure.components()[i]->add_common_parts(used[i], table.blocks()[number], common);
+                            }
+                            for (size_t row = 0; row < common.size(); ++row)
+                              fits[table.first_row(number) + row] += static_cast<float>(common[row]);
+                          });
 }
 
 void keep_lowest(std::vector<Misfit>& rows, size_t count) {
@@ -64,11 +64,9 @@ std::vector<uint64_t> shortlist(const Shards& rows, const RowResults& pass) {
 
 }  // namespace
 
-NotableRows pick_notable_rows(const Dataset& data, const Shards& rows, const ClassTables& tables,
+NotableRows pick_notable_rows(const Dataset& data, const Shards& rows, const Structure& structure,
                               const RowResults& pass) {
-  for (const ClassTables::RealTerm& term : tables.real) {
-    if (!term.squared) add_factorials(rows.local(), term.feature, pass.fit);
-  }
+  add_common_parts(rows, structure, pass.fit);
   const std::vector<uint64_t> numbers = shortlist(rows, pass);
   NotableRows notable;
   std::vector<char> id_bytes;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/table/dataset.h"
+#include "kernels/mixture.h"
 #include "kernels/rows/shards.h"
 
 namespace sortal {
@@ -24,8 +25,9 @@ struct NotableRows {
   std::shared_ptr<const Table> cells;  // One block.
 };
 
-// `pass` holds the results of label_rows() under `tables`, and its fits are spoilt. Every process gets the same rows.
-NotableRows pick_notable_rows(const Dataset& data, const Shards& rows, const ClassTables& tables,
+// `pass` holds the results of label_rows() under the structure, and its fits are spoilt. Every process gets the same
+// rows.
+NotableRows pick_notable_rows(const Dataset& data, const Shards& rows, const Structure& structure,
                               const RowResults& pass);
 
 }  // namespace sortal

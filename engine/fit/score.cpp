@@ -1,36 +1,33 @@
 #include "engine/fit/score.h"
+#include "kernels/base/special_functions.h"
+#include "search/revision.h"
 
 #include <algorithm>
 #include <limits>
 
-#include "search/dependencies/given_labels.h"
-
 namespace sortal {
 
-PartitionScore score_partition(const Background& background, const Statistics& statistics, bool all_columns) {
-  const std::vector<Label> filled = statistics.heavier_than(std::numeric_limits<double>::min());
-  const Costs costs(*background.schema, statistics.select(filled));
-  const Costs one_class(*background.schema, background.total);
-  const Length paper = message_length(background, costs, {Objective::kPartition, true}).length;
-  return {.classes = filled.size(),
-          .length = message_length(background, costs, {Objective::kPartition, all_columns}).length,
-          .mixture_nats = message_length(background, costs, {Objective::kMixture, all_columns}).length.total(),
-          .one_class_nats = message_length(background, one_class, {Objective::kPartition, all_columns}).length.total(),
-          .paper_nats = paper.classes + paper.data};
-}
-
-PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, size_t classes, bool all_columns) {
-  return score_partition(rows.background(), rows.count(labels, classes), all_columns);
-}
-
-void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes,
-                      const SearchOptions& options) {
-  const std::optional<Length> length = length_with_dependencies(rows, labels, classes, options);
-  if (!length || length->total() >= score.length.total()) return;
-  score.mixture_nats += length->total() - score.length.total();
-  score.length = *length;
-  const std::optional<Length> one_class = length_with_dependencies(rows, std::vector<Label>(labels.size()), 1, options);
-  if (one_class) score.one_class_nats = std::min(score.one_class_nats, one_class->total());
+PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, const Statistics& counted,
+                            const SearchOptions& options) {
+  const Background& background = rows.background();
+  const Message message{Objective::kPartition, options.message.all_columns};
+  const Classification found = fit_labels(rows, labels, counted, choices_of(options), message);
+  const Length length = message_length(background, found.structure, found.statistics, message).length;
+  const size_t classes = counted.occupied().size();
+  const Structure paper = paper_structure(background.schema);
+  const Length by_paper = message_length(background, paper, counted, {Objective::kPartition, true}).length;
+  // One class needs richer components only if it has columns that could depend on each other.
+  const bool is_plain = !found.structure.has_joint() && rows.schema().real().empty();
+  const double one_class =
+      classes == 1 ? length.total()
+      : is_plain
+          ? message_length(background, paper, background.total, message).length.total()
+          : fit_labels(rows, std::vector<Label>(labels.size()), background.total, choices_of(options), message).nats;
+  return {.classes = classes,
+          .length = length,
+          .mixture_nats = length.total() + log_gamma(static_cast<double>(classes) + 1),
+          .one_class_nats = one_class,
+          .paper_nats = by_paper.classes + by_paper.data};
 }
 
 }  // namespace sortal

@@ -17,14 +17,9 @@ struct PartitionScore {
   double paper_nats = 0;  // Classes plus data, with every column by class.
 };
 
-// The statistics are of whole memberships. Empty classes are passed over.
-PartitionScore score_partition(const Background& background, const Statistics& statistics, bool all_columns);
-
-// One label for each of this process's rows. Every process must pass the same `classes`.
-PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, size_t classes, bool all_columns);
-
-// Shortens the score of these labels by the dependencies that the options allow, where stating them pays.
-void use_dependencies(PartitionScore& score, const Shards& rows, std::span<const Label> labels, size_t classes,
-                      const SearchOptions& options);
+// One label for each of this process's rows, and their sums of the table's features. Empty classes are passed over.
+// The length is under the components that suit these labels, of those that the options allow.
+PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, const Statistics& counted,
+                            const SearchOptions& options);
 
 }  // namespace sortal

@@ -11,6 +11,8 @@
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
+#include "search/em.h"
+#include "search/revision.h"
 
 namespace sortal {
 namespace {
@@ -63,11 +65,9 @@ class Tutor {
                  options.search.message.all_columns} {
     labels_.reserve(labelled_.rows().size());
     for (const uint32_t row : labelled_.rows()) labels_.push_back(codes[row]);
-    known_ = count(labelled_.table(), labels_, classes);
     Collective alone;
-    const Background background =
-        unlabelled_.rows().empty() ? rows.background() : settle_background(labelled_.table(), alone, rows.workers());
-    roles_ = message_length(background, Costs(rows.schema(), known_), message_).roles;
+    const Shards own = unlabelled_.rows().empty() ? rows : Shards(labelled_.table(), alone, rows.workers());
+    known_ = fit_labels(own, labels_, own.count(labels_, classes), choices_of(options.search), message_);
   }
 
   Message message() const { return message_; }
@@ -75,60 +75,36 @@ class Tutor {
   // The classes, with a label for every row.
   SearchResult learn(const SearchHooks& hooks) {
     SearchResult result;
-    Mixture best = unlabelled_.rows().empty() ? scored(known_, 0) : share_out_unlabelled(hooks, result);
-    result.labels.resize(rows_.rows());
-    for (size_t i = 0; i < labels_.size(); ++i) result.labels[labelled_.rows()[i]] = labels_[i];
-    const std::vector<Label> others = classify(unlabelled_.table(), best.classes, best.scored.roles);
-    for (size_t i = 0; i < others.size(); ++i) result.labels[unlabelled_.rows()[i]] = others[i];
-    result.statistics = std::move(best.classes);
-    result.roles = std::move(best.scored.roles);
-    result.dependencies = {};
-    result.length = best.scored.length;
+    Classification best = unlabelled_.rows().empty() ? known_ : share_out_unlabelled(hooks, result);
+    result.labels = all_labels(classify(unlabelled_.table(), best.structure, best.statistics));
+    Scored scored = message_length(rows_.background(), best.structure, best.statistics, message_, best.entropy);
+    result.statistics = std::move(best.statistics);
+    result.structure = best.structure.with_roles(std::move(scored.roles));
+    result.length = scored.length;
     return result;
   }
 
-  LeaveOneOut check() const { return leave_one_out(labelled_.table(), labels_, known_, roles_, rows_.workers().count); }
+  LeaveOneOut check() const {
+    return leave_one_out(labelled_.table(), labels_, known_.structure, known_.statistics, rows_.background().rounding,
+                         rows_.workers().count);
+  }
 
  private:
-  struct Mixture {
-    Statistics classes;
-    Scored scored;
-    double nats() const { return scored.length.total(); }
-  };
-
-  Statistics count(const Table& table, std::span<const Label> labels, size_t classes) const {
-    return count_rows(table, labels, classes, rows_.background().rounding, rows_.workers());
-  }
-
-  std::vector<Label> classify(const Table& table, const Statistics& classes, const Roles& roles) const {
-    return classify(table, {rows_.schema(), classes, roles, Estimate::kPredictive});
-  }
-
-  std::vector<Label> classify(const Table& table, const ClassTables& tables) const {
-    std::vector<Label> labels(table.rows());
-    if (labels.empty()) return labels;
-    best_classes(table, tables, labels, rows_.workers());
+  std::vector<Label> all_labels(std::span<const Label> others) const {
+    std::vector<Label> labels(rows_.rows());
+    for (size_t i = 0; i < labels_.size(); ++i) labels[labelled_.rows()[i]] = labels_[i];
+    for (size_t i = 0; i < others.size(); ++i) labels[unlabelled_.rows()[i]] = others[i];
     return labels;
   }
 
-  Mixture scored(Statistics classes, double entropy) const {
-    Scored length = message_length(rows_.background(), Costs(rows_.schema(), classes), message_, entropy);
-    return {std::move(classes), std::move(length)};
+  std::vector<Label> classify(const Table& table, const Structure& structure, const Statistics& classes) const {
+    std::vector<Label> labels(table.rows());
+    if (!labels.empty()) best_classes(table, structure.tables(classes, Estimate::kPredictive), labels, rows_.workers());
+    return labels;
   }
 
-  // The unlabelled rows' statistics plus the labelled rows'. New classes follow by mass, if they have half a row.
-  Mixture with_known(Statistics classes, double entropy) const {
-    std::vector<Label> kept(known_.classes());
-    std::iota(kept.begin(), kept.end(), 0);
-    for (const Label k : kept) classes.add(k, known_.of(k));
-    for (const Label k : classes.by_mass()) {
-      if (k >= known_.classes() && classes.mass(k) >= 0.5) kept.push_back(k);
-    }
-    return scored(classes.select(kept), entropy);
-  }
-
-  double labelled_errors(const Mixture& mixture) const {
-    const std::vector<Label> chosen = classify(labelled_.table(), mixture.classes, mixture.scored.roles);
+  double labelled_errors(const Classification& mixture) const {
+    const std::vector<Label> chosen = classify(labelled_.table(), mixture.structure, mixture.statistics);
     double errors = 0;
     for (size_t row = 0; row < chosen.size(); ++row) {
       if (chosen[row] != labels_[row]) errors += labelled_.table().blocks()[0].weight(row);
@@ -137,50 +113,64 @@ class Tutor {
   }
 
   // EM on the unlabelled rows. Where a class has parts, EM would drift from the user's classes towards the table's own,
-  // so it stops before the labelled rows are classified clearly worse than at the start.
-  Mixture settle(std::span<const Label> start, size_t classes) const {
+  // so it stops before the labelled rows are classified clearly worse than at the start. New classes follow by mass.
+  Classification spread_labels(std::span<const Label> start, size_t classes) const {
     constexpr int kMostSteps = 200;
-    Mixture mixture = with_known(count(unlabelled_.table(), start, classes), 0);
+    const std::vector<Label> labels = all_labels(start);
+    Classification mixture =
+        fit_labels(rows_, labels, rows_.count(labels, classes), choices_of(options_.search), message_);
+    Meter unused;
+    Problem problem(rows_.local(), rows_.background(), mixture.structure, message_, unused);
+    problem.lasting_classes = known_.classes();
+    problem.e_pass = [&](const ClassTables& tables, const Summing& summing) {
+      Expectation step = expect_rows(unlabelled_.table(), tables, summing, {}, rows_.workers());
+      const Statistics given = count_rows(labelled_.table(), labels_, tables.classes, summing, rows_.workers());
+      for (size_t k = 0; k < tables.classes; ++k) step.statistics.add(k, given.of(k));
+      return step;
+    };
     const double errors = labelled_errors(mixture);
-    const double tolerance = 0.01 + 2e-6 * rows_.background().total.mass(0);
-    for (int step = 0; step < kMostSteps; ++step) {
-      const ClassTables tables(rows_.schema(), mixture.classes, mixture.scored.roles, Estimate::kVariational);
-      Expectation shares = expect_rows(unlabelled_.table(), tables, rows_.background().rounding, {}, rows_.workers());
-      Mixture next = with_known(std::move(shares.statistics), shares.entropy);
-      const double gain = mixture.nats() - next.nats();
-      if (gain <= 0 || labelled_errors(next) > errors + std::sqrt(errors + 1)) break;
-      mixture = std::move(next);
-      if (gain < tolerance) break;
+    run_em(problem, mixture,
+           {.tolerance = 0.01 + 2e-6 * rows_.background().total.mass(0),
+            .most_steps = kMostSteps,
+            .allows = [&](const Classification& next) {
+              return labelled_errors(next) <= errors + std::sqrt(errors + 1);
+            }});
+    std::vector<Label> order(known_.classes());
+    std::iota(order.begin(), order.end(), 0);
+    for (const Label k : mixture.statistics.by_mass()) {
+      if (k >= known_.classes() && mixture.statistics.mass(k) > 0) order.push_back(k);
     }
+    keep_classes(mixture, order);
     return mixture;
   }
 
-  Mixture share_out_unlabelled(const SearchHooks& hooks, SearchResult& untutored) {
+  Classification share_out_unlabelled(const SearchHooks& hooks, SearchResult& untutored) {
     SearchOptions free = options_.search;
     free.message = message_;
     free.classes = 0;
     free.max_classes = kMaxClasses;
-    // Correlated columns, taken as independent, would keep the search busy with classes that only stand in for that.
-    untutored = search_with_dependencies(rows_, free, hooks);
+    free.join = false;
+    untutored = search(rows_, free, hooks);
     // A few labels cannot show which columns matter, but the whole table can.
-    for (size_t column = 0; column < roles_.size(); ++column) {
-      if (roles_[column] == kBackground) roles_[column] = untutored.roles[column];
+    Structure& structure = known_.structure;
+    for (size_t column = 0; column < structure.roles.size(); ++column) {
+      if (structure.roles[column] == kBackground && untutored.structure.roles[column] != kBackground)
+        structure.roles[column] = structure.choices(column)[0];
     }
-    std::vector<Label> start = classify(unlabelled_.table(), known_, roles_);
-    Mixture known_only = settle(start, known_.classes());
+    std::vector<Label> start = classify(unlabelled_.table(), structure, known_.statistics);
+    Classification known_only = spread_labels(start, known_.classes());
     const size_t classes = options_.new_classes ? start_new_classes(untutored, start) : known_.classes();
     if (classes == known_.classes()) return known_only;
-    Mixture extended = settle(start, classes);
-    return extended.nats() < known_only.nats() ? extended : known_only;
+    Classification extended = spread_labels(start, classes);
+    return shorter(extended, known_only) ? extended : known_only;
   }
 
   // Moves the unlabelled rows of unclaimed classes to new ones, and returns the number of classes in all.
   size_t start_new_classes(const SearchResult& untutored, std::span<Label> start) const {
     const size_t found = untutored.statistics.classes();
-    const ClassTables tables =
-        dependent_tables(rows_.schema(), untutored.statistics, untutored.roles, untutored.dependencies);
-    const std::vector<Label> others = classify(unlabelled_.table(), tables);
-    const ClassOverlap claims(labelled_.table(), classify(labelled_.table(), tables), found, labels_, known_.classes());
+    const std::vector<Label> others = classify(unlabelled_.table(), untutored.structure, untutored.statistics);
+    const ClassOverlap claims(labelled_.table(), classify(labelled_.table(), untutored.structure, untutored.statistics),
+                              found, labels_, known_.classes());
     std::vector<double> masses(found);
     for (size_t row = 0; row < others.size(); ++row) masses[others[row]] += unlabelled_.table().blocks()[0].weight(row);
     std::vector<Label> new_class(found);
@@ -200,8 +190,7 @@ class Tutor {
   RowSubset unlabelled_;
   Message message_;
   std::vector<Label> labels_;  // Of the labelled rows.
-  Statistics known_;           // Of those labels.
-  Roles roles_;                // For classifying by those statistics alone.
+  Classification known_;       // Of those labels.
 };
 
 void name_new_classes(std::vector<std::string>& names, size_t classes) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/analysis/class_overlap.h"
-#include "kernels/roles.h"
+#include "kernels/mixture.h"
 
 namespace sortal {
 
@@ -18,9 +18,10 @@ struct LeaveOneOut {
   double accuracy() const { return correct / mass; }
 };
 
-// Each row is taken out of its class's statistics and then scored in every class; the roles stay as they are. Of a
+// Each row is taken out of its class's statistics and then scored in every class; the structure stays as it is.
+// In a large class, what that does to a numeric column is taken at its mean. Of a
 // row with a weight above 1, one copy is taken out. `classes` are the statistics of the labels.
-LeaveOneOut leave_one_out(const Table& table, std::span<const Label> labels, const Statistics& classes,
-                          const Roles& roles, int threads = 1);
+LeaveOneOut leave_one_out(const Table& table, std::span<const Label> labels, const Structure& structure,
+                          const Statistics& classes, const Rounding& rounding, int threads = 1);
 
 }  // namespace sortal

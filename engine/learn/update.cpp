@@ -37,11 +37,12 @@ size_t rows_up_to(const Table& table, double mass) {
 // The table as the saved model sees it.
 struct SavedView {
   std::vector<Label> labels;
+  std::vector<Label> parts;
   std::optional<size_t> earlier_rows;
 };
 
 SavedView view_through(const Model& saved, const Dataset& data, int threads) {
-  const ColumnSet& set = saved.shaping;
+  const ColumnSet& set = saved.mixtures()[0];
   const Table& table = data.table;
   const size_t earlier = rows_up_to(table, saved.mass());
   const ModelCoding coding(saved, data);
@@ -49,13 +50,16 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   const double grid = Rounding::grid(saved.mass());
   const Rounding rounding{grid, std::vector<double>(set.schema().real().size(), grid)};
 
-  SavedView view{std::vector<Label>(table.rows()), {}};
+  SavedView view{std::vector<Label>(table.rows()), std::vector<Label>(table.rows()), {}};
   std::vector<Statistics> sums(threads, Statistics(1, set.schema().slots()));
   parallel_for(table.blocks().size(), threads, [&](size_t number, int worker) {
     const size_t first = table.first_row(number);
     Table block(set.background.schema);
     block.append(coding.convert(table.blocks()[number]));
-    best_classes(block, tables, std::span(view.labels).subspan(first, block.rows()));
+    label_rows(block, tables,
+               {.labels = std::span(view.labels).subspan(first, block.rows()),
+                .class_of = saved.part_classes,
+                .parts = std::span(view.parts).subspan(first, block.rows())});
     if (first >= earlier) return;
     std::vector<Label> is_later(block.rows(), 1);
     std::fill_n(is_later.begin(), std::min(block.rows(), earlier - first), 0);
@@ -105,8 +109,7 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
   }
   if (model.class_names.back() == std::to_string(order.size())) model.class_names.clear();
 
-  model.shaping.reorder(order);
-  if (model.described) model.described->reorder(order);
+  model.reorder(order);
   result.labelled = result.labelled.select(order);
   for (Label& label : result.labels) label = places[label];
   for (NotableRows::Row& row : result.notable.rows) row.label = places[row.label];
@@ -126,7 +129,7 @@ UpdateResult update_model(const Model& saved, const Dataset& data, SearchOptions
   check_updatable(saved);
   const Stopwatch watch;
   const SavedView view = view_through(saved, data, options.threads);
-  options.start_labels = view.labels;
+  options.start_labels = saved.parts.empty() ? view.labels : view.parts;
   Collective alone;
   UpdateResult update{fit(data, std::move(options), alone, hooks), view.earlier_rows, {}, {}, {}};
 

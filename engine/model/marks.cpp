@@ -54,7 +54,7 @@ std::vector<Mark> class_marks(const Model& model, size_t k, size_t most, ColumnU
   std::vector<Mark> marks;
   for (const ColumnInfo& column : model.columns) {
     const ColumnSet* set = model.set_of(column);
-    if (column.use != use || set == nullptr || set->roles[column.number] == kBackground) continue;
+    if (column.use != use || set == nullptr || !set->by_class(column.number)) continue;
     const ColumnContrast contrast{*set, k};
     const Column& layout = set->schema().columns()[column.number];
     const CategoricalFeature& feature = set->schema().categorical()[layout.categories];

@@ -71,7 +71,7 @@ void measure_squeeze(ColumnSet& set, const Shards& rows, std::span<const Label> 
   if (shared) shares = list_memberships(far, set.tables(), kLeastShare, rows.workers());
   for (uint32_t row = 0; !shared && row < numbers.size(); ++row) shares.push_back({row, labels[numbers[row]], 1});
 
-  set.squeezed.classes = Statistics(set.statistics.classes(), set.roles.size());
+  set.squeezed.classes = Statistics(set.statistics.classes(), set.structure.roles.size());
   for (const RealFeature& feature : features) sum_taken(far.blocks()[0], shares, feature, rows.processes(), set);
   set.squeezed.total = set.squeezed.classes.pooled();
 }

@@ -1,40 +1,65 @@
 #include "engine/model/model.h"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
 
-ClassTables ColumnSet::tables(std::optional<size_t> hidden) const {
-  return dependent_tables(schema(), statistics, roles, dependencies, hidden);
-}
-
 void ColumnSet::reorder(std::span<const Label> order) {
   statistics = statistics.select(order);
   if (!squeezed.empty()) squeezed.classes = squeezed.classes.select(order);
-  const auto in_order = [&](auto& items) {
-    const auto before = items;
-    for (size_t k = 0; k < items.size(); ++k) items[k] = before[order[k]];
-  };
-  in_order(dependencies.gaussians);
-  in_order(dependencies.networks);
+}
+
+Statistics group_statistics(const Statistics& members, std::span<const Label> groups) {
+  Statistics sums(size_t{1} + *std::max_element(groups.begin(), groups.end()), members.slots());
+  for (size_t k = 0; k < groups.size(); ++k) sums.add(groups[k], members.of(k));
+  return sums;
+}
+
+void Model::set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_of) {
+  part_classes = std::move(class_of);
+  if (part_classes.empty()) {
+    shaping = std::move(mixtures[0]);
+    parts.clear();
+    return;
+  }
+  parts = std::move(mixtures);
+  Structure plain = parts[0].structure.plain();
+  Statistics sums(0, plain.slots());
+  SqueezedSums squeezed{parts[0].squeezed.total, Statistics(0, plain.roles.size())};
+  for (const ColumnSet& set : parts) {
+    sums.append(plain.widen(set.statistics).values());
+    squeezed.classes.append(set.squeezed.classes.values());
+    for (size_t column = 0; column < plain.roles.size(); ++column) {
+      if (plain.roles[column] == kBackground && set.by_class(column)) plain.roles[column] = plain.choices(column)[0];
+    }
+  }
+  if (!squeezed.empty()) squeezed.classes = group_statistics(squeezed.classes, part_classes);
+  shaping = {parts[0].background, group_statistics(sums, part_classes), std::move(plain), std::move(squeezed)};
+}
+
+void Model::reorder(std::span<const Label> order) {
+  shaping.reorder(order);
+  if (described) described->reorder(order);
+  std::vector<Label> places(order.size());
+  for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  for (Label& k : part_classes) k = places[k];
 }
 
 std::vector<double> ColumnSet::nats_saved() const {
-  const Costs costs(schema(), statistics);
-  std::vector<double> saved(roles.size());
+  const CodeLengths codes(background, structure, Costs(structure, statistics));
+  std::vector<double> saved(structure.roles.size());
   for (size_t column = 0; column < saved.size(); ++column) {
-    saved[column] = background.columns[column].nats - by_class_length(background, costs, column).nats;
+    saved[column] = background.columns[column].nats - codes.nats[codes.best_choice(structure, column)];
   }
   return saved;
 }
 
 void Model::require_one_classification() const {
-  double in_classes = 0;
-  for (size_t k = 0; k < classes(); ++k) in_classes += shaping.statistics.mass(k);
-  if (in_classes < 1.5 * mass()) return;
+  if (shaping.statistics.total_mass() < 1.5 * mass()) return;
   throw UsageError("this model is an average of several classifications, for predicting; use the fit's own model");
 }
 

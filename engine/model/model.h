@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "engine/table/column_info.h"
-#include "kernels/dependencies/dependencies.h"
 #include "kernels/length.h"
 
 namespace sortal {
@@ -27,31 +26,51 @@ struct SqueezedSums {
 struct ColumnSet {
   Background background;  // With the schema. Its rounding belongs to a table, and is not saved.
   Statistics statistics;
-  Roles roles;
-  Dependencies dependencies = {};
+  Structure structure;
   SqueezedSums squeezed = {};
 
   const Schema& schema() const { return *background.schema; }
   // The statistics of class k, or without one of the whole table.
   std::span<const double> sums(std::optional<size_t> k) const { return k ? statistics.of(*k) : background.total.of(0); }
-  // The tables of equation 10, with the dependencies. A `hidden` column counts as missing.
-  ClassTables tables(std::optional<size_t> hidden = {}) const;
+  bool by_class(size_t column) const { return structure.roles[column] != kBackground; }
+  // For a column that is coded by class.
+  const char* code_name(size_t column) const { return structure.code(structure.roles[column]).name; }
+  ClassTables tables() const { return structure.tables(statistics, Estimate::kPredictive); }
   // Puts the classes in this order.
   void reorder(std::span<const Label> order);
   // For each column: the nats by which its code by class is shorter than its background. They may be negative.
+  // A column that is sent with others counts as if it were alone.
   std::vector<double> nats_saved() const;
 };
+
+// For each group: the sums of its members. Groups are numbered from 0, with none left out.
+Statistics group_statistics(const Statistics& members, std::span<const Label> groups);
 
 struct Model {
   std::vector<ColumnInfo> columns;  // Every column of the training table, in order.
   Message message;
   std::string allowed_dependencies = "covariance";  // The fit's option, which an update keeps.
-  ColumnSet shaping;
+  bool paper_prior = false;
+  bool joins = true;         // The same for these two.
+  bool interrupted = false;  // Its search was.
+  ColumnSet shaping;         // The classes. If they are made of parts, it describes them, and the parts predict.
   std::optional<ColumnSet> described;    // Counted over the labels, with every column by class.
   std::vector<std::string> class_names;  // Labels, or numbers with gaps. Without them, classes are 1, 2, ...
   std::vector<std::string> missing;      // The texts that meant missing.
+  // Both are empty if `shaping` is the one mixture.
+  std::vector<ColumnSet> parts;
+  std::vector<Label> part_classes;
 
   size_t classes() const { return shaping.statistics.classes(); }
+  // The mixtures whose components are the parts: one, or several in an average. Parts are numbered through them.
+  std::span<const ColumnSet> mixtures() const { return parts.empty() ? std::span(&shaping, 1) : std::span(parts); }
+  size_t part_count() const { return parts.empty() ? classes() : part_classes.size(); }
+  bool is_joined() const { return part_count() > classes(); }
+  Label class_of(size_t part) const { return parts.empty() ? part : part_classes[part]; }
+  // Sets `shaping` to the classes of these parts. With one mixture and no `class_of`, each part is a class.
+  void set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_of);
+  // Puts the classes in this order.
+  void reorder(std::span<const Label> order);
   double mass() const { return shaping.background.total.mass(0); }
   // Whether the classes were learnt from labels.
   bool tutored() const { return !columns_used_as(columns, ColumnUse::kLabel).empty(); }

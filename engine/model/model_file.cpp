@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
+#include <set>
 
-#include "engine/model/dependencies_json.h"
 #include "engine/model/json_checksum.h"
 #include "engine/model/names.h"
+#include "engine/model/structure_json.h"
 #include "engine/system/files.h"
 #include "engine/system/version.h"
 #include "kernels/base/errors.h"
@@ -118,6 +120,14 @@ void visit_cell_form(Info& column, Visit visit) {
   visit("list_separator", column.list_separator);
 }
 
+template <class Own, class Visit>
+void visit_fixed_nats(const Column& layout, Own& background, Visit visit) {
+  visit(background.linear_nats);
+  if (layout.logarithm != Column::kNone) visit(background.logarithm_nats);
+  if (layout.countable) visit(background.factorial_nats);
+  if (layout.scale) visit(background.within_bins_nats);
+}
+
 auto writing_to(Json& json) {
   return [&json](const char* key, const auto& value) { json[key] = value; };
 }
@@ -130,15 +140,17 @@ Json column_json(const Model& model, const ColumnInfo& column) {
   });
   json["type"] = name_of(column.type);
   json["use"] = name_of(column.use);
-  const ColumnSet* set = model.set_of(column);
+  const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
   if (set == nullptr) return json;
   const Column& layout = set->schema().columns()[column.number];
   const ColumnBackground& background = set->background.columns[column.number];
-  const int8_t role = set->roles[column.number];
-  json["code"] = role == kBackground ? "background" : name_of(layout.codes[role].kind);
+
+  json["code"] = set->by_class(column.number) ? set->code_name(column.number) : "background";
   json["background_nats"] = background.nats;
   json["flat"] = background.flat;
-  json["code_nats"] = numbers_json(background.code_nats);
+  json["code_nats"] = Json::array();
+  visit_fixed_nats(layout, background, [&](double nats) { json["code_nats"].push_back(nats); });
+  if (!layout.ranks.empty()) json["ranks"] = layout.ranks;
   if (layout.scale) {
     visit_scale(*layout.scale, writing_to(json["scale"]));
     if (layout.scale->spike) json["scale"]["spike"] = *layout.scale->spike;
@@ -159,7 +171,17 @@ Json set_json(const ColumnSet& set) {
   json[kMassSlot.name] = feature_json(set.background.total, set.statistics, kMassSlot);
   json["flat_flag_nats"] = set.background.flat_flag_nats;
   json["flag_nats"] = numbers_json(set.background.flag_nats);
-  if (!set.dependencies.empty()) json["dependencies"] = dependencies_json(set);
+  json["structure"] = structure_json(set);
+  return json;
+}
+
+// A further mixture of an average, which has the first one's background.
+Json mixture_json(const ColumnSet& set) {
+  Json json = {{"sums", Json::array()},
+               {"squeezed", numbers_json(set.squeezed.classes.values())},
+               {"structure", structure_json(set)}};
+  for (size_t k = 0; k < set.statistics.classes(); ++k)
+    json["sums"].push_back(numbers_json(set.statistics.of(k).first(set.schema().slots())));
   return json;
 }
 
@@ -260,7 +282,12 @@ std::shared_ptr<const Schema> read_schema(const std::vector<const Json*>& column
     if (column->at("type") == name_of(ColumnType::kCategorical)) {
       const size_t values = column->at("values").size();
       require(values > 0 && values <= kMaxValues, "a column has no values, or too many");
-      schema->add_categorical(values);
+      const auto ranks = column->value("ranks", std::vector<uint32_t>());
+      std::vector<uint32_t> places(ranks.empty() ? 0 : values);
+      std::iota(places.begin(), places.end(), 0);
+      require(std::is_permutation(ranks.begin(), ranks.end(), places.begin(), places.end()),
+              "the order of a column's values is not valid");
+      schema->add_categorical(values, ranks);
     } else {
       schema->add_numeric(read_scale(column->at("scale")));
     }
@@ -268,29 +295,22 @@ std::shared_ptr<const Schema> read_schema(const std::vector<const Json*>& column
   return schema;
 }
 
-int8_t read_role(const Json& code, const Column& layout) {
-  for (size_t role = 0; role < layout.codes.size(); ++role) {
-    if (code == name_of(layout.codes[role].kind)) return static_cast<int8_t>(role);
-  }
-  require(code == "background", "a column has an unknown code");
-  return kBackground;
-}
-
 ColumnBackground read_background(const Json& json, const Column& layout) {
   ColumnBackground background;
   json.at("background_nats").get_to(background.nats);
   json.at("flat").get_to(background.flat);
-  background.code_nats.resize(json.at("code_nats").size());
-  read_numbers(json.at("code_nats"), background.code_nats);
+  size_t code = 0;
+  visit_fixed_nats(layout, background, [&](double& nats) {
+    read_numbers(Json::array({json.at("code_nats").at(code++)}), {&nats, 1});
+  });
   if (layout.scale) {
     visit_density(background.density, reading_from(json.at("density")));
     require(background.density.valid(), "the density of a numeric column is not valid");
-    require(background.code_nats.size() == layout.codes.size(), "a column has the wrong number of codes");
   }
   return background;
 }
 
-ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
+ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns, int format) {
   const size_t classes = json.at(kMassSlot.name).at("classes").size();
   require(classes > 0 && classes <= kMaxClasses, "it has no classes, or too many");
   ColumnSet set;
@@ -301,14 +321,41 @@ ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns) {
   json.at("flat_flag_nats").get_to(set.background.flat_flag_nats);
   set.background.flag_nats.resize(columns.size() + 1);
   read_numbers(json.at("flag_nats"), set.background.flag_nats);
+  std::vector<std::string> codes;
   for (size_t number = 0; number < columns.size(); ++number) {
     const Column& layout = set.schema().columns()[number];
-    set.roles.push_back(read_role(columns[number]->at("code"), layout));
+    codes.push_back(columns[number]->at("code"));
     set.background.columns.push_back(read_background(*columns[number], layout));
     read_column_sums(*columns[number], number, set);
   }
-  if (json.contains("dependencies")) set.dependencies = read_dependencies(json["dependencies"], set);
+  format == 1 ? read_format_1_structure(codes, json.value("dependencies", Json()), set)
+              : read_structure(json.at("structure"), set);
   return set;
+}
+
+ColumnSet read_mixture(const Json& json, const ColumnSet& first) {
+  const size_t parts = json.at("sums").size();
+  require(parts > 0 && parts <= kMaxClasses, "a mixture has no parts, or too many");
+  ColumnSet set{first.background, Statistics(parts, first.schema().slots()), {}, first.squeezed};
+  for (size_t k = 0; k < parts; ++k) read_numbers(json.at("sums").at(k), set.statistics.of(k));
+  if (!set.squeezed.empty()) set.squeezed.classes = Statistics(parts, first.schema().columns().size());
+  read_numbers(json.at("squeezed"), set.squeezed.classes.values());
+  read_structure(json.at("structure"), set);
+  return set;
+}
+
+void read_parts(const Json& json, ColumnSet first, Model& model) {
+  std::vector<ColumnSet> mixtures;
+  mixtures.push_back(std::move(first));
+  for (const Json& other : json.value("other_mixtures", Json::array()))
+    mixtures.push_back(read_mixture(other, mixtures[0]));
+  size_t parts = 0;
+  for (const ColumnSet& set : mixtures) parts += set.statistics.classes();
+  const auto class_of = json.value("class_of_part", std::vector<Label>());
+  const std::set<Label> classes(class_of.begin(), class_of.end());
+  require(class_of.empty() ? mixtures.size() == 1 : class_of.size() == parts && *classes.rbegin() == classes.size() - 1,
+          "its parts do not fit its classes");
+  model.set_parts(std::move(mixtures), class_of);
 }
 
 Model read_model(Json& json) {
@@ -322,9 +369,13 @@ Model read_model(Json& json) {
   model.allowed_dependencies = json.value("allowed_dependencies", model.allowed_dependencies);
   json.at("class_names").get_to(model.class_names);
   json.at("missing").get_to(model.missing);
-  model.shaping = read_set(json.at("shaping"), entries_used_as(columns, ColumnUse::kShapes));
+  const int format = json.at("format");
+  model.paper_prior = json.value("prior", "learned") == "paper";
+  model.joins = json.value("joins", true);
+  model.interrupted = json.value("interrupted", false);
+  read_parts(json, read_set(json.at("shaping"), entries_used_as(columns, ColumnUse::kShapes), format), model);
   if (json.contains("described")) {
-    model.described = read_set(json["described"], entries_used_as(columns, ColumnUse::kDescribed));
+    model.described = read_set(json["described"], entries_used_as(columns, ColumnUse::kDescribed), format);
     require(model.described->statistics.classes() == model.classes(), "its sets of columns have different classes");
   }
   entries_used_as(columns, ColumnUse::kLabel);
@@ -344,7 +395,12 @@ std::string model_to_json(const Model& model) {
   json["allowed_dependencies"] = model.allowed_dependencies;
   json["class_names"] = model.class_names;
   json["missing"] = model.missing;
-  json["shaping"] = set_json(model.shaping);
+  json["prior"] = model.paper_prior ? "paper" : "learned";
+  json["joins"] = model.joins;
+  if (model.interrupted) json["interrupted"] = true;
+  json["class_of_part"] = model.part_classes;
+  json["shaping"] = set_json(model.mixtures()[0]);
+  for (const ColumnSet& set : model.mixtures().subspan(1)) json["other_mixtures"].push_back(mixture_json(set));
   if (model.described) json["described"] = set_json(*model.described);
   json["checksum"] = nullptr;  // An ordered_json that grows copies its members, so the large one comes last.
   json["columns"] = Json::array();
@@ -367,8 +423,9 @@ Model model_from_json(std::string_view text, std::string_view source) {
         fmt::format("{} is not a Sortal model; give the model.json that a fit wrote, or its folder", source));
   }
   if (json["format"].is_number() && json["format"].get<double>() > kModelFormat) {
-    throw InputError(fmt::format("{} has format {}, from a newer Sortal; version {} reads format {}, so upgrade it",
-                                 source, json["format"].dump(), version(), kModelFormat));
+    throw InputError(
+        fmt::format("{} has format {}, from a newer Sortal; version {} reads formats up to {}, so upgrade it", source,
+                    json["format"].dump(), version(), kModelFormat));
   }
   try {
     return read_model(json);

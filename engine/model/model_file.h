@@ -9,7 +9,7 @@
 
 namespace sortal {
 
-inline constexpr int kModelFormat = 1;
+inline constexpr int kModelFormat = 2;
 
 std::string model_to_json(const Model& model);
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "engine/model/dependencies.h"
 #include "engine/output/summary_json.h"
 #include "engine/output/wording.h"
 
@@ -14,14 +16,15 @@ namespace {
 
 std::vector<std::string> joint_names(const Model& model) {
   std::vector<std::string> names;
-  for (const uint32_t feature : model.shaping.dependencies.joint)
-    names.push_back(shaping_column(model, model.shaping.schema().real()[feature].column).name);
+  const Component* gaussian = Dependencies(model.mixtures()[0]).gaussian;
+  for (size_t i = 0; gaussian != nullptr && i < gaussian->codes().size(); ++i)
+    names.push_back(shaping_column(model, gaussian->codes()[i].column).name);
   return names;
 }
 
 size_t constraints_in(const Model& model) {
   size_t count = 0;
-  for (const Network& network : model.shaping.dependencies.networks) count += network.constraints.size();
+  for (const Network* network : Dependencies(model.mixtures()[0]).networks) count += network->constraints.size();
   return count;
 }
 
@@ -34,21 +37,22 @@ const ColumnInfo& shaping_column(const Model& model, size_t number) {
 }
 
 std::vector<ModelledLink> modelled_links(const Model& model) {
-  const std::vector<Network>& networks = model.shaping.dependencies.networks;
+  const std::vector<const Network*> networks = Dependencies(model.mixtures()[0]).networks;
   if (networks.empty()) return {};
   std::vector<const ColumnInfo*> by_feature(model.shaping.schema().categorical().size());
   for (const ColumnInfo* column : columns_used_as(model.columns, ColumnUse::kShapes))
     by_feature[model.shaping.schema().columns()[column->number].categories] = column;
-  std::map<std::pair<uint32_t, uint32_t>, std::vector<Label>> classes;
+  std::map<std::pair<uint32_t, uint32_t>, std::set<Label>> classes;
   for (size_t k = 0; k < networks.size(); ++k) {
-    for (const Network::Node& node : networks[k].nodes) {
+    for (const Network::Node& node : networks[k]->nodes) {
       for (const uint32_t parent : node.parents)
-        classes[std::minmax(node.feature, networks[k].nodes[parent].feature)].push_back(k);
+        classes[std::minmax(node.feature, networks[k]->nodes[parent].feature)].insert(model.class_of(k));
     }
   }
   std::vector<ModelledLink> links;
   links.reserve(classes.size());
-  for (auto& [pair, own] : classes) links.push_back({by_feature[pair.first], by_feature[pair.second], std::move(own)});
+  for (auto& [pair, own] : classes)
+    links.push_back({by_feature[pair.first], by_feature[pair.second], {own.begin(), own.end()}});
   std::stable_sort(links.begin(), links.end(),
                    [](const ModelledLink& a, const ModelledLink& b) { return a.classes.size() > b.classes.size(); });
   return links;
@@ -61,9 +65,9 @@ std::vector<std::string> dependency_sentences(const Model& model) {
     std::string list;
     for (size_t i = 0; i < std::min(names.size(), kNamesShown); ++i) list += (i == 0 ? "" : ", ") + printable(names[i]);
     if (names.size() > kNamesShown) list += fmt::format(" and {} more", names.size() - kNamesShown);
-    const char* whose = model.classes() == 1                           ? ""
-                        : model.shaping.dependencies.shared_covariance ? ", the same way in all classes"
-                                                                       : ", each class in its own way";
+    const char* whose = model.part_count() == 1                               ? ""
+                        : Dependencies(model.mixtures()[0]).shared_covariance ? ", the same way in all classes"
+                                                                              : ", each class in its own way";
     sentences.push_back(fmt::format("Correlated{}: {}.", whose, list));
   }
   if (const std::vector<ModelledLink> links = modelled_links(model); !links.empty()) {
@@ -97,9 +101,9 @@ nlohmann::ordered_json dependencies_summary(const FitResult& result) {
   const Model& model = result.model;
   const std::vector<std::string> joint = joint_names(model);
   Json json = {{"correlated", joint},
-               {"covariance", joint.empty()                                  ? "none"
-                              : model.shaping.dependencies.shared_covariance ? "shared"
-                                                                             : "by class"},
+               {"covariance", joint.empty()                                         ? "none"
+                              : Dependencies(model.mixtures()[0]).shared_covariance ? "shared"
+                                                                                    : "by class"},
                {"constraints", constraints_in(model)},
                {"links", Json::array()},
                {"remaining", Json::array()}};

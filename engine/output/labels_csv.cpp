@@ -5,12 +5,14 @@
 namespace sortal {
 
 std::string labels_header(const Dataset& data) {
-  return row_header(data.id_column() == nullptr ? "" : data.id_column()->name, {"class", "probability"});
+  return row_header(data.id_column() == nullptr ? "" : data.id_column()->name, {"class", "probability", "part"});
 }
 
 void write_label_lines(const Dataset& data, const FitResult& result,
                        const std::function<void(std::string_view)>& write) {
   const std::vector<std::string> classes = class_cells(result.model);
+  std::vector<std::string> parts(result.model.part_count());
+  for (size_t part = 0; part < parts.size(); ++part) parts[part] = std::to_string(part + 1);
   const bool has_ids = !data.ids.empty();
   const auto format = [&](size_t begin, size_t end, CsvLines& lines) {
     for (size_t row = begin; row < end; ++row) {
@@ -18,10 +20,11 @@ void write_label_lines(const Dataset& data, const FitResult& result,
       if (has_ids) lines.text(data.ids[row]);
       lines.raw(classes[result.labels[row]]);
       lines.decimal(result.probability[row]);
+      lines.raw(parts[(result.parts.empty() ? result.labels : result.parts)[row]]);
       lines.end_line();
     }
   };
-  write_lines(result.labels.size(), 3, result.options.threads, format, write);
+  write_lines(result.labels.size(), 4, result.options.threads, format, write);
 }
 
 }  // namespace sortal

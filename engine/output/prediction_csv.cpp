@@ -46,10 +46,10 @@ void start_line(CsvLines& lines, const Batch& batch, size_t row) {
   if (batch.ids.size() > 0) lines.text(batch.ids[row]);
 }
 
-void add_memberships(CsvLines& lines, const RowBelief& belief) {
-  auto member = belief.members.begin();
-  for (size_t k = 0; k < belief.log_shares.size(); ++k) {
-    lines.decimal(member != belief.members.end() && member->label == k ? (member++)->share : 0);
+void add_memberships(CsvLines& lines, const RowBelief& belief, size_t classes) {
+  auto member = belief.classes.begin();
+  for (size_t k = 0; k < classes; ++k) {
+    lines.decimal(member != belief.classes.end() && member->label == k ? (member++)->share : 0);
   }
 }
 
@@ -67,7 +67,7 @@ void add_surprises(CsvLines& lines, const std::vector<Surprise>& surprises, size
 BatchSummary write_predictions(const Predictor& predictor, const InputFiles& source, const PredictionColumns& extras,
                                OutputFile& file) {
   const Model& model = predictor.model();
-  const size_t surprises = std::min(extras.surprises, model.shaping.roles.size());
+  const size_t surprises = std::min(extras.surprises, model.shaping.structure.roles.size());
   std::vector<std::string> names = {"class", "probability", "log_likelihood", "new_class_probability"};
   for (size_t k = 0; extras.memberships && k < model.classes(); ++k) names.push_back("p_" + model.class_name(k));
   for (size_t place = 1; place <= surprises; ++place) {
@@ -92,7 +92,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
     }
     predictor.scorer().visit_beliefs(batch.table, [&](const RowBelief& belief) {
       add_prediction(belief.row);
-      if (extras.memberships) add_memberships(lines, belief);
+      if (extras.memberships) add_memberships(lines, belief, model.classes());
       if (surprises > 0)
         add_surprises(lines, find_surprises(predictor, batch.table.blocks()[0], belief, surprises), surprises);
       lines.end_line();

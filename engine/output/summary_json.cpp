@@ -36,6 +36,9 @@ Json classes_json(const FitResult& result) {
     item["mass"] = model.shaping.statistics.mass(k);
     item["share"] = model.shaping.statistics.mass(k) / model.mass();
     item["rows"] = result.labelled.mass(k);
+    for (size_t part = 0; part < model.part_count(); ++part) {
+      if (model.class_of(part) == k) item["parts"].push_back(part + 1);
+    }
     item["marks"] = marks_json(model, k, ColumnUse::kShapes);
     if (model.described) item["described"] = marks_json(model, k, ColumnUse::kDescribed);
   }
@@ -43,7 +46,7 @@ Json classes_json(const FitResult& result) {
 }
 
 Json columns_json(const Model& model) {
-  const std::vector<double> shaping_saved = model.shaping.nats_saved();
+  const std::vector<double> shaping_saved = model.mixtures()[0].nats_saved();
   const std::vector<double> described_saved = model.described ? model.described->nats_saved() : std::vector<double>();
   Json list = Json::array();
   for (const ColumnInfo& column : model.columns) {
@@ -54,15 +57,15 @@ Json columns_json(const Model& model) {
     item["bits_saved"] = 0.0;
     item["missing"] = column.missing;
     if (!column.reason.empty()) item["reason"] = column.reason;
-    const ColumnSet* set = model.set_of(column);
+    const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
     if (set == nullptr) continue;
-    const int8_t role = set->roles[column.number];
+    const bool by_class = set->by_class(column.number);
     const bool shapes = column.use == ColumnUse::kShapes;
-    if (shapes) item["role"] = role == kBackground ? "background" : "by class";
+    if (shapes) item["role"] = by_class ? "by class" : "background";
     if (column.type == ColumnType::kCategorical) item["values"] = column.values.size();
-    if (role == kBackground) continue;
+    if (!by_class) continue;
     item["bits_saved"] = to_bits((shapes ? shaping_saved : described_saved)[column.number]);
-    item["code"] = name_of(set->schema().columns()[column.number].codes[role].kind);
+    item["code"] = set->code_name(column.number);
   }
   return list;
 }
@@ -73,6 +76,8 @@ Json options_json(const SearchOptions& options) {
   json["all_columns"] = options.message.all_columns;
   json["effort"] = name_of(options.effort);
   json["dependencies"] = dependencies_name(options);
+  json["prior"] = options.paper_prior ? "paper" : "learned";
+  json["join"] = options.join;
   json["average"] = options.average;
   json["strategy"] = options.strategy;
   json["classes"] = options.classes == 0 ? Json() : Json(options.classes);
@@ -105,7 +110,8 @@ Json score_json(const PartitionScore& score) {
 Json summary_json(const Dataset& data, const FitResult& result) {
   Json json;
   json["k"] = nullptr;
-  json["k_labelled"] = result.score.classes;
+  json["k_labelled"] = result.labelled.occupied().size();
+  json["parts"] = result.model.part_count();
   json.update(score_json(result.score));
   json["k"] = result.model.classes();
   json["mixture_bits"] = to_bits(result.mixture_nats);

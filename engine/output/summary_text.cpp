@@ -106,9 +106,9 @@ std::string classes_section(const FitResult& result) {
 }
 
 std::string roles_section(const Model& model) {
-  const std::vector<double> saved = model.shaping.nats_saved();
+  const std::vector<double> saved = model.mixtures()[0].nats_saved();
   std::vector<const ColumnInfo*> columns = columns_used_as(model.columns, ColumnUse::kShapes);
-  std::erase_if(columns, [&](const ColumnInfo* column) { return model.shaping.roles[column->number] == kBackground; });
+  std::erase_if(columns, [&](const ColumnInfo* column) { return !model.shaping.by_class(column->number); });
   std::stable_sort(columns.begin(), columns.end(),
                    [&](auto* a, auto* b) { return saved[a->number] > saved[b->number]; });
   std::vector<std::string> items;
@@ -194,9 +194,8 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   const Model& model = result.model;
   std::string text = fmt::format("{} in {} and {}", counted(model.classes(), "class", "classes"),
                                  counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
-  if (result.score.classes < model.classes()) {
-    text += fmt::format("; only {} {} the most probable for some row", grouped(result.score.classes),
-                        result.score.classes == 1 ? "is" : "are");
+  if (const size_t labelled = result.labelled.occupied().size(); labelled < model.classes()) {
+    text += fmt::format("; only {} {} the most probable for some row", grouped(labelled), labelled == 1 ? "is" : "are");
   }
   text += "\n" + types_section(data) + "\n";
   if (model.classes() > 1) {

@@ -2,25 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace sortal {
 
-CategoricalDistribution::CategoricalDistribution(const ColumnSet& set, size_t column, uint32_t feature)
-    : feature_(set.schema().categorical()[feature]),
-      class_stride_(set.roles[column] == kBackground ? 0 : feature_.values + 1) {
-  const Statistics& statistics = class_stride_ == 0 ? set.background.total : set.statistics;
-  const bool flat = class_stride_ == 0 && set.background.columns[column].flat;
-  cumulative_.reserve(statistics.classes() * (feature_.values + 1));
-  for (size_t k = 0; k < statistics.classes(); ++k) {
-    const size_t first = cumulative_.size();
-    cumulative_.push_back(0);
-    for (const double count : statistics.of(k).subspan(feature_.slot, feature_.values)) {
-      cumulative_.push_back(cumulative_.back() + (flat ? 0 : count) + 0.5);
-    }
-    const double all = cumulative_.back();
-    for (size_t i = first; i < cumulative_.size(); ++i) cumulative_[i] /= all;
-    modes_.push_back(mode_of(k));
-  }
+CategoricalDistribution::CategoricalDistribution(std::span<const PartSource> parts, size_t column)
+    : feature_(parts[0].set->schema().categorical()[parts[0].set->schema().columns()[column].categories]),
+      ranks_(&parts[0].set->schema().columns()[column].ranks),
+      class_stride_(in_background(parts, column) ? 0 : feature_.values + 1) {
+  modes_.resize(class_stride_ == 0 ? 1 : parts.size());
+  cumulative_.resize(modes_.size() * (feature_.values + 1));
+  const Background& background = parts[0].set->background;
+  Marginal overall;
+  for (const double count : background.total.of(0).subspan(feature_.slot, feature_.values))
+    overall.probabilities.push_back((background.columns[column].flat ? 0 : count) + 0.5);
+  for (size_t k = 0; k < modes_.size(); ++k)
+    CategoricalDistribution::set_part(
+        k, parts[k].set->by_class(column) ? parts[k].marginal(parts[k].set->structure.roles[column]) : overall);
 }
 
 CategoricalDistribution::Mode CategoricalDistribution::mode_of(size_t k) const {
@@ -33,7 +31,8 @@ CategoricalDistribution::Mode CategoricalDistribution::mode_of(size_t k) const {
   return {best, probability(k, best) - next};
 }
 
-void CategoricalDistribution::set_class(size_t k, std::span<const double> odds) {
+void CategoricalDistribution::set_part(size_t k, Marginal marginal) {
+  const std::vector<double>& odds = marginal.probabilities;
   // Probabilities are differences of these sums, so none may be lost in rounding.
   constexpr double kLeastOdds = 1e-14;
   const std::span<double> sums = std::span(cumulative_).subspan(k * class_stride_, odds.size() + 1);
@@ -67,6 +66,11 @@ Answer CategoricalDistribution::answer(Memberships members) const {
 }
 
 double CategoricalDistribution::best_guess(Memberships members) const {
+  if (!ranks_->empty()) {
+    const std::vector<double> probabilities = answer(members).probabilities;
+    const double mean = std::inner_product(probabilities.begin(), probabilities.end(), ranks_->begin(), 0.0);
+    return static_cast<double>(std::find(ranks_->begin(), ranks_->end(), std::lround(mean)) - ranks_->begin());
+  }
   if (class_stride_ == 0) return static_cast<double>(modes_[0].code);
   // A class's mode stands if all the other classes together cannot make up its lead.
   for (const auto& [k, share] : members) {

@@ -1,4 +1,4 @@
-// The paper's equation 10, for a categorical column or for the bins or the spike of a numeric one.
+// A categorical column in each part.
 #pragma once
 
 #include "engine/predict/column_distribution.h"
@@ -7,16 +7,15 @@ namespace sortal {
 
 class CategoricalDistribution final : public ColumnDistribution {
  public:
-  CategoricalDistribution(const ColumnSet& set, size_t column, uint32_t feature);
+  CategoricalDistribution(std::span<const PartSource> parts, size_t column);
 
   uint32_t code(const Block& block, size_t row) const { return block.code(feature_, row); }
   double probability(size_t k, size_t code) const { return below(k, code + 1) - below(k, code); }
   // The probability of all the codes below this one.
   double below(size_t k, size_t code) const { return cumulative_[k * class_stride_ + code]; }
 
-  // Gives class k these probabilities, which need not sum to 1. The column must be coded by class.
-  void set_class(size_t k, std::span<const double> odds);
-
+  std::unique_ptr<ColumnDistribution> copy() const override { return std::make_unique<CategoricalDistribution>(*this); }
+  void set_part(size_t k, Marginal marginal) override;
   double value(const Block& block, size_t row) const override;
   double surprise(const Block& block, size_t row, std::span<const double> log_shares,
                   Memberships members) const override;
@@ -33,6 +32,7 @@ class CategoricalDistribution final : public ColumnDistribution {
   Mode mode_of(size_t k) const;
 
   CategoricalFeature feature_;
+  const std::vector<uint32_t>* ranks_;
   size_t class_stride_;  // 0 in the background, where all classes share one distribution.
   std::vector<double> cumulative_;
   std::vector<Mode> modes_;  // For each class, or one for all.

@@ -15,10 +15,18 @@ size_t Answer::most_probable() const {
   return std::max_element(probabilities.begin(), probabilities.end()) - probabilities.begin();
 }
 
-std::unique_ptr<const ColumnDistribution> ColumnDistribution::of(const ColumnSet& set, size_t column) {
-  const Column& layout = set.schema().columns()[column];
-  if (layout.scale) return std::make_unique<NumericDistribution>(set, column);
-  return std::make_unique<CategoricalDistribution>(set, column, layout.categories);
+Marginal PartSource::marginal(int32_t code) const {
+  const auto [component, own] = set->structure.place(code);
+  return set->structure.components()[component]->marginal(own, set->structure.sums(component, set->statistics.of(k)));
+}
+
+bool in_background(std::span<const PartSource> parts, size_t column) {
+  return std::none_of(parts.begin(), parts.end(), [&](const PartSource& part) { return part.set->by_class(column); });
+}
+
+std::unique_ptr<ColumnDistribution> ColumnDistribution::of(std::span<const PartSource> parts, size_t column) {
+  if (parts[0].set->schema().columns()[column].scale) return std::make_unique<NumericDistribution>(parts, column);
+  return std::make_unique<CategoricalDistribution>(parts, column);
 }
 
 }  // namespace sortal

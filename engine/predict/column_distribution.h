@@ -1,4 +1,4 @@
-// The distribution of one column in each class. A value is a number, or the code of a category.
+// The distribution of one column in each part of a model. A value is a number, or the code of a category.
 #pragma once
 
 #include <memory>
@@ -8,7 +8,6 @@
 
 #include "engine/model/model.h"
 #include "kernels/base/random.h"
-#include "kernels/rows/table.h"
 
 namespace sortal {
 
@@ -17,10 +16,11 @@ struct Membership {
   double share = 0;
 };
 
-// The shares sum to 1. Classes with next to none are left out.
+// The shares sum to 1. Those with next to none are left out.
 using Memberships = std::span<const Membership>;
 
 inline constexpr double kAnswerQuantiles[] = {0.05, 0.25, 0.5, 0.75, 0.95};
+
 // Such as q05.
 std::string quantile_name(double share);
 
@@ -32,23 +32,39 @@ struct Answer {
   size_t most_probable() const;
 };
 
+// Where the distributions of one of a model's parts are found.
+struct PartSource {
+  const ColumnSet* set;
+  size_t k;
+
+  // Under this code of the set's structure.
+  Marginal marginal(int32_t code) const;
+};
+
 class ColumnDistribution {
  public:
-  // The set must outlive the distribution.
-  static std::unique_ptr<const ColumnDistribution> of(const ColumnSet& set, size_t column);
+  // The sets must outlive the distribution.
+  static std::unique_ptr<ColumnDistribution> of(std::span<const PartSource> parts, size_t column);
   virtual ~ColumnDistribution() = default;
+
+  virtual std::unique_ptr<ColumnDistribution> copy() const = 0;
+  // Puts this in the place of a part's own, such as the distribution given the rest of a row. The column must be coded
+  // by class. Probabilities need not sum to 1.
+  virtual void set_part(size_t part, Marginal marginal) = 0;
 
   // The value in a cell, or NaN if it is missing.
   virtual double value(const Block& block, size_t row) const = 0;
   // For a cell that is not missing: minus the log of its probability given the other cells of its row.
-  // `log_shares` are the logs of the row's memberships of all classes, and `members` the larger of those.
+  // `log_shares` are the logs of the row's memberships of all parts, and `members` the larger of those.
   virtual double surprise(const Block& block, size_t row, std::span<const double> log_shares,
                           Memberships members) const = 0;
-
   virtual Answer answer(Memberships members) const = 0;
-  // The most probable category, or the mean to the column's precision.
+  // The most probable category, the one nearest the mean if they have an order, or the mean to the column's precision.
   virtual double best_guess(Memberships members) const = 0;
-  virtual double draw(size_t k, Random& random) const = 0;
+  virtual double draw(size_t part, Random& random) const = 0;
 };
+
+// Whether the column is in the background of all these parts, which then share one distribution.
+bool in_background(std::span<const PartSource> parts, size_t column);
 
 }  // namespace sortal

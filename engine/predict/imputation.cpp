@@ -54,8 +54,8 @@ std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const I
       values[column] = columns[column].distribution->value(columns[column].block_in(batch), belief.row);
       if (std::isnan(values[column])) fills.push_back({static_cast<uint32_t>(belief.row), column});
     }
-    const Membership best[] = {{belief.label, 1}};
-    const Memberships members = options.weighing == Weighing::kSingleClass ? best : belief.members;
+
+    const Memberships members = options.weighing == Weighing::kSingleClass ? belief.within_label : belief.members;
     if (options.seed) {
       Random random = Random(*options.seed).branch(batch.first_row + belief.row);
       const Label k = draw_member(members, random);

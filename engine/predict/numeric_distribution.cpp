@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/model/means.h"
+#include "engine/predict/background_shapes.h"
 
 namespace sortal {
 namespace {
@@ -16,82 +17,63 @@ const NumericScale& scale_in(const Column& layout) { return layout.scale.value()
 
 }  // namespace
 
-NumericDistribution::NumericDistribution(const ColumnSet& set, size_t column)
-    : schema_(&set.schema()),
+NumericDistribution::NumericDistribution(std::span<const PartSource> parts, size_t column)
+    : schema_(&parts[0].set->schema()),
       layout_(&schema_->columns()[column]),
       scale_(&scale_in(*layout_)),
-      form_(set.roles[column] == kBackground                            ? Form::kInBackground
-            : layout_->codes[set.roles[column]].kind == CodeKind::kBins ? Form::kByBins
-                                                                        : Form::kByShape),
-      grid_(scale_->range),
-      bins_(set, column, layout_->categories),
-      background_(*scale_, set.background.columns[column].density) {
-  if (scale_->spike) spike_.emplace(set, column, layout_->flag);
-  edges_.push_back(0);
-  for (const float cut : scale_->cuts) edges_.push_back(background_.up_to(scale_->value_of(cut)));
-  edges_.push_back(1);
-  for (size_t bin = 0; bin + 1 < edges_.size(); ++bin) {
-    log_bin_shares_.push_back(std::log(std::max(edges_[bin + 1] - edges_[bin], kLeastShare)));
+      grid_(scale_->range) {
+  const ColumnSet& first = *parts[0].set;
+  const double overall_mean = mean_apart_from_spike(first, column, {});
+  const auto background =
+      std::make_shared<const BackgroundShape>(*scale_, first.background.columns[column].density, overall_mean);
+  Part overall{0, background, overall_mean};
+  if (scale_->spike) {
+    const double* flags = &first.sums({})[schema_->categorical()[layout_->flag].slot];
+    overall.spike = (flags[1] + 0.5) / (flags[2] + 1);
   }
-  const Statistics& statistics = form_ == Form::kInBackground ? set.background.total : set.statistics;
-  for (size_t k = 0; k < statistics.classes(); ++k) {
-    if (form_ == Form::kByShape) {
-      shapes_.emplace_back(*schema_, *layout_, layout_->codes[set.roles[column]].kind, statistics.of(k));
-    }
-    const double others =
-        mean_apart_from_spike(set, column, form_ == Form::kInBackground ? std::nullopt : std::optional(k));
-    means_.push_back(others + spike_share(k) * (scale_->spike.value_or(0) - others));
+  parts_.assign(in_background(parts, column) ? 1 : parts.size(), overall);
+  for (size_t number = 0; number < parts_.size(); ++number) {
+    const auto [set, k] = parts[number];
+    if (!set->by_class(column)) continue;
+    const int32_t code = set->structure.roles[column];
+    Marginal marginal = parts[number].marginal(code);
+    Part& own = parts_[number] = {0, marginal.shape, mean_apart_from_spike(*set, column, k)};
+    if (!own.shape) own.shape = BackgroundShape::by_bins(background, marginal.probabilities);
+    if (scale_->spike)
+      own.spike =
+          (marginal.shape ? parts[number].marginal(set->structure.spike_code(code)) : marginal).probabilities.back();
   }
 }
 
-void NumericDistribution::set_class(size_t k, double mean, double deviation) {
-  shapes_[k].set_normal(mean, deviation);
-  means_[k] = shapes_[k].normal_mean();
-}
-
-double NumericDistribution::spike_share(size_t k) const {
-  if (!spike_) return 0;
-  return form_ == Form::kByBins ? bins_.probability(k, scale_->bins() - 1) : spike_->probability(k, 1);
-}
-
-StandardCell NumericDistribution::standard_cell(const Block& block, size_t row) const {
-  return {block.number(schema_->real()[layout_->linear], row),
-          scale_->has_log ? block.number(schema_->real()[layout_->logarithm], row) : 0};
+void NumericDistribution::set_part(size_t part, Marginal marginal) {
+  parts_[part].mean = marginal.shape->mean();
+  parts_[part].shape = std::move(marginal.shape);
 }
 
 double NumericDistribution::value(const Block& block, size_t row) const {
-  const StandardCell cell = standard_cell(block, row);
-  if (std::isnan(cell.linear)) return bins_.code(block, row) == scale_->bins() ? NAN : scale_->spike.value_or(NAN);
-  return grid_.nearest(scale_->value_of(cell.linear));
+  const double linear = block.number(schema_->real()[layout_->linear], row);
+  if (!std::isnan(linear)) return grid_.nearest(scale_->value_of(linear));
+  return block.code(schema_->categorical()[layout_->categories], row) == scale_->bins() ? NAN
+                                                                                        : scale_->spike.value_or(NAN);
 }
 
-double NumericDistribution::common_part(const Block& block, size_t row) const {
-  const StandardCell cell = standard_cell(block, row);
-  if (std::isnan(cell.linear)) {
-    return form_ == Form::kInBackground && bins_.code(block, row) < scale_->bins() ? std::log(spike_share(0)) : 0;
-  }
-  if (form_ == Form::kByShape) return shapes_[0].common_part(cell);
-  const double in_background = background_.log_probability(cell.linear, cell.logarithm);
-  if (form_ == Form::kByBins) return in_background - log_bin_shares_[bins_.code(block, row)];
-  return spike_ ? in_background + std::log1p(-spike_share(0)) : in_background;
+double NumericDistribution::log_probability(size_t number, const Block& block, size_t row) const {
+  const Part& own = part(number);
+  const double linear = block.number(schema_->real()[layout_->linear], row);
+  if (std::isnan(linear)) return std::isnan(value(block, row)) ? 0 : std::log(own.spike);
+  const double logarithm = scale_->has_log ? block.number(schema_->real()[layout_->logarithm], row) : 0;
+  return own.shape->log_probability({linear, logarithm}) + (own.spike > 0 ? std::log1p(-own.spike) : 0);
 }
 
-void NumericDistribution::add_common_parts(const Block& block, std::span<double> log_probabilities) const {
-  for (size_t row = 0; row < block.rows(); ++row) log_probabilities[row] += common_part(block, row);
-}
-
+// Dividing a membership by the cell's probability in that part takes the cell out of it. One far number can rule out a
+// part that the rest of the row favours, so every part is looked at.
 double NumericDistribution::surprise(const Block& block, size_t row, std::span<const double> log_shares,
-                                     Memberships members) const {
-  const double common = common_part(block, row);
-  if (form_ == Form::kInBackground) return -common;
-  if (form_ == Form::kByBins) return bins_.surprise(block, row, log_shares, members) - common;
-  const StandardCell cell = standard_cell(block, row);
-  if (spike_ && std::isnan(cell.linear)) return spike_->surprise(block, row, log_shares, members);
-  // One far number can rule out a class that the rest of the row favours, so every class is looked at.
+                                     Memberships /*members*/) const {
+  if (parts_.size() == 1) return -log_probability(0, block, row);
   double top = -INFINITY;
   double sum = 0;
-  for (size_t k = 0; k < shapes_.size(); ++k) {
-    const double without = log_shares[k] - shapes_[k].class_part(cell) - (spike_ ? std::log1p(-spike_share(k)) : 0);
+  for (size_t number = 0; number < parts_.size(); ++number) {
+    const double without = log_shares[number] - log_probability(number, block, row);
     if (without > top) {
       sum = sum * std::exp(top - without) + 1;
       top = without;
@@ -99,30 +81,22 @@ double NumericDistribution::surprise(const Block& block, size_t row, std::span<c
       sum += std::exp(without - top);
     }
   }
-  return top + std::log(sum) - common;
-}
-
-double NumericDistribution::up_to(size_t k, double value) const {
-  if (form_ != Form::kByBins)
-    return (1 - spike_share(k)) * (shapes_.empty() ? background_.up_to(value) : shapes_[k].up_to(value));
-  const double share = background_.up_to(value);
-  const size_t bin = std::upper_bound(edges_.begin() + 1, edges_.end() - 1, share) - edges_.begin() - 1;
-  const double within = (share - edges_[bin]) / std::max(edges_[bin + 1] - edges_[bin], kLeastShare);
-  return bins_.below(k, bin) + bins_.probability(k, bin) * within;
+  return top + std::log(sum);
 }
 
 double NumericDistribution::mean(Memberships members) const {
-  if (form_ == Form::kInBackground) return means_[0];
   double sum = 0;
-  for (const auto& [k, share] : members) sum += share * means_[k];
+  for (const auto& [number, share] : members)
+    sum += share * std::lerp(part(number).mean, scale_->spike.value_or(0), part(number).spike);
   return sum;
 }
 
 double NumericDistribution::share_up_to(Memberships members, double value) const {
   double sum = 0;
-  for (const auto& [k, weight] : members) {
-    const double spike = value >= scale_->spike.value_or(INFINITY) ? spike_share(k) : 0;
-    sum += weight * (spike + up_to(k, value + grid_.step() / 2));
+  for (const auto& [number, weight] : members) {
+    const Part& own = part(number);
+    sum += weight * ((value >= scale_->spike.value_or(INFINITY) ? own.spike : 0) +
+                     (1 - own.spike) * own.shape->up_to(value + grid_.step() / 2));
   }
   return sum;
 }
@@ -135,8 +109,8 @@ double NumericDistribution::quantile(Memberships members, size_t likeliest, doub
   const double step = grid_.step();
   double short_of = scale_->range.low - step;
   double reached = scale_->range.high;
-  double next = shapes_.empty() ? background_.quantile(share) : shapes_[likeliest].quantile(share);
-  if (spike_share(likeliest) > 0.5) next = scale_->spike.value_or(next);
+  double next = part(likeliest).shape->quantile(share);
+  if (part(likeliest).spike > 0.5) next = scale_->spike.value_or(next);
   double last = NAN;
   double last_gap = NAN;
   for (int tries = 0; reached - short_of > 1.5 * step; ++tries) {
@@ -171,25 +145,13 @@ Answer NumericDistribution::answer(Memberships members) const {
 
 double NumericDistribution::best_guess(Memberships members) const { return grid_.nearest_seen(mean(members)); }
 
-double NumericDistribution::draw_apart_from_spike(size_t k, Random& random) const {
-  double share = random.uniform();
-  if (form_ == Form::kByBins) {
-    const size_t bins = edges_.size() - 1;
-    const double place = random.uniform() * bins_.below(k, bins);
-    size_t bin = 0;
-    while (bin + 1 < bins && bins_.below(k, bin + 1) <= place) ++bin;
-    share = edges_[bin] + share * (edges_[bin + 1] - edges_[bin]);
-  }
-  return shapes_.empty() ? background_.quantile(share) : shapes_[k].quantile(inside_unit_interval(share));
-}
-
 // A value outside the range seen is drawn again, so that no age is negative and no percentage above 100.
-double NumericDistribution::draw(size_t k, Random& random) const {
+double NumericDistribution::draw(size_t number, Random& random) const {
   constexpr int kMostTries = 8;
-  if (scale_->spike && random.uniform() < spike_share(k)) return *scale_->spike;
+  if (scale_->spike && random.uniform() < part(number).spike) return *scale_->spike;
   double value = 0;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    value = grid_.nearest(draw_apart_from_spike(k, random));
+    value = grid_.nearest(part(number).shape->quantile(inside_unit_interval(random.uniform())));
     if (value >= scale_->range.low && value <= scale_->range.high) break;
   }
   return std::clamp(value, scale_->range.low, scale_->range.high);

@@ -6,20 +6,28 @@ namespace sortal {
 
 Predictor::Predictor(Model model)
     : model_(std::move(model)),
-      scorer_(model_.shaping),
-      dependent_(model_.shaping),
+      scorer_(model_),
+      joint_(model_),
       reader_(model_.columns, model_.shaping.background.schema) {
-  const std::vector<double> saved = model_.shaping.nats_saved();
+  const std::vector<double> saved = model_.mixtures()[0].nats_saved();
+  std::vector<PartSource> shaping;
+  std::vector<PartSource> described;
+  for (const ColumnSet& set : model_.mixtures()) {
+    for (size_t k = 0; k < set.statistics.classes(); ++k) {
+      if (model_.described) described.push_back({&*model_.described, model_.class_of(shaping.size())});
+      shaping.push_back({&set, k});
+    }
+  }
   for (const ColumnInfo& info : model_.columns) {
     const ColumnSet* set = model_.set_of(info);
     if (set == nullptr) continue;
     ModelledColumn& column = columns_.emplace_back();
     column.info = &info;
-    column.distribution = ColumnDistribution::of(*set, info.number);
+    column.distribution = ColumnDistribution::of(column.shapes() ? shaping : described, info.number);
     if (!column.shapes()) continue;
     const CategoricalFeature& feature = set->schema().categorical()[set->schema().columns()[info.number].categories];
-    const double nats =
-        set->background.columns[info.number].nats - (set->roles[info.number] == kBackground ? 0 : saved[info.number]);
+    const double nats = set->background.columns[info.number].nats -
+                        (model_.mixtures()[0].by_class(info.number) ? saved[info.number] : 0);
     column.usual_nats = nats / set->background.total.of(0)[feature.slot + feature.values];
   }
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/predict/dependent_columns.h"
+#include "engine/predict/joint_columns.h"
 #include "engine/predict/row_scorer.h"
 #include "engine/table/batch_reader.h"
 
@@ -33,12 +33,15 @@ class Predictor {
   // Throws UsageError if there is none of this name.
   const ModelledColumn& column(std::string_view name) const;
 
-  const DependentColumns& dependent() const { return dependent_; }
-  // Calls use(distribution) with that of the column in each class, given the row's other cells in `shaping`.
+  const JointColumns& joint() const { return joint_; }
+  // Calls use(distribution) with that of the column given the row's other cells in `shaping`, in the parts of
+  // `members` at least.
   template <class Use>
   auto given_row(const ModelledColumn& column, const Block& shaping, size_t row, Memberships members, Use use) const {
-    const auto own = column.shapes() ? dependent_.given(column.info->number, shaping, row, members) : nullptr;
-    return use(own ? *own : *column.distribution);
+    if (!column.shapes() || !joint_.is_joint(column.info->number)) return use(*column.distribution);
+    const std::unique_ptr<ColumnDistribution> own = column.distribution->copy();
+    for (const Membership& member : members) joint_.condition(column.info->number, member.label, shaping, row, *own);
+    return use(*own);
   }
 
   // Reads the columns that shape the classes.
@@ -49,7 +52,7 @@ class Predictor {
  private:
   Model model_;
   RowScorer scorer_;
-  DependentColumns dependent_;
+  JointColumns joint_;
   BatchReader reader_;
   std::vector<ModelledColumn> columns_;
 };

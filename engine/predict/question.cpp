@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "engine/table/cells/lexicon.h"
 #include "engine/table/columns/value_names.h"
@@ -28,18 +29,19 @@ double typed_value(const ColumnInfo& column, const std::string& typed) {
 }  // namespace
 
 Question::Question(const Predictor& predictor, std::string_view column, Weighing weighing)
-    : predictor_(&predictor),
-      column_(&predictor.column(column)),
-      scorer_(predictor.model().shaping, column_->shapes() ? std::optional(column_->info->number) : std::nullopt),
-      weighing_(weighing) {}
+    : predictor_(&predictor), column_(&predictor.column(column)), weighing_(weighing) {}
 
 void Question::ask(const Table& table, const std::function<void(const RowBelief&, const Answer&)>& reply) const {
-  size_t block = 0;
-  scorer_.visit_beliefs(table, [&](const RowBelief& belief) {
-    const Membership best[] = {{belief.label, 1}};
-    const Memberships members = weighing_ == Weighing::kSingleClass ? best : belief.members;
-    while (belief.row >= table.first_row(block + 1)) ++block;
-    reply(belief, predictor_->given_row(*column_, table.blocks()[block], belief.row - table.first_row(block), members,
+  std::vector<uint32_t> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  Block block = table.gather(rows);
+  if (column_->shapes()) block.clear(column_->info->number);
+  Table hidden(table.shared_schema());
+  hidden.append(std::move(block));
+  predictor_->scorer().visit_beliefs(hidden, [&](const RowBelief& belief) {
+    const Memberships members = weighing_ == Weighing::kSingleClass ? belief.within_label : belief.members;
+
+    reply(belief, predictor_->given_row(*column_, hidden.blocks()[0], belief.row, members,
                                         [&](const ColumnDistribution& column) { return column.answer(members); }));
   });
 }

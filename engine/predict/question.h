@@ -28,7 +28,7 @@ class Question {
  private:
   const Predictor* predictor_;
   const ModelledColumn* column_;
-  RowScorer scorer_;
+
   Weighing weighing_;
 };
 

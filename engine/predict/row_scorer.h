@@ -1,14 +1,11 @@
-// The probability of whole rows in each class. It runs on the kernels, with the tables of a fit's last pass.
+// The probability of whole rows in each part. It runs on the kernels, with the tables of a fit's last pass.
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "engine/predict/column_distribution.h"
 #include "engine/predict/numeric_distribution.h"
-#include "kernels/simd/class_tables.h"
 
 namespace sortal {
 
@@ -24,15 +21,17 @@ struct Predictions {
 struct RowBelief {
   size_t row = 0;
   Label label = 0;                     // The most probable class.
-  std::span<const double> log_shares;  // For every class.
-  Memberships members;
+  std::span<const double> log_shares;  // For every part.
+  Memberships members;                 // Of the parts.
+  Memberships classes;                 // Of the classes, rising.
+  Memberships within_label;            // Of the parts, if the label is right.
 };
 
-// Every call runs on the calling thread, and several may run at once. Tables have the set's schema.
+// Every call runs on the calling thread, and several may run at once. Tables have the model's schema.
 class RowScorer {
  public:
-  // The set must outlive the scorer. A `hidden` column counts as missing.
-  explicit RowScorer(const ColumnSet& set, std::optional<size_t> hidden = {});
+  // The model must outlive the scorer.
+  explicit RowScorer(const Model& model);
 
   Predictions predict(const Table& table) const;
 
@@ -42,13 +41,24 @@ class RowScorer {
   void visit_beliefs(const Table& table, const Visit& visit) const;
 
  private:
-  RowScorer(const ColumnSet& set, const Roles& roles, std::optional<size_t> hidden);
+  // A row's log-probability under a mixture is its score plus the common parts.
+  struct Mixture {
+    Mixture(const ColumnSet& parts, double share);
+    void add_common_parts(const Table& table, std::span<double> log_probabilities) const;
 
-  ClassTables classes_;
-  ClassTables empty_class_;
-  ClassTables background_;  // The categorical columns that ignore the class.
-  std::vector<NumericDistribution> numeric_;
-  double empty_class_log_weight_;
+    const ColumnSet* set;
+    ClassTables tables;
+    ClassTables background;  // The categorical columns that ignore the class.
+    // The numeric columns that do, and the place within its bin of each number that is sent by bins.
+    std::vector<NumericDistribution> numbers;
+    std::vector<std::pair<NumericDistribution, size_t>> binned;
+  };
+
+  const Model* model_;
+  std::vector<Mixture> mixtures_;
+  std::unique_ptr<ColumnSet> empty_class_;
+  std::optional<Mixture> new_class_;
+  std::vector<Label> class_of_;
 };
 
 }  // namespace sortal

@@ -9,21 +9,27 @@
 
 namespace sortal {
 
-void draw_row(const Predictor& predictor, size_t k, Random& random, std::span<double> values) {
-  const ColumnSet& shaping = predictor.model().shaping;
-  if (!shaping.dependencies.empty()) {
-    std::vector<double> own(shaping.roles.size());
-    const auto pair_up = [&](auto visit) {
-      for (size_t i = 0; i < values.size(); ++i) {
-        if (predictor.columns()[i].shapes()) visit(values[i], own[predictor.columns()[i].info->number]);
-      }
-    };
-    pair_up([](double value, double& by_number) { by_number = value; });
-    predictor.dependent().draw(k, random, own);
-    pair_up([](double& value, double by_number) { value = by_number; });
+void draw_row(const Predictor& predictor, size_t part, Random& random, std::span<double> values) {
+  const std::vector<ModelledColumn>& columns = predictor.columns();
+  if (!predictor.joint().empty()) {
+    const Schema& schema = predictor.model().shaping.schema();
+    std::vector<double> own(schema.columns().size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (columns[i].shapes()) own[columns[i].info->number] = values[i];
+    }
+    predictor.joint().draw(part, random, own);
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!columns[i].shapes() || !std::isnan(values[i]) || std::isnan(own[columns[i].info->number])) continue;
+      values[i] = own[columns[i].info->number];
+      const std::optional<NumericScale>& scale = schema.columns()[columns[i].info->number].scale;
+      if (!scale) continue;
+      const auto& numbers = static_cast<const NumericDistribution&>(*columns[i].distribution);
+      values[i] = scale->spike && random.uniform() < numbers.part(part).spike ? *scale->spike
+                                                                              : numbers.grid().nearest_seen(values[i]);
+    }
   }
   for (size_t column = 0; column < values.size(); ++column) {
-    if (std::isnan(values[column])) values[column] = predictor.columns()[column].distribution->draw(k, random);
+    if (std::isnan(values[column])) values[column] = columns[column].distribution->draw(part, random);
   }
 }
 
@@ -31,9 +37,12 @@ Sampler::Sampler(const Predictor& predictor, uint64_t seed, const std::optional<
     : predictor_(&predictor), random_(seed) {
   const Model& model = predictor.model();
   double sum = 0;
-  for (size_t k = 0; k < model.classes(); ++k) {
-    if (!class_name || model.class_name(k) == *class_name) sum += model.shaping.statistics.mass(k) + 0.5;
-    cumulative_weights_.push_back(sum);
+  for (const ColumnSet& set : model.mixtures()) {
+    for (size_t k = 0; k < set.statistics.classes(); ++k) {
+      if (!class_name || model.class_name(model.class_of(cumulative_weights_.size())) == *class_name)
+        sum += set.statistics.mass(k) + 0.5;
+      cumulative_weights_.push_back(sum);
+    }
   }
   if (class_name && sum == 0) {
     throw UsageError(fmt::format("the model has no class '{}'; its classes go from {} to {}", *class_name,
@@ -45,10 +54,10 @@ Label Sampler::draw(uint64_t row, std::span<double> values) const {
   Random random = random_.branch(row);
   const auto chosen = std::upper_bound(cumulative_weights_.begin(), cumulative_weights_.end() - 1,
                                        random.uniform() * cumulative_weights_.back());
-  const auto k = static_cast<Label>(chosen - cumulative_weights_.begin());
+  const auto part = static_cast<Label>(chosen - cumulative_weights_.begin());
   std::fill(values.begin(), values.end(), NAN);
-  draw_row(*predictor_, k, random, values);
-  return k;
+  draw_row(*predictor_, part, random, values);
+  return predictor_->model().class_of(part);
 }
 
 }  // namespace sortal

@@ -9,8 +9,8 @@
 
 namespace sortal {
 
-// Draws the values that are NaN, from class k. There is one value for each of the predictor's columns.
-void draw_row(const Predictor& predictor, size_t k, Random& random, std::span<double> values);
+// Draws the values that are NaN, from one part. There is one value for each of the predictor's columns.
+void draw_row(const Predictor& predictor, size_t part, Random& random, std::span<double> values);
 
 class Sampler {
  public:

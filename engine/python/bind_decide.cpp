@@ -67,7 +67,7 @@ PlannedRows plan_batch(decide::RowPlanner planner, const Batch& batch) {
 nb::tuple plan_rows(const ClassModel& model, const Input& input, const std::string& utilities, const std::string& costs,
                     size_t depth, int threads) {
   const Predictor& predictor = model.predictor();
-  const decide::ClassProblem problem = decide::load_class_problem(predictor.model(), utilities, costs);
+  const decide::ClassProblem problem = decide::load_class_problem(predictor, utilities, costs);
   const decide::RowPlanner planner(predictor, problem, depth, decide::Limits{}.steps);
   auto plans = EngineCall(threads).run([&](const Control& control) {
     return BatchResults<PlannedRows>(predictor.model(), predictor.reader(), input, control,

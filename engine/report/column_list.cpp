@@ -29,11 +29,11 @@ TextRow column_line(const ReportSubject& subject, const ColumnInfo& column) {
   std::string role = name_of(column.use);
   std::string bits;
   if (column.use == ColumnUse::kShapes) {
-    const ColumnSet& set = subject.model.shaping;
-    const int8_t code = set.roles[column.number];
+    const ColumnSet& set = subject.model.mixtures()[0];
+    const int32_t code = set.structure.roles[column.number];
     const Column& layout = set.schema().columns()[column.number];
     role = code == kBackground ? "background" : "by class";
-    if (code != kBackground && layout.scale) role += fmt::format(", {}", name_of(layout.codes[code].kind));
+    if (code != kBackground && layout.scale) role += fmt::format(", {}", set.code_name(column.number));
     if (code != kBackground) bits = grouped(to_bits(subject.nats_saved[column.number]));
   }
   if (!column.reason.empty()) role += ": " + printable(column.reason, 100);

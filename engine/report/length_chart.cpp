@@ -22,7 +22,7 @@ std::string length_against_classes(const ReportSubject& subject) {
     points.push_back({static_cast<double>(cut.classes), to_bits(cut.nats) / model.mass()});
   }
   std::reverse(points.begin(), points.end());
-  const bool independent = model.shaping.dependencies.empty();
+  const bool independent = !model.mixtures()[0].structure.has_joint() && !model.is_joined();
   const bool mixture = model.message.objective == Objective::kMixture;
   if (mixture || !independent) {
     const double bits = to_bits(subject.result.search.length.total()) / model.mass();

@@ -15,14 +15,14 @@ ReportSubject::ReportSubject(const Dataset& dataset, const FitResult& fit)
       result(fit),
       model(fit.model),
       by_mass(model.shaping.statistics.by_mass()),
-      nats_saved(model.shaping.nats_saved()),
+      nats_saved(model.mixtures()[0].nats_saved()),
       ranking(columns_used_as(model.columns, ColumnUse::kShapes)) {
   const ColumnSet& set = model.shaping;
   const auto shown = std::span(by_mass).first(std::min(by_mass.size(), kMostClasses));
-  tree = merge_tree(set.schema(), set.statistics.select(shown), set.roles);
+  tree = merge_tree(set.structure, set.statistics.select(shown));
   std::stable_sort(ranking.begin(), ranking.end(),
                    [&](auto* a, auto* b) { return nats_saved[a->number] > nats_saved[b->number]; });
-  const auto depends = [&](const ColumnInfo* column) { return set.roles[column->number] != kBackground; };
+  const auto depends = [&](const ColumnInfo* column) { return set.by_class(column->number); };
   by_class = std::stable_partition(ranking.begin(), ranking.end(), depends) - ranking.begin();
 }
 

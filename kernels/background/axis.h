@@ -19,10 +19,7 @@ class NumericAxis {
   double position(double value) const {
     return scale_->has_log ? scale_->standard_logarithm(value) : scale_->standard(value);
   }
-  double value_at(double position) const {
-    if (!scale_->has_log) return scale_->value_of(position);
-    return std::exp(scale_->log_centre + scale_->log_spread * position) - scale_->log_shift;
-  }
+  double value_at(double position) const { return scale_->value_of(position, scale_->has_log); }
   // The mean slope of ln(d value / d position) between two positions.
   double stretch(double low, double high) const {
     if (scale_->has_log) return scale_->log_spread;

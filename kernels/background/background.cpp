@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "kernels/background/numeric.h"
-#include "kernels/length.h"
+#include "kernels/families.h"
 #include "kernels/simd/passes.h"
 
 namespace sortal {
@@ -102,19 +102,24 @@ Background settle_background(const Table& table, Collective& processes, const Wo
   background.total = count_rows(table, {}, 1, background.rounding, workers);
   processes.sum(background.total.values());
 
-  const Costs costs(schema, background.total);
   background.columns.resize(columns);
   for (size_t column = 0; column < columns; ++column) {
     const Column& layout = schema.columns()[column];
-    if (!layout.scale) {
-      background.columns[column] = {costs.terms[layout.codes[0].terms[0]], false, {}, {0.0}};
-      continue;
-    }
-    NumericBackground numeric = settle_numeric(schema, layout, summaries[column], background.total.of(0), costs.terms);
-    background.columns[column] = {numeric.nats, false, std::move(summaries[column].shape.density),
-                                  std::move(numeric.code_nats)};
+    if (layout.scale)
+      background.columns[column] =
+          numeric_background(schema, layout, std::move(summaries[column]), background.total.of(0));
   }
-
+  // The background may also take any code that one class could.
+  const Structure basic = basic_structure(background.schema);
+  const CodeLengths codes(background, basic, Costs(basic, background.total));
+  for (size_t column = 0; column < columns; ++column) {
+    const Column& layout = schema.columns()[column];
+    ColumnBackground& own = background.columns[column];
+    own.nats = std::min(layout.scale ? own.nats : INFINITY, codes.nats[codes.best_choice(basic, column)]);
+    if (layout.scale)
+      own.within_bins_nats =
+          kCodeChoiceNats + own.nats - bins_entropy(schema.categorical()[layout.categories], background.total.of(0));
+  }
   for (size_t marked = 0; marked <= columns; ++marked) {
     const double counts[] = {static_cast<double>(marked), static_cast<double>(columns - marked)};
     background.flag_nats.push_back(code_nats(counts));

@@ -16,11 +16,19 @@ struct ColumnBackground {
   double nats = 0;
   bool flat = false;  // Categorical: ln Q a cell, not the counts shared by all rows.
   NumericDensity density;
-  // For each of the column's codes: the part of its length by class that no partition changes.
-  std::vector<double> code_nats;
+  // The parts of a numeric column's lengths by class that no partition changes. Each includes the choice of the code.
+  double linear_nats = 0;       // The precision and the change of variable, for a density of standard values,
+  double logarithm_nats = 0;    // and for one of standard logarithms.
+  double factorial_nats = 0;    // The sum of ln x!, if it is countable.
+  double within_bins_nats = 0;  // Each value's place in its bin.
+  std::vector<double> count_weights = {};  // If it is countable: the weight of each count from 0 up. It is not saved.
 };
 
 struct Background {
+  double density_nats(const RealFeature& feature) const {
+    return feature.logarithm ? columns[feature.column].logarithm_nats : columns[feature.column].linear_nats;
+  }
+
   std::shared_ptr<const Schema> schema;
   Statistics total;  // All rows as one class.
   Rounding rounding;

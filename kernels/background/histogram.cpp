@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 #include "kernels/base/special_functions.h"
@@ -76,6 +77,31 @@ class Cutter {
   std::vector<double> weights_, ratios_, floor_;
 };
 
+// Raises each valley to the lower of its rims, if that takes more than a little of the weight. A bin of a value or two
+// is a heap, such as of round numbers, and no rim.
+std::vector<double> without_valleys(std::span<const NumericPiece> bins, double total) {
+  constexpr double kDeepestValley = 0.02;
+  constexpr double kPlacesOfARim = 2.5;
+  const auto height = [&](size_t i) { return bins[i].places < kPlacesOfARim ? 0 : bins[i].weight / bins[i].places; };
+  std::vector<double> weights(bins.size());
+  std::transform(bins.begin(), bins.end(), weights.begin(), [](const NumericPiece& bin) { return bin.weight; });
+  std::vector<double> raised = weights;
+  double rim = 0;
+  double rim_weight = 0;
+  double filling = 0;
+
+  for (size_t left = 0, right = bins.size() - 1; left < right;) {
+    const size_t lower = height(left) < height(right) ? left++ : right--;
+    rim = std::max(rim, height(lower));
+    rim_weight += weights[lower];
+    // A far, small peak would take much filling, but speaks for no more than its own rows.
+    const double added = std::clamp(rim * bins[lower].places - weights[lower], 0.0, rim_weight);
+    raised[lower] += added;
+    filling += added;
+  }
+  return filling > kDeepestValley * total ? raised : weights;
+}
+
 }  // namespace
 
 FittedDensity fit_histogram(std::span<const NumericPiece> pieces) {
@@ -85,12 +111,15 @@ FittedDensity fit_histogram(std::span<const NumericPiece> pieces) {
   double total = 0;
   for (const NumericPiece& bin : bins) total += bin.weight;
   fitted.nats -= flat_nats(total, 1);
+  const std::vector<double> weights = without_valleys(bins, total);
+  const double raised = std::accumulate(weights.begin(), weights.end(), 0.0);
   NumericDensity& density = fitted.density;
   density.edges.push_back(bins.front().low);
-  for (const NumericPiece& bin : bins) {
-    density.edges.push_back(bin.high);
-    density.shares.push_back((bin.weight + 0.5) / (total + static_cast<double>(bins.size()) / 2));
-    density.levels.push_back(std::log(density.shares.back()) - std::log(bin.places));
+  for (size_t i = 0; i < bins.size(); ++i) {
+    if (bins[i].weight > 0) fitted.nats += bins[i].weight * std::log(bins[i].weight / weights[i] * raised / total);
+    density.edges.push_back(bins[i].high);
+    density.shares.push_back((weights[i] + 0.5) / (raised + static_cast<double>(bins.size()) / 2));
+    density.levels.push_back(std::log(density.shares.back()) - std::log(bins[i].places));
   }
   density.slopes.resize(bins.size());
   return fitted;

@@ -8,6 +8,7 @@
 
 namespace sortal {
 
+// It may have only one peak, apart from values that are heaped: a valley is evidence of classes.
 // Each bin is a run of pieces. The message states the tree of cuts, and how each cut divides its rows.
 FittedDensity fit_histogram(std::span<const NumericPiece> pieces);
 

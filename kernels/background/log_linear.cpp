@@ -50,38 +50,23 @@ void LogLinearFit::start() {
   }
   factorise(expected_.data());
   for (size_t j = 0; j < size_; ++j) coefficients_[j] = dot_product(residuals_.data(), problem_->term(terms_[j]), size);
-  solve_lower(coefficients_);
-  solve_upper(coefficients_);
+  information_.solve_lower(used(coefficients_));
+  information_.solve_upper(used(coefficients_));
   misfit_ = evaluate(coefficients_);
 }
 
+// A trace on the diagonal keeps a term that depends on the others where it is.
 void LogLinearFit::factorise(const double* weights) {
   const size_t size = logs_.size();
+  std::vector<double> matrix(size_ * size_);
   for (size_t j = 0; j < size_; ++j) {
     const double* term = problem_->term(terms_[j]);
     for (size_t i = 0; i < size; ++i) scratch_[i] = weights[i] * term[i];
-    for (size_t k = 0; k <= j; ++k) {
-      const double product = dot_product(scratch_.data(), problem_->term(terms_[k]), size);
-      double rest = product;
-      for (size_t m = 0; m < k; ++m) rest -= lower_[j][m] * lower_[k][m];
-      // The diagonal holds reciprocals. Zero there keeps a dependent term where it is.
-      lower_[j][k] = k < j ? rest * lower_[k][k] : rest > kIndependence * product ? 1 / std::sqrt(rest) : 0;
-    }
+    for (size_t k = 0; k <= j; ++k)
+      matrix[j * size_ + k] = dot_product(scratch_.data(), problem_->term(terms_[k]), size);
+    matrix[j * (size_ + 1)] = matrix[j * (size_ + 1)] * (1 + kIndependence) + 1e-200;
   }
-}
-
-void LogLinearFit::solve_lower(Vector& vector) const {
-  for (size_t j = 0; j < size_; ++j) {
-    for (size_t k = 0; k < j; ++k) vector[j] -= lower_[j][k] * vector[k];
-    vector[j] *= lower_[j][j];
-  }
-}
-
-void LogLinearFit::solve_upper(Vector& vector) const {
-  for (size_t j = size_; j-- > 0;) {
-    for (size_t k = j + 1; k < size_; ++k) vector[j] -= lower_[k][j] * vector[k];
-    vector[j] *= lower_[j][j];
-  }
+  information_ = {std::move(matrix), size_};
 }
 
 // The constant is set so that the expected counts have the right sum, which spares steps and cannot overflow.
@@ -115,10 +100,10 @@ void LogLinearFit::improve(int steps) {
     Vector step{};
     for (size_t j = 0; j < size_; ++j)
       step[j] = dot_product(residuals_.data(), problem_->term(terms_[j]), logs_.size());
-    solve_lower(step);
+    information_.solve_lower(used(step));
     unsettled_ = step;
     if (steps == 0 || !(dot_product(step.data(), step.data(), size_) / 2 > kConvergedNats)) return;
-    solve_upper(step);
+    information_.solve_upper(used(step));
     for (int halvings = 0;; ++halvings) {
       Vector tried = coefficients_;
       for (size_t j = 0; j < size_; ++j) tried[j] += step[j];
@@ -144,7 +129,7 @@ double LogLinearFit::gain_with(int term) const {
   for (size_t i = 0; i < size; ++i) scratch_[i] = expected_[i] * values[i];
   Vector shared{};
   for (size_t j = 0; j < size_; ++j) shared[j] = dot_product(scratch_.data(), problem_->term(terms_[j]), size);
-  solve_lower(shared);
+  information_.solve_lower(used(shared));
   const double square = dot_product(scratch_.data(), values, size);
   const double rest = square - dot_product(shared.data(), shared.data(), size_);
   if (!(rest > 100 * kIndependence * square)) return 0;
@@ -158,7 +143,7 @@ double LogLinearFit::loss_without(int term) const {
   const size_t at = std::find(terms_.begin(), terms_.end(), term) - terms_.begin();
   Vector unit{};
   unit[at] = 1;
-  solve_lower(unit);
+  information_.solve_lower(used(unit));
   const double variance = dot_product(unit.data(), unit.data(), size_);
   return variance > 0 ? coefficients_[at] * coefficients_[at] / variance / 2 : 0;
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 #include <vector>
+#include "kernels/base/cholesky.h"
 
 namespace sortal {
 
@@ -42,18 +43,17 @@ class LogLinearFit {
  private:
   using Vector = std::array<double, kMostTerms>;
 
+  std::span<double> used(Vector& vector) const { return std::span(vector).first(size_); }
   void start();
   void factorise(const double* weights);
-  void solve_lower(Vector& vector) const;
-  void solve_upper(Vector& vector) const;
   double evaluate(const Vector& coefficients);
 
   const LogLinearProblem* problem_;
   size_t size_ = 1;
   std::array<int, kMostTerms> terms_{};
   Vector coefficients_{};
-  std::array<Vector, kMostTerms> lower_{};  // Cholesky's factor of the information matrix.
-  Vector unsettled_{};                      // The gradient, solved by that factor.
+  Cholesky information_;
+  Vector unsettled_{};  // The gradient, solved by its lower factor.
   std::vector<double> logs_, expected_, residuals_;
   mutable std::vector<double> scratch_;
   double saturated_ = 0;

@@ -74,20 +74,8 @@ FittedDensity fit_shape(const NumericScale& scale, const NumericProfile& profile
   return shape;
 }
 
-// What a parametric code costs beyond its terms: the precision and the change of variable, or ln x!.
-double fixed_nats(const Schema& schema, const Column& column, CodeKind kind, const NumericSummary& summary,
-                  std::span<const double> total) {
-  const NumericScale& scale = column.scale.value();
-  if (kind == CodeKind::kPoisson) return summary.log_factorials;
-  if (kind == CodeKind::kLogNormal) {
-    const double* sums = &total[schema.real()[column.logarithm].slot];
-    return sums[0] * (std::log(scale.log_spread / scale.range.precision) + scale.log_centre) +
-           sums[1] * scale.log_spread;
-  }
-  return total[schema.real()[column.linear].slot] * std::log(scale.spread / scale.range.precision) + summary.squeeze;
-}
+}  // namespace
 
-// The shortest that the bins can be under any one distribution.
 double bins_entropy(const CategoricalFeature& bins, std::span<const double> total) {
   double nats = 0;
   for (size_t bin = 0; bin < bins.values; ++bin) {
@@ -97,29 +85,27 @@ double bins_entropy(const CategoricalFeature& bins, std::span<const double> tota
   return nats;
 }
 
-}  // namespace
-
 NumericSummary::NumericSummary(const NumericScale& scale, const NumericProfile& profile)
     : shape(fit_shape(scale, profile)),
       squeeze(profile.squeeze()),
       log_factorials(profile.log_factorials()),
-      square_bound(profile.square_bound()) {}
+      square_bound(profile.square_bound()),
+      count_weights(profile.count_weights().begin(), profile.count_weights().end()) {}
 
-NumericBackground settle_numeric(const Schema& schema, const Column& column, const NumericSummary& summary,
-                                 std::span<const double> total, std::span<const double> term_nats) {
-  // The background has as many codes as the classes have: theirs for one class, and the shape in place of the bins.
-  const double choice = std::log(static_cast<double>(column.codes.size()));
-  const double spike_nats = column.flag == Column::kNone ? 0 : term_nats[column.codes.front().terms.front()];
-  NumericBackground background{choice + spike_nats + summary.shape.nats, {}};
-  for (const Code& code : std::span(column.codes).first(column.codes.size() - 1)) {
-    background.code_nats.push_back(choice + fixed_nats(schema, column, code.kind, summary, total));
-    double nats = background.code_nats.back();
-    for (const uint32_t term : code.terms) nats += term_nats[term];
-    background.nats = std::min(background.nats, nats);
+ColumnBackground numeric_background(const Schema& schema, const Column& column, NumericSummary summary,
+                                    std::span<const double> total) {
+  const NumericScale& scale = column.scale.value();
+  ColumnBackground background{kCodeChoiceNats + summary.shape.nats, false, std::move(summary.shape.density)};
+  const double cells = total[schema.real()[column.linear].slot];
+  background.linear_nats = kCodeChoiceNats + cells * std::log(scale.spread / scale.range.precision) + summary.squeeze;
+  if (scale.has_log) {
+    background.logarithm_nats = kCodeChoiceNats +
+                                cells * (std::log(scale.log_spread / scale.range.precision) + scale.log_centre) +
+                                total[schema.real()[column.logarithm].slot + 1] * scale.log_spread;
   }
-  // Under the last code a value is its bin, by class, and then its place in the bin under the background.
-  background.code_nats.push_back(choice + background.nats -
-                                 bins_entropy(schema.categorical()[column.categories], total));
+  background.factorial_nats = kCodeChoiceNats + summary.log_factorials;
+  background.count_weights = std::move(summary.count_weights);
+  if (scale.spike) background.nats += code_nats(total.subspan(schema.categorical()[column.flag].slot, 2));
   return background;
 }
 

@@ -1,12 +1,13 @@
 // The length of a numeric column when it ignores the classes, and the parts of its codes that no partition changes.
 #pragma once
 
+#include <numbers>
 #include <span>
 #include <vector>
 
+#include "kernels/background/background.h"
 #include "kernels/background/density.h"
 #include "kernels/background/profile.h"
-#include "kernels/rows/schema.h"
 
 namespace sortal {
 
@@ -19,15 +20,18 @@ struct NumericSummary {
   double squeeze = 0;
   double log_factorials = 0;
   double square_bound = 0;
+  std::vector<double> count_weights;
 };
 
-struct NumericBackground {
-  double nats = 0;
-  std::vector<double> code_nats;  // As in ColumnBackground.
-};
+// The column's density and its fixed parts, with the length of that density alone. `total` is the statistics of all
+// rows.
+ColumnBackground numeric_background(const Schema& schema, const Column& column, NumericSummary summary,
+                                    std::span<const double> total);
 
-// `total` is the statistics of all rows as one class, and `term_nats` the cost of each term of the schema for it.
-NumericBackground settle_numeric(const Schema& schema, const Column& column, const NumericSummary& summary,
-                                 std::span<const double> total, std::span<const double> term_nats);
+// The shortest that the column's bins can be under any one distribution.
+double bins_entropy(const CategoricalFeature& bins, std::span<const double> total);
+
+// What a numeric column pays to say which code it takes.
+inline constexpr double kCodeChoiceNats = 2 * std::numbers::ln2;
 
 }  // namespace sortal

@@ -147,16 +147,14 @@ NumericProfile::NumericProfile(const Table& table, const Column& column, Extent 
     : scale_(&column.scale.value()), extent_(extent) {
   if (extent.low > extent.high) extent_ = {scale_->range.low, scale_->range.high};
   lay_out_cells();
-  const bool poisson = std::any_of(column.codes.begin(), column.codes.end(),
-                                   [](const Code& code) { return code.kind == CodeKind::kPoisson; });
   squeeze_at_ = 2 * (cells() + scale_->ties.size() + 1);
-  sums_.resize(squeeze_at_ + 1 + (poisson ? static_cast<size_t>(scale_->range.high) + 1 : 0));
+  sums_.resize(squeeze_at_ + 1 + (column.countable ? static_cast<size_t>(scale_->range.high) + 1 : 0));
   add_cells(table, axis_feature(table.schema(), column), weight_grid);
   const RealFeature& linear = table.schema().real()[column.linear];
   if (std::max(-scale_->standard(extent_.low), scale_->standard(extent_.high)) > kLinearSpreads) {
     add_squeezes(table, linear, weight_grid);
   }
-  if (poisson) add_counts(table, linear, weight_grid);
+  if (column.countable) add_counts(table, linear, weight_grid);
 }
 
 void NumericProfile::lay_out_cells() {

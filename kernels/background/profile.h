@@ -48,6 +48,8 @@ class NumericProfile {
   // Weighted sums over the column's values, of: log_squeeze(standard value); ln x!, if it has a Poisson code.
   double squeeze() const { return sums_[squeeze_at_]; }
   double log_factorials() const;
+  // The weight of each count from 0 up, if the column is countable.
+  std::span<const double> count_weights() const { return std::span(sums_).subspan(squeeze_at_ + 1); }
   // No less than the weighted sum of squares of the standard values.
   double square_bound() const;
 

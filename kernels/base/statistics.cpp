@@ -1,12 +1,15 @@
 #include "kernels/base/statistics.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace sortal {
 
 void Statistics::add(size_t k, std::span<const double> other, double factor) {
+  assert(k < classes() && other.size() <= slots_);
   double* values = values_.data() + k * slots_;
   for (size_t slot = 0; slot < other.size(); ++slot) values[slot] += factor * other[slot];
 }
@@ -24,6 +27,14 @@ std::vector<Label> Statistics::heavier_than(double least_mass) const {
     if (mass(k) >= least_mass) kept.push_back(k);
   }
   return kept;
+}
+
+std::vector<Label> Statistics::occupied() const { return heavier_than(std::numeric_limits<double>::min()); }
+
+double Statistics::total_mass() const {
+  double sum = 0;
+  for (size_t k = 0; k < classes(); ++k) sum += mass(k);
+  return sum;
 }
 
 std::vector<Label> Statistics::by_mass() const {

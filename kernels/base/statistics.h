@@ -1,6 +1,7 @@
 // The sufficient statistics of a set of classes. Schema says what each slot holds.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,9 +18,16 @@ class Statistics {
 
   size_t classes() const { return values_.size() / slots_; }
   size_t slots() const { return slots_; }
-  std::span<double> of(size_t k) { return {values_.data() + k * slots_, slots_}; }
-  std::span<const double> of(size_t k) const { return {values_.data() + k * slots_, slots_}; }
+  std::span<double> of(size_t k) {
+    assert(k < classes());
+    return {values_.data() + k * slots_, slots_};
+  }
+  std::span<const double> of(size_t k) const {
+    assert(k < classes());
+    return {values_.data() + k * slots_, slots_};
+  }
   double mass(size_t k) const { return values_[k * slots_]; }
+  double total_mass() const;
   // Class after class.
   std::span<double> values() { return values_; }
   std::span<const double> values() const { return values_; }
@@ -32,6 +40,8 @@ class Statistics {
   Statistics select(std::span<const Label> classes) const;
   // The classes with at least this mass.
   std::vector<Label> heavier_than(double least_mass) const;
+  // Those with any mass.
+  std::vector<Label> occupied() const;
   // The classes, largest first; ties go to the lower number.
   std::vector<Label> by_mass() const;
   // All classes as one.

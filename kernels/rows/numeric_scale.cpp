@@ -8,8 +8,8 @@ namespace sortal {
 
 namespace {
 
-constexpr double kSpikeShare = 0.2;
-constexpr double kSpikeOverNext = 4;  // A spike is this many times as common as any other value.
+constexpr double kLeastSpikeRows = 12;  // Fewer are no evidence that a value is special.
+constexpr double kSpikeOverNext = 4;    // A spike is this many times as common as any other value.
 constexpr size_t kMostBins = 15;
 constexpr double kDenseRows = 25;
 // Chance and mild skew make the densest stretch of a column up to about this much denser than its spread suggests.
@@ -53,7 +53,7 @@ class Distribution {
     const bool alone = std::all_of(values_.begin(), values_.end(), [&](const Value& other) {
       return &other == &*top || top->weight >= kSpikeOverNext * other.weight;
     });
-    if (!alone || top->weight < kSpikeShare * weight_) return {};
+    if (!alone || top->weight < std::min(kLeastSpikeRows, weight_ / 5)) return {};
     const double spike = top->value;
     weight_ -= top->weight;
     values_.erase(top);
@@ -161,7 +161,8 @@ double NumericScale::standard(double value) const {
   return std::copysign(kLinearSpreads * (1 + std::log(std::abs(linear) / kLinearSpreads)), linear);
 }
 
-double NumericScale::value_of(double standard) const {
+double NumericScale::value_of(double standard, bool logarithm) const {
+  if (logarithm) return std::exp(log_centre + log_spread * standard) - log_shift;
   if (std::abs(standard) <= kLinearSpreads) return centre + spread * standard;
   return centre + spread * std::copysign(kLinearSpreads * std::exp(std::abs(standard) / kLinearSpreads - 1), standard);
 }

@@ -45,7 +45,7 @@ struct NumericScale {
 
   // Standard values are linear within kLinearSpreads and logarithmic beyond, so that no outlier swamps a sum.
   double standard(double value) const;
-  double value_of(double standard) const;
+  double value_of(double standard, bool logarithm = false) const;
   // A new row may hold a value with no logarithm, which then counts as very small.
   double standard_logarithm(double value) const;
   size_t bins() const { return cuts.size() + 1 + (spike ? 1 : 0); }  // The spike is the last bin.

@@ -21,9 +21,8 @@ void add_to_hashes(const Cell* cells, uint64_t factor, std::span<uint64_t> hashe
 std::vector<uint64_t> hash_rows(const Block& block, size_t features, const Workers& workers) {
   constexpr size_t kPieceRows = 1024;
   std::vector<uint64_t> hashes(block.rows());
-  workers.loop((hashes.size() + kPieceRows - 1) / kPieceRows, workers.count, [&](size_t piece, int) {
-    const size_t start = piece * kPieceRows;
-    const std::span<uint64_t> part = std::span(hashes).subspan(start, std::min(kPieceRows, hashes.size() - start));
+  workers.for_runs(hashes.size(), kPieceRows, [&](size_t start, size_t end) {
+    const std::span<uint64_t> part = std::span(hashes).subspan(start, end - start);
     Random factors(0);
     for (const CategoricalFeature& feature : std::span(block.schema().categorical()).first(features)) {
       if (feature.wide()) {

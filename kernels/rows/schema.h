@@ -1,7 +1,4 @@
-// The columns that take part in the message, and the codes that each may use.
-//
-// A column is stored as one or more features. A term is the cost of one feature in one class, under one family of
-// distributions. A code is one way to send the column by class: a set of terms. A categorical column has one of each.
+// The columns that take part in the message. Each is stored as one or more features.
 #pragma once
 
 #include <cstddef>
@@ -15,13 +12,14 @@ namespace sortal {
 
 inline constexpr size_t kMaxValues = 65535;  // In one categorical column.
 inline constexpr size_t kMaxClasses = 16384;
+// Above this, the score of a count loses too many digits as a float, and the normal code is as short.
+inline constexpr size_t kLargestCount = 4096;
 
 // Cells are codes below `values`; the code `values` itself means missing.
 struct CategoricalFeature {
   uint32_t values = 0;
   uint32_t slot = 0;                          // Statistics: one count for each value from here on, then their sum.
   uint32_t offset = 0;                        // Bytes for each row that come before this feature in a block.
-  double empty_nats = 0;                      // lgamma(Q/2) - Q lgamma(1/2), which makes the cost of an empty class 0.
   bool wide() const { return values > 255; }  // Two bytes a cell, not one.
 };
 
@@ -33,21 +31,6 @@ struct RealFeature {
   bool logarithm = false;
 };
 
-enum class Family : uint8_t { kCategorical, kNormal, kPoisson };
-
-struct Term {
-  Family family = Family::kCategorical;
-  uint32_t feature = 0;  // Among the categorical features for kCategorical, else among the real ones.
-};
-
-enum class CodeKind : uint8_t { kCategorical, kNormal, kLogNormal, kPoisson, kBins };
-const char* name_of(CodeKind kind);
-
-struct Code {
-  CodeKind kind = CodeKind::kCategorical;
-  std::vector<uint32_t> terms;
-};
-
 struct Column {
   static constexpr uint32_t kNone = UINT32_MAX;
 
@@ -56,36 +39,34 @@ struct Column {
   uint32_t flag = kNone;              // The categorical feature that is 1 at the spike, else 0.
   uint32_t linear = kNone;            // The real feature with standard values.
   uint32_t logarithm = kNone;         // The real feature with standard logarithms.
-  std::vector<Code> codes;
+  bool countable = false;             // Counts that are small enough for the codes of counts.
+  // For categories with an order: each value's place in it, from 0. Otherwise empty.
+  std::vector<uint32_t> ranks;
 };
 
 class Schema {
  public:
   // Each returns the number of the new column.
-  size_t add_categorical(size_t values);
+  size_t add_categorical(size_t values, std::vector<uint32_t> ranks = {});
   size_t add_numeric(NumericScale scale);
 
   const std::vector<Column>& columns() const { return columns_; }
   const std::vector<CategoricalFeature>& categorical() const { return categorical_; }
   const std::vector<RealFeature>& real() const { return real_; }
-  const std::vector<Term>& terms() const { return terms_; }
+  const NumericScale& scale_of(const RealFeature& feature) const { return columns_[feature.column].scale.value(); }
   size_t row_bytes() const { return row_bytes_; }
 
   // The statistics of one class are this many numbers. Slot 0 is its mass.
-  size_t slots() const { return prior_.size(); }
-  // For each slot: 1/2 for the count of a value, Q/2 for the sum of Q counts, and 1 for the rest.
-  const std::vector<double>& prior() const { return prior_; }
+  size_t slots() const { return slots_; }
 
  private:
   uint32_t add_categorical_feature(size_t values);
   uint32_t add_real_feature(bool logarithm);
-  uint32_t add_term(Family family, uint32_t feature);
 
   std::vector<Column> columns_;
   std::vector<CategoricalFeature> categorical_;
   std::vector<RealFeature> real_;
-  std::vector<Term> terms_;
-  std::vector<double> prior_{1.0};
+  size_t slots_ = 1;
   size_t row_bytes_ = 0;
 };
 

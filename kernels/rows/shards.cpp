@@ -77,20 +77,20 @@ std::vector<Label> Shards::gather_labels(std::span<const Label> labels, std::spa
   return processes_->concatenate(std::move(own));
 }
 
-Statistics Shards::count(std::span<const Label> labels, size_t classes) const {
-  Statistics statistics = count_rows(*local_, labels, classes, background_.rounding, workers_);
+Statistics Shards::count(std::span<const Label> labels, size_t classes, const Summing& summing) const {
+  Statistics statistics = count_rows(*local_, labels, classes, summing, workers_);
   processes_->sum(statistics.values());
   return statistics;
 }
 
-Statistics Shards::label(const ClassTables& tables, const RowResults& results) const {
-  Statistics statistics = label_rows(*local_, tables, results, &background_.rounding, workers_);
+Statistics Shards::label(const ClassTables& tables, const RowResults& results, const Summing& summing) const {
+  Statistics statistics = label_rows(*local_, tables, results, &summing, workers_);
   processes_->sum(statistics.values());
   return statistics;
 }
 
-Expectation Shards::expect(const ClassTables& tables, const ExpectRequest& request) const {
-  Expectation result = expect_rows(*local_, tables, background_.rounding, request, workers_);
+Expectation Shards::expect(const ClassTables& tables, const Summing& summing, const ExpectRequest& request) const {
+  Expectation result = expect_rows(*local_, tables, summing, request, workers_);
   processes_->sum(result.statistics.values());
   double totals[] = {result.entropy, result.fit};
   processes_->sum(totals);

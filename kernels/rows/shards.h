@@ -32,11 +32,14 @@ class Shards {
   // The labels of such rows.
   std::vector<Label> gather_labels(std::span<const Label> labels, std::span<const uint64_t> rows) const;
 
-  Statistics count(std::span<const Label> labels, size_t classes) const;
+  Statistics count(std::span<const Label> labels, size_t classes, const Summing& summing) const;
+  Statistics count(std::span<const Label> labels, size_t classes) const {
+    return count(labels, classes, background_.rounding);
+  }
   // Fills `results` for this process's rows, and returns the statistics of all labels.
-  Statistics label(const ClassTables& tables, const RowResults& results) const;
+  Statistics label(const ClassTables& tables, const RowResults& results, const Summing& summing) const;
   // Rows are numbered globally in the results of these two.
-  Expectation expect(const ClassTables& tables, const ExpectRequest& request = {}) const;
+  Expectation expect(const ClassTables& tables, const Summing& summing, const ExpectRequest& request = {}) const;
   std::vector<RowMove> propose(const ClassTables& tables, std::span<const Label> labels, float slack) const;
   void apply(std::span<const RowMove> moves, std::span<Label> labels) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <cstring>
 
 #include "kernels/rows/kept_lookups.h"
@@ -107,6 +108,12 @@ void Block::set_numbers(size_t column, std::span<const double> numbers) {
                                        code_cells(layout.categories), code_cells(layout.flag)});
   set_has_missing(layout.categories, missing);
   if (layout.flag != Column::kNone) set_has_missing(layout.flag, missing);
+}
+
+void Block::clear(size_t column) {
+  const Column& layout = schema_->columns()[column];
+  if (layout.scale) return set_numbers(column, std::vector<double>(rows_, NAN));
+  set_codes(column, std::vector<uint16_t>(rows_, schema_->categorical()[layout.categories].values));
 }
 
 void Table::append(Block block) {

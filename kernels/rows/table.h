@@ -1,6 +1,7 @@
 // The packed table: blocks of rows, each stored feature by feature.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,6 +27,8 @@ class Block {
   void set_codes(size_t column, std::span<const uint16_t> codes);
   // One entry for each row, in the column's own units; NaN for a missing cell.
   void set_numbers(size_t column, std::span<const double> numbers);
+  // Makes every cell of the column missing.
+  void clear(size_t column);
   // Frequencies, none below zero. Without them each row counts once.
   void set_weights(std::vector<double> weights) { weights_ = std::move(weights); }
 
@@ -37,10 +40,12 @@ class Block {
   // The cells of the feature with this offset.
   template <class Cell>
   Cell* cells(uint32_t offset) {
+    assert(offset <= schema_->row_bytes());
     return reinterpret_cast<Cell*>(bytes_.get() + offset * stride_);
   }
   template <class Cell>
   const Cell* cells(uint32_t offset) const {
+    assert(offset <= schema_->row_bytes());
     return reinterpret_cast<const Cell*>(bytes_.get() + offset * stride_);
   }
   uint32_t code(const CategoricalFeature& feature, size_t row) const {
@@ -62,7 +67,7 @@ class Block {
   const Schema* schema_;
   size_t rows_;
   size_t stride_;
-  std::unique_ptr<std::byte[]> bytes_;
+  std::shared_ptr<std::byte[]> bytes_;  // A copy shares the cells, but has weights of its own.
   std::vector<double> weights_;
   std::vector<uint8_t> has_missing_;
 };

@@ -124,17 +124,51 @@ void draw_classes(Tile& tile, Random random) {
   }
 }
 
+// A row's best part is nearly always in its best class, and is so for sure if that class has half of the row.
+void label_by_parts(Tile& tile, const RowResults& results, size_t first) {
+  const auto for_each_part = [&](auto visit) {
+    for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+      for (size_t i = 0; i < kChunk; ++i) {
+        const float odds = tile.odds[chunk * kChunk + i];
+        if (odds > 0) visit(tile.chunks[chunk].row, static_cast<Label>(tile.chunks[chunk].first_class + i), odds);
+      }
+    }
+  };
+  const std::span<const Label> class_of = results.class_of;
+  float own[kTileRows] = {};
+  for_each_part(
+      [&](size_t row, Label part, float odds) { own[row] += class_of[part] == class_of[tile.best[row]] ? odds : 0; });
+  for (size_t row = 0; row < tile.rows; ++row) {
+    if (2 * own[row] < tile.odds_sum[row]) {
+      std::vector<std::pair<Label, float>> parts;
+      for_each_part([&](size_t at, Label part, float odds) {
+        if (at == row) parts.emplace_back(part, odds);
+      });
+      std::pair<float, float> best;
+      for (const auto& [part, odds] : parts) {
+        float sum = 0;
+        for (const auto& other : parts) sum += class_of[other.first] == class_of[part] ? other.second : 0;
+        if (std::pair(sum, odds) > best) tile.best[row] = part;
+        best = std::max(best, {sum, odds});
+      }
+      own[row] = best.first;
+    }
+    results.labels[first + row] = class_of[tile.best[row]];
+    if (!results.parts.empty()) results.parts[first + row] = tile.best[row];
+    if (!results.probability.empty()) results.probability[first + row] = std::min(own[row] / tile.odds_sum[row], 1.0F);
+    if (!results.fit.empty()) results.fit[first + row] = tile.top[row] + tile.log_odds_sum[row];
+  }
+}
+
 }  // namespace
 
-Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
+Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Summing& summing,
                       const Workers& workers) {
-  if (labels.empty() && classes == 1) {
-    if (std::optional<Statistics> sums = sum_as_one_class(table, rounding, workers)) return std::move(*sums);
+  if (labels.empty() && classes == 1 && summing.own.empty()) {
+    if (std::optional<Statistics> sums = sum_as_one_class(table, *summing.rounding, workers)) return std::move(*sums);
   }
-  TileLoop loop(table, classes, nullptr, &rounding, workers);
-  loop.run([&](Worker& worker) {
-    worker.sums->add_whole(worker.tile, labels.empty() ? kFirstClass : &labels[worker.first_row]);
-  });
+  TileLoop loop(table, classes, nullptr, &summing, workers);
+  loop.run([&](Worker& worker) { loop.add_whole(worker, labels.empty() ? kFirstClass : &labels[worker.first_row]); });
   return loop.statistics();
 }
 
@@ -171,17 +205,23 @@ void score_rows(const Table& table, const ClassTables& tables, std::span<float> 
   });
 }
 
-Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results,
-                      const Rounding* rounding, const Workers& workers) {
-  TileLoop loop(table, tables.classes, &tables, rounding, workers);
+Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results, const Summing* summing,
+                      const Workers& workers) {
+  TileLoop loop(table, tables.classes, &tables, summing, workers);
   if (!results.keep_labels) loop.allow_screening(kFullReach);
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     const size_t first = worker.first_row;
     pick_best(tile);
+    if (!results.class_of.empty()) {
+      weigh_classes(tile, 1, kFullReach);
+      label_by_parts(tile, results, first);
+      if (summing != nullptr) loop.add_whole(worker, tile.best.data());
+      return;
+    }
     const Label* labels = results.keep_labels ? &results.labels[first] : tile.best.data();
     if (!results.keep_labels && !results.labels.empty()) std::copy_n(labels, tile.rows, &results.labels[first]);
-    if (rounding != nullptr) worker.sums->add_whole(tile, labels);
+    if (summing != nullptr) loop.add_whole(worker, labels);
     if (results.probability.empty() && results.fit.empty()) return;
     weigh_classes(tile, 1, kFullReach);
     for (size_t row = 0; row < tile.rows && !results.fit.empty(); ++row) {
@@ -193,7 +233,7 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
       results.probability[first + row] = odds / tile.odds_sum[row];
     }
   });
-  return rounding == nullptr ? Statistics() : loop.statistics();
+  return summing == nullptr ? Statistics() : loop.statistics();
 }
 
 std::vector<Share> list_memberships(const Table& table, const ClassTables& tables, float least_share,
@@ -210,12 +250,12 @@ std::vector<Share> list_memberships(const Table& table, const ClassTables& table
   return merge_by_row(shares);
 }
 
-Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
+Expectation expect_rows(const Table& table, const ClassTables& tables, const Summing& summing,
                         const ExpectRequest& request, const Workers& workers) {
   // A row's entropy is below 16, and its fit is seldom beyond 2^14.
-  const double entropy_grid = rounding.counts * 0x1p4;
-  const double fit_grid = rounding.counts * 0x1p14;
-  TileLoop loop(table, tables.classes, &tables, &rounding, workers);
+  const double entropy_grid = summing.rounding->counts * 0x1p4;
+  const double fit_grid = summing.rounding->counts * 0x1p14;
+  TileLoop loop(table, tables.classes, &tables, &summing, workers);
   loop.allow_screening(request.reach);
   std::vector<Findings> findings(loop.workers(), {0, 0, WorstRows(request.misfits)});
   loop.run([&](Worker& worker) {
@@ -223,7 +263,7 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
     Findings& found = findings[worker.number];
     pick_best(tile);
     weigh_classes(tile, 1, request.reach);
-    worker.sums->add_fractions(tile);
+    loop.add_fractions(worker);
     // Sums on a grid are exact, so they may be taken in any order.
     double entropy = 0;
     double fits = 0;
@@ -256,14 +296,15 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Rou
 }
 
 Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rounding& rounding) {
-  TileLoop loop(table, tables.classes, &tables, &rounding, {});
+  const Summing summing(rounding);
+  TileLoop loop(table, tables.classes, &tables, &summing, {});
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     tile.chunk_count = tile.rows;
     for (size_t row = 0; row < tile.rows; ++row) tile.chunks[row] = {static_cast<uint16_t>(row), 0};
     std::copy_n(tile.scores.data(), tile.rows * kChunk, tile.odds.data());
     tile.odds_sum.fill(1);
-    worker.sums->add_fractions(tile);
+    loop.add_fractions(worker);
   });
   return loop.statistics();
 }

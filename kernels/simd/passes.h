@@ -10,11 +10,12 @@
 #include "kernels/base/statistics.h"
 #include "kernels/rows/table.h"
 #include "kernels/simd/class_tables.h"
+#include "kernels/simd/summing.h"
 
 namespace sortal {
 
 // The statistics of whole memberships. With no labels, every row is in class 0.
-Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Rounding& rounding,
+Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Summing& summing,
                       const Workers& workers = {});
 
 // The statistics of a block's rows as one class.
@@ -34,11 +35,15 @@ struct RowResults {
   std::span<float> probability = {};  // Of the row's label.
   std::span<float> fit = {};          // The log of the sum over classes of exp(score).
   bool keep_labels = false;           // The labels are given, not chosen.
+  // If given: for each class of the tables, the larger class that it is a part of. Labels and probabilities are then of
+  // those, and `parts` gets each row's best part within its label.
+  std::span<const Label> class_of = {};
+  std::span<Label> parts = {};
 };
 
-// Labels each row. With a rounding, also returns the statistics of those labels.
+// Labels each row. With a summing, also returns the statistics of those labels, or of the parts.
 Statistics label_rows(const Table& table, const ClassTables& tables, const RowResults& results,
-                      const Rounding* rounding = nullptr, const Workers& workers = {});
+                      const Summing* summing = nullptr, const Workers& workers = {});
 
 struct Share {
   uint32_t row = 0;
@@ -71,7 +76,7 @@ struct Expectation {
 };
 
 // The statistics of fractional memberships: the E step of EM.
-Expectation expect_rows(const Table& table, const ClassTables& tables, const Rounding& rounding,
+Expectation expect_rows(const Table& table, const ClassTables& tables, const Summing& summing,
                         const ExpectRequest& request = {}, const Workers& workers = {});
 
 // For up to four classes: statistics in which each row's membership is its score itself, which may be negative.

@@ -293,7 +293,7 @@ std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, 
   const auto fits = [&](uint32_t feature) {
     return table.schema().categorical()[feature].values + (table.has_missing(feature) ? 1 : 0) <= kEntries;
   };
-  if (table.rows() < kLeastRows || tables.features.empty() || !tables.real.empty() || tables.extra ||
+  if (table.rows() < kLeastRows || tables.features.empty() || !tables.real.empty() || !tables.scorers.empty() ||
       !std::all_of(tables.features.begin(), tables.features.end(), fits) || !HWY_DYNAMIC_DISPATCH(can_screen)()) {
     return {};
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "kernels/base/buffer.h"
+#include "kernels/base/statistics.h"
 #include "kernels/simd/class_tables.h"
 #include "kernels/simd/fusion.h"
 

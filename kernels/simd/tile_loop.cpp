@@ -20,15 +20,15 @@ size_t entry_bytes(size_t classes, const ClassTables* tables, bool sums) {
 
 }  // namespace
 
-TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Rounding* rounding,
+TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Summing* summing,
                    const Workers& workers)
     : table_(&table),
       classes_(classes),
       tables_(tables),
-      rounding_(rounding),
+      summing_(summing),
       workers_(useful_workers(workers, table)),
-      fusion_(table, tables == nullptr ? std::span<const uint32_t>() : tables->features, rounding != nullptr,
-              table.rows() / workers_.count, entry_bytes(classes, tables, rounding != nullptr)),
+      fusion_(table, tables == nullptr ? std::span<const uint32_t>() : tables->features, summing != nullptr,
+              table.rows() / workers_.count, entry_bytes(classes, tables, summing != nullptr)),
       fused_(fusion_.scored_entries * lanes_for(classes)),
       crew_(workers_.count) {
   if (tables != nullptr) fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data(), workers_);
@@ -39,7 +39,11 @@ TileLoop::Worker& TileLoop::worker(int number) {
     const size_t lanes = lanes_for(classes_);
     crew_[number] = std::make_unique<Worker>(Worker{Tile(fusion_, lanes), {}, number});
     crew_[number]->tile.kept = table_->kept_lookups();
-    if (rounding_ != nullptr) crew_[number]->sums.emplace(table_->schema(), fusion_, lanes, *rounding_);
+    if (summing_ != nullptr) crew_[number]->sums.emplace(table_->schema(), fusion_, lanes, *summing_->rounding);
+    if (summing_ != nullptr && summing_->own_slots > 0) {
+      crew_[number]->own = Statistics(classes_, summing_->own_slots);
+      crew_[number]->by_class.resize(classes_);
+    }
   }
   return *crew_[number];
 }
@@ -60,7 +64,8 @@ void TileLoop::score(Worker& own) const {
     if (tile.screened) return;
   }
   score_tile(tile, *tables_, fused_.data());
-  if (tables_->extra) tables_->extra->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
+  for (const auto& scorer : tables_->scorers)
+    scorer->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
 }
 
 void TileLoop::run(const std::function<void(Worker&)>& step) {
@@ -87,11 +92,55 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
   });
 }
 
+void TileLoop::add_own_sums(Worker& worker) const {
+  for (const Summing::Own& component : summing_->own) {
+    worker.present.clear();
+    for (size_t k = 0; k < classes_; ++k) {
+      if (!worker.by_class[k].empty())
+        worker.present.push_back({static_cast<Label>(k), worker.by_class[k], &worker.own.of(k)[component.first_slot]});
+    }
+    if (!worker.present.empty()) component.summer->add({*worker.tile.block, worker.tile.start, worker.present});
+  }
+  for (const TileClasses::Class& own : worker.present) worker.by_class[own.label].clear();
+}
+
+void TileLoop::add_whole(Worker& worker, const Label* labels) const {
+  const Tile& tile = worker.tile;
+  worker.sums.value().add_whole(tile, labels);
+  if (summing_->own.empty()) return;
+  for (uint32_t row = 0; row < tile.rows; ++row) {
+    const double weight = Rounding::to_grid(tile.block->weight(tile.start + row), summing_->rounding->counts);
+    if (weight != 0) worker.by_class[labels[row]].push_back({weight, row});
+  }
+  add_own_sums(worker);
+}
+
+void TileLoop::add_fractions(Worker& worker) const {
+  const Tile& tile = worker.tile;
+  worker.sums.value().add_fractions(tile);
+  if (summing_->own.empty()) return;
+  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
+    const auto [row, first] = tile.chunks[chunk];
+    const double scale = tile.block->weight(tile.start + row) / tile.odds_sum[row];
+    for (size_t i = 0; i < kChunk; ++i) {
+      const double weight = Rounding::to_grid(tile.odds[chunk * kChunk + i] * scale, summing_->rounding->counts);
+      if (weight != 0) worker.by_class[first + i].push_back({weight, row});
+    }
+  }
+  add_own_sums(worker);
+}
+
 Statistics TileLoop::statistics() {
-  Statistics statistics(classes_, table_->schema().slots());
+  const size_t table_slots = table_->schema().slots();
+  Statistics statistics(classes_, table_slots + summing_->own_slots);
   std::vector<TileSums*> all;
   for (const std::unique_ptr<Worker>& own : crew_) {
-    if (own && own->sums) all.push_back(&*own->sums);
+    if (!own || !own->sums) continue;
+    all.push_back(&*own->sums);
+    for (size_t k = 0; k < own->own.classes(); ++k) {
+      const std::span<double> sums = statistics.of(k).subspan(table_slots);
+      std::transform(sums.begin(), sums.end(), own->own.of(k).begin(), sums.begin(), std::plus());
+    }
   }
   workers_.for_items(fusion_.entries * classes_ * all.size())
       .for_runs(fusion_.groups.size(), [&](size_t first, size_t end) {

@@ -8,6 +8,7 @@
 
 #include "kernels/base/parallel.h"
 #include "kernels/simd/screen.h"
+#include "kernels/simd/summing.h"
 
 namespace sortal {
 
@@ -19,11 +20,14 @@ class TileLoop {
     int number = 0;
     size_t first_row = 0;  // Of the tile, in the table.
     std::optional<RoughCosts> rough = {};
+    Statistics own = {};  // The components' own sums.
+    std::vector<std::vector<TileWeight>> by_class = {};
+    std::vector<TileClasses::Class> present = {};
     int unscreened = 0;  // Tiles to go before the screen is tried again.
   };
 
-  // With `tables`, tiles come scored. With `rounding`, each worker has sums.
-  TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Rounding* rounding,
+  // With `tables`, tiles come scored. With `summing`, each worker has sums.
+  TileLoop(const Table& table, size_t classes, const ClassTables* tables, const Summing* summing,
            const Workers& workers);
 
   // Lets tiles come screened, where that is quicker: with no scores for classes beyond `reach` of the best.
@@ -32,6 +36,10 @@ class TileLoop {
   // Calls step(worker) for each tile. A worker's tiles come in rising order.
   void run(const std::function<void(Worker&)>& step);
 
+  // Add the worker's tile to its sums: by these labels, or by the responsibilities that weigh_classes() left.
+  void add_whole(Worker& worker, const Label* labels) const;
+  void add_fractions(Worker& worker) const;
+
   size_t workers() const { return crew_.size(); }
   const Fusion& fusion() const { return fusion_; }
   Statistics statistics();
@@ -39,11 +47,12 @@ class TileLoop {
  private:
   Worker& worker(int number);
   void score(Worker& own) const;
+  void add_own_sums(Worker& worker) const;
 
   const Table* table_;
   size_t classes_;
   const ClassTables* tables_;
-  const Rounding* rounding_;
+  const Summing* summing_;
   Workers workers_;
   Fusion fusion_;
   Buffer<int32_t> fused_;

@@ -15,17 +15,13 @@ bool merge_greedily(const Problem& problem, Classification& classification, cons
 // Tries every pair, with the roles chosen afresh for each, and joins the best if that gains. For whole memberships.
 bool merge_best_pair(const Problem& problem, Classification& classification);
 
-struct ClassPair {
-  Label a = 0;
-  Label b = 0;
-  double nats = 0;  // An estimate of what joining them adds to the length.
-};
-
-Statistics joined(const Statistics& statistics, const ClassPair& pair);
-
 // Joins classes with fractional memberships, each time running EM to see if that gains, until `failures` trials
 // in a row do not.
 void prune(const Problem& problem, Classification& classification, const Patience& patience, size_t failures);
+
+// Merges on, a share of the classes at a time and whatever it costs, and keeps the best classification on the way.
+// The parameters that classes share follow each step, so it finds what no merge under the present ones would pay for.
+void merge_down(const Problem& problem, Classification& classification);
 
 // For each class: up to `count` others, the most similar first.
 std::vector<std::vector<Label>> nearest_classes(const Problem& problem, const Classification& classification,

@@ -13,12 +13,10 @@ namespace sortal {
 // How many of a table's worst rows to look at.
 size_t misfits_for(uint64_t rows);
 
-// Whole classes among the misfits, found as if they were a table of their own.
-Classification classify_misfits(const Problem& parent, const Sample& sample, Random random);
-
 // The classes with those groups among the misfits that would shorten the message as classes of their own, if any.
-// `step` is an E step on `rows` under `tables`, with its misfits, and `problem` gives the lengths for `rows`.
-std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const ClassTables& tables,
+// `step` is an E step on `rows` from the classes `scored`, with its misfits, and `problem` gives the lengths for
+// `rows`.
+std::optional<Statistics> classes_from_misfits(const Problem& problem, const Shards& rows, const Classification& scored,
                                                const Expectation& step, Random random);
 
 // Tries the above on a problem whose table is all of `rows`. Returns the gain.

@@ -9,7 +9,7 @@ namespace sortal {
 
 namespace {
 
-// What Costs::sizes gains when a class of this mass takes a row.
+// What Sizes::log_gammas gains when a class of this mass takes a row.
 double size_gain(double mass, double weight) {
   return weight == 1 ? std::log(mass + 0.5) : size_nats(mass + weight) - size_nats(mass);
 }
@@ -20,7 +20,7 @@ class Mover {
   Mover(const Problem& problem, Classification& classification)
       : problem_(&problem),
         statistics_(&classification.statistics),
-        row_(problem.schema(), classification.roles, problem.background->rounding) {
+        row_(classification.structure, problem.background->rounding) {
     for (size_t k = 0; k < statistics_->classes(); ++k) {
       mass_ += statistics_->mass(k);
       occupied_ += statistics_->mass(k) > 0 ? 1 : 0;
@@ -28,7 +28,7 @@ class Mover {
   }
 
   void hold(const Block& block, size_t row, Label own) {
-    row_.hold(block, row, block.weight(row));
+    row_.hold(block, row);
     own_ = own;
   }
 
@@ -76,18 +76,13 @@ std::vector<RowMove> propose(const Problem& problem, const Classification& class
   return propose_moves(*problem.table, tables, classification.labels, request, problem.workers);
 }
 
-void recount(const Problem& problem, Classification& classification, size_t classes) {
-  problem.meter->add_work(problem.work.count(problem.rows(), classes));
-  classification.statistics =
-      count_rows(*problem.table, classification.labels, classes, problem.background->rounding, problem.workers);
-}
-
 // Moves every row that asks to.
 void make_all_moves(const Problem& problem, Classification& classification, std::span<const RowMove> moves) {
   for (const RowMove& move : moves) classification.labels[move.row] = move.to;
   const double one_by_one = static_cast<double>(moves.size()) * problem.work.row_move() / 2;
-  if (one_by_one > problem.work.count(problem.rows(), classification.classes())) {
-    recount(problem, classification, classification.classes());
+  if (classification.structure.has_own_sums() ||
+      one_by_one > problem.work.count(problem.rows(), classification.classes())) {
+    recount(problem, classification);
   } else {
     problem.meter->add_work(one_by_one);
     Mover mover(problem, classification);
@@ -103,43 +98,61 @@ void make_all_moves(const Problem& problem, Classification& classification, std:
 }  // namespace
 
 void drop_empty_classes(Classification& classification) {
-  keep_classes(classification, classification.statistics.heavier_than(std::numeric_limits<double>::min()));
+  keep_classes(classification, classification.statistics.occupied());
+}
+
+void recount(const Problem& problem, Classification& classification) {
+  problem.meter->add_work(problem.work.count(problem.rows(), classification.classes()));
+  classification.statistics =
+      count_rows(*problem.table, classification.labels, classification.classes(),
+                 problem.summing(classification.structure, classification.statistics), problem.workers);
+}
+
+Classification from_labels(const Problem& problem, std::vector<Label> labels, const Statistics& guess) {
+  Classification classification{problem.structure, guess, std::move(labels)};
+  recount(problem, classification);
+  if (problem.structure.needs_guess(*problem.background)) recount(problem, classification);
+  drop_empty_classes(classification);
+  problem.rescore(classification);
+  return classification;
 }
 
 Classification from_labels(const Problem& problem, std::vector<Label> labels, size_t classes) {
-  Classification classification;
-  classification.labels = std::move(labels);
-  recount(problem, classification, classes);
+  const Statistics guess = problem.structure.needs_guess(*problem.background)
+                               ? problem.structure.widen(count_rows(*problem.table, labels, classes,
+                                                                    problem.background->rounding, problem.workers))
+                               : Statistics(classes, problem.structure.slots());
+  return from_labels(problem, std::move(labels), guess);
+}
+
+Classification assign_rows(const Problem& problem, const ClassTables& tables, const Structure& structure,
+                           const Statistics& guess) {
+  Classification classification{structure, {}, std::vector<Label>(problem.rows())};
+  problem.meter->add_work(problem.work.score(problem.rows(), tables.classes) +
+                          problem.work.count(problem.rows(), tables.classes));
+  const Summing summing = problem.summing(structure, guess);
+  classification.statistics =
+      label_rows(*problem.table, tables, {.labels = classification.labels}, &summing, problem.workers);
   drop_empty_classes(classification);
   problem.rescore(classification);
   return classification;
 }
 
-Classification assign_rows(const Problem& problem, const Statistics& classes, const Roles& roles) {
-  Classification classification;
-  classification.labels.resize(problem.rows());
-  problem.meter->add_work(problem.work.score(problem.rows(), classes.classes()) +
-                          problem.work.count(problem.rows(), classes.classes()));
-  const ClassTables tables = problem.tables(classes, roles, Estimate::kPredictive);
-  classification.statistics = label_rows(*problem.table, tables, {.labels = classification.labels},
-                                         &problem.background->rounding, problem.workers);
-  drop_empty_classes(classification);
-  problem.rescore(classification);
-  return classification;
+Classification assign_rows(const Problem& problem, const Structure& structure, const Statistics& classes) {
+  return assign_rows(problem, problem.tables(structure, classes, Estimate::kPredictive), structure, classes);
 }
 
 std::vector<Label> best_labels(const Problem& problem, const Classification& classification) {
   if (classification.whole()) return classification.labels;
   std::vector<Label> labels(problem.rows());
   problem.meter->add_work(problem.work.score(problem.rows(), classification.classes()));
-  best_classes(*problem.table, problem.tables(classification.statistics, classification.roles, Estimate::kPredictive),
-               labels, problem.workers);
+  best_classes(*problem.table, problem.tables(classification, Estimate::kPredictive), labels, problem.workers);
   return labels;
 }
 
-size_t shake(const Problem& problem, Classification& classification, double temperature, Random random) {
+size_t sweep_at_once(const Problem& problem, Classification& classification, double temperature, Random random) {
   if (classification.classes() == 1) return 0;
-  const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kLeaveOneOut);
+  const ClassTables tables = problem.tables(classification, Estimate::kLeaveOneOut);
   const std::vector<RowMove> moves =
       propose(problem, classification, tables, {.temperature = static_cast<float>(temperature), .seed = random.bits()});
   if (!moves.empty()) make_all_moves(problem, classification, moves);
@@ -148,7 +161,7 @@ size_t shake(const Problem& problem, Classification& classification, double temp
 
 void anneal(const Problem& problem, Classification& classification, double hottest, int sweeps, Random random) {
   for (int sweep = 0; sweep < sweeps && !problem.meter->stopped(); ++sweep) {
-    if (shake(problem, classification, hottest * (sweeps - sweep) / sweeps, random.branch(sweep)) == 0) return;
+    if (sweep_at_once(problem, classification, hottest * (sweeps - sweep) / sweeps, random.branch(sweep)) == 0) return;
   }
 }
 
@@ -178,8 +191,8 @@ ClassTables tables_with_new_class(const Problem& problem, const Classification& 
   const size_t classes = classification.classes();
   Statistics statistics = classification.statistics;
   statistics.append(std::vector<double>(statistics.slots()));
-  ClassTables tables = problem.tables(statistics, classification.roles, Estimate::kLeaveOneOut);
-  const double mass = statistics.pooled().mass(0);
+  ClassTables tables = problem.tables(classification.structure, statistics, Estimate::kLeaveOneOut);
+  const double mass = statistics.total_mass();
   const auto step = [&](size_t to) {
     return static_cast<float>(
         std::clamp(problem.class_count_nats(to, mass) - problem.class_count_nats(to - 1, mass), -1e9, 1e9));
@@ -194,13 +207,14 @@ ClassTables tables_with_new_class(const Problem& problem, const Classification& 
 void descend(const Problem& problem, Classification& classification, double tolerance, int most_sweeps) {
   // While many rows move, moving them all at once gains about as much as checking each, in far less time.
   bool at_once = true;
+  const bool only_at_once = classification.structure.has_own_sums();
   for (int sweep = 0; sweep < most_sweeps && classification.classes() > 1 && !problem.meter->stopped(); ++sweep) {
-    const ClassTables tables = problem.tables(classification.statistics, classification.roles, Estimate::kLeaveOneOut);
+    const ClassTables tables = problem.tables(classification, Estimate::kLeaveOneOut);
     const std::vector<RowMove> moves = propose(problem, classification, tables, {});
     if (moves.empty()) return;
     const double before = classification.nats;
-    at_once = at_once && static_cast<double>(moves.size()) * problem.work.row_move() >
-                             problem.work.score(problem.rows(), tables.classes);
+    at_once = only_at_once || (at_once && static_cast<double>(moves.size()) * problem.work.row_move() >
+                                              problem.work.score(problem.rows(), tables.classes));
     if (at_once) {
       Classification moved = classification;
       make_all_moves(problem, moved, moves);
@@ -210,6 +224,7 @@ void descend(const Problem& problem, Classification& classification, double tole
         continue;
       }
     }
+    if (only_at_once) return;
     std::vector<uint32_t> rows(moves.size());
     std::transform(moves.begin(), moves.end(), rows.begin(), [](const RowMove& move) { return move.row; });
     for (const RowMove& move : make_gaining_moves(problem, classification, problem.block(), rows, moves)) {
@@ -222,6 +237,8 @@ void descend(const Problem& problem, Classification& classification, double tole
 }
 
 void gibbs_sweep(const Problem& problem, Classification& classification, double temperature, Random random) {
+  if (classification.structure.has_own_sums())
+    return static_cast<void>(sweep_at_once(problem, classification, temperature, random));
   problem.meter->add_work(static_cast<double>(problem.rows() * (classification.classes() + 3)) *
                           problem.work.row_move() / 3);
   const Statistics& statistics = classification.statistics;

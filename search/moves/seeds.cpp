@@ -4,24 +4,23 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/row_mover.h"
 #include "search/moves/row_moves.h"
 
 namespace sortal {
 
 Roles open_roles(const Problem& problem, const Classification& classification) {
-  Roles roles = classification.roles;
-  const Costs costs = problem.costs(classification.statistics);
+  const Structure& structure = classification.structure;
+  Costs costs = problem.costs(classification);
+  costs.add(problem.outside);
+  const CodeLengths codes(*problem.background, structure, costs);
+  const auto is_bins = [&](int32_t code) { return structure.code(code).covers == Code::Covers::kBoth; };
+  Roles roles = structure.roles;
   for (size_t column = 0; column < roles.size(); ++column) {
-    const std::vector<Code>& codes = problem.schema().columns()[column].codes;
-    if (roles[column] != kBackground && codes[roles[column]].kind != CodeKind::kBins) continue;
-    double shortest = std::numeric_limits<double>::infinity();
-    for (size_t code = 0; code < codes.size() && codes[code].kind != CodeKind::kBins; ++code) {
-      double nats = problem.background->columns[column].code_nats[code];
-      for (const uint32_t term : codes[code].terms) nats += costs.terms[term] + problem.outside.terms[term];
-      if (nats < shortest) roles[column] = static_cast<int8_t>(code);
-      shortest = std::min(shortest, nats);
-    }
+    if (roles[column] != kBackground && !is_bins(roles[column])) continue;
+    const std::span<const int32_t> choices = structure.choices(column);
+    roles[column] = *std::min_element(choices.begin(), choices.end(), [&](int32_t a, int32_t b) {
+      return std::pair(is_bins(a), codes.nats[a]) < std::pair(is_bins(b), codes.nats[b]);
+    });
   }
   return roles;
 }
@@ -34,24 +33,36 @@ size_t draw_row(const Problem& problem, Random& random) {
   return row;
 }
 
+// The lean makes a difference of a few nats to a row's score, however many columns there are.
+double lean_of(const Problem& problem) {
+  return std::min(0.3, 3 / std::sqrt(static_cast<double>(problem.schema().slots())));
+}
+
 Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways,
                              const std::function<size_t()>& draw_row) {
-  // The lean makes a difference of a few nats to a row's score, however many columns there are.
-  const double lean = std::min(0.3, 3 / std::sqrt(static_cast<double>(parent.size())));
-  const double share = 1 / static_cast<double>(ways);
-  RowMover row(problem.schema(), {}, problem.background->rounding);
+  std::vector<uint32_t> drawn(ways);
+  std::generate(drawn.begin(), drawn.end(), draw_row);
+  Block block = problem.table->gather(drawn);
+  block.set_weights({});
+  Table rows(problem.table->shared_schema());
+  rows.append(std::move(block));
+  std::vector<Label> labels(ways);
+  std::iota(labels.begin(), labels.end(), 0);
+  const Statistics shares = shared_out(parent, ways);
+  const Statistics seeds = count_rows(rows, labels, ways, problem.summing(problem.structure, shares));
   Statistics classes(ways, parent.size());
   for (size_t k = 0; k < ways; ++k) {
-    classes.add(k, parent, share * (1 - lean));
-    row.hold(problem.block(), draw_row(), share * lean * parent[0]);
-    row.add_to(classes.of(k), 1);
+    classes.add(k, shares.of(k), 1 - lean_of(problem));
+    classes.add(k, seeds.of(k), lean_of(problem) * shares.mass(k));
   }
   return classes;
 }
 
 Classification seed_by_rows(const Problem& problem, std::span<const double> parent, size_t ways, Random random) {
-  return assign_rows(problem, lean_towards_rows(problem, parent, ways, [&] { return draw_row(problem, random); }),
-                     *problem.fixed_roles);
+  const Statistics seeds = lean_towards_rows(problem, parent, ways, [&] { return draw_row(problem, random); });
+  Scoring scoring(Estimate::kPredictive, false);
+  scoring.lean = lean_of(problem);
+  return assign_rows(problem, problem.structure.tables(seeds, scoring, problem.workers), problem.structure, seeds);
 }
 
 Classification seed_by_column(const Problem& problem, std::span<const double> parent, size_t ways, Random random) {
@@ -85,10 +96,10 @@ Classification seed_by_column(const Problem& problem, std::span<const double> pa
 
   // The column itself would hold every row where it is, so the other columns get one say without it.
   Classification classification = from_labels(problem, std::move(labels), ways);
-  if (schema.columns().size() > 1) {
-    classification.roles[column] = kBackground;
-    shake(problem, classification, 1, random);
-    classification.roles = *problem.fixed_roles;
+  if (schema.columns().size() > 1 && problem.structure.joint_code(column) == kBackground) {
+    classification.structure.roles[column] = kBackground;
+    sweep_at_once(problem, classification, 1, random);
+    classification.structure.roles = problem.structure.roles;
   }
   return classification;
 }

@@ -14,6 +14,9 @@ Roles open_roles(const Problem& problem, const Classification& classification);
 Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways,
                              const std::function<size_t()>& draw_row);
 
+// The share of the way that they lean.
+double lean_of(const Problem& problem);
+
 // Each of these divides all the rows of a problem with fixed roles, whose statistics are `parent`, into up to
 // `ways` classes with whole memberships.
 Classification seed_by_rows(const Problem& problem, std::span<const double> parent, size_t ways, Random random);

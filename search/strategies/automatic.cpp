@@ -24,11 +24,6 @@ bool is_small(const Round& round) {
   return round.problem.work.expect(round.problem.rows(), 4) < by_effort(round, 1e5, 5e5, 3e7);
 }
 
-// As many classes as the rows could pay for, if each were very distinct.
-size_t supported_classes(const Problem& problem) {
-  return static_cast<size_t>(static_cast<double>(problem.rows()) / std::max(32.0, problem.work.parameters() / 6));
-}
-
 size_t most_ways(const Round& round) {
   size_t ways = std::clamp<size_t>(supported_classes(round.problem), 16, kMaxClasses);
   while (ways > 16 && round.problem.work.score(round.problem.rows(), ways) > by_effort(round, 1e7, 4e7, 3e8))
@@ -117,15 +112,17 @@ std::vector<Step> cycle(const Round& round, const Classification& best) {
   // Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
   constexpr double kOverlapping = 0.15;
   constexpr size_t kLongSearch = 5;
-  const bool overlapping = best.entropy > kOverlapping * best.statistics.pooled().mass(0);
+  const bool overlapping = best.entropy > kOverlapping * best.statistics.total_mass();
   const bool rugged =
       round.last_sample && ((round.all_rows && (is_small(round) || best.whole())) || round.last_gain >= kLongSearch);
   // A probe cannot see two classes that differ in one real column alone.
   const bool unseen = round.first_sample || !round.problem.schema().real().empty();
+  // Nor does it look at columns that are sent together.
+  const bool joint = best.structure.has_joint();
 
   std::vector<Step> steps = {probe_all};
   if (round.all_rows || (round.last_gain > 0 && !round.first_sample)) steps.push_back(seed_misfits);
-  if (rugged || (unseen && is_small(round))) steps.push_back(split_all);
+  if (rugged || joint || (unseen && is_small(round))) steps.push_back(split_all);
   if (rugged || overlapping) steps.insert(steps.end(), {grow_some, dissolve_some});
   if (rugged) steps.insert(steps.end(), {regroup_all, grow_some, dissolve_some, reheat_and_cross});
   if (rugged && round.first_sample) steps.push_back(restart);

@@ -22,15 +22,15 @@ class Em : public Strategy {
       const size_t wanted = classes - 1 + number + random.below(1 + classes * number / kRestarts);
       const size_t ways = std::clamp(std::max<size_t>(wanted, 2), problem.least_classes, problem.most_classes);
       const Problem open = problem.with_roles(roles);
-      Classification found =
-          expect_step(open, lean_towards_rows(open, all.of(0), ways, [&] { return draw_row(open, random); }), roles);
+      Classification found = em_step(open, open.structure,
+                                     lean_towards_rows(open, all.of(0), ways, [&] { return draw_row(open, random); }));
       const Patience patience{tolerance_for(found), 200};
-      refine_fractions(open, found, patience);
+      run_em(open, found, patience);
       if (problem.fractions()) {
         problem.rescore(found);
-        refine_fractions(problem, found, patience);
+        run_em(problem, found, patience);
       } else {
-        found = assign_rows(problem, found.statistics, roles);
+        found = assign_rows(problem, found.structure, found.statistics);
         descend(problem, found, patience.tolerance, patience.most_steps);
       }
       return found;

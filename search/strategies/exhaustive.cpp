@@ -1,4 +1,3 @@
-#include "kernels/row_mover.h"
 #include "search/moves.h"
 #include "search/moves/row_moves.h"
 #include "search/strategies/built_in.h"
@@ -10,17 +9,12 @@ namespace {
 // The paper's brute force. Twelve rows have 4,213,597 partitions, but only 4,095 possible classes.
 class Enumeration {
  public:
-  explicit Enumeration(const Problem& problem)
-      : problem_(&problem), sums_(problem.rows() + 1, Costs(problem.schema())) {
-    RowMover row(problem.schema(), {}, problem.background->rounding);
+  explicit Enumeration(const Problem& problem) : problem_(&problem), sums_(problem.rows() + 1) {
+    const Summing summing = problem.summing(problem.structure, shared_out(one_class(problem).statistics.of(0), 2));
+    std::vector<Label> labels(problem.rows());
     for (uint32_t members = 0; members < (1U << problem.rows()); ++members) {
-      std::vector<double> sums(problem.schema().slots());
-      for (size_t i = 0; i < problem.rows(); ++i) {
-        if ((members >> i & 1) == 0) continue;
-        row.hold(problem.block(), i, problem.block().weight(i));
-        row.add_to(sums, 1);
-      }
-      costs_.emplace_back(problem.schema(), sums);
+      for (size_t i = 0; i < labels.size(); ++i) labels[i] = members >> i & 1;
+      costs_.emplace_back(problem.structure, count_rows(*problem.table, labels, 2, summing).of(1));
     }
     extend((1U << problem.rows()) - 1);
   }
@@ -38,8 +32,8 @@ class Enumeration {
   void extend(uint32_t remaining) {
     const size_t depth = classes_.size();
     if (remaining == 0) {
-      problem_->meter->add_work(200 + 10 * static_cast<double>(sums_[0].terms.size()));
-      const double nats = problem_->nats(sums_[depth], 0);
+      problem_->meter->add_work(200 + 10 * static_cast<double>(problem_->structure.codes()));
+      const double nats = problem_->nats(problem_->structure, sums_[depth], 0);
       if (nats < shortest_) best_ = classes_;
       shortest_ = std::min(shortest_, nats);
       return;

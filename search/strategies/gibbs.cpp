@@ -23,8 +23,8 @@ class Gibbs : public Strategy {
       const Problem open = problem.with_roles(roles);
       const size_t ways =
           std::min({std::max(best.classes() * 3 / 2 + 8, problem.least_classes), problem.rows(), kMaxClasses});
-      Classification state =
-          chain == 0 ? seed_at_random(open, ways, random.branch(0)) : assign_rows(open, best.statistics, roles);
+      Classification state = chain == 0 ? seed_at_random(open, ways, random.branch(0))
+                                        : assign_rows(open, open.structure, best.statistics);
       // Drawing all rows at once is close to the exact sampler, and far quicker, but cannot open a class.
       const int sweeps = kQuickSweeps + kExactSweeps;
       for (int sweep = 0; sweep < sweeps && !problem.meter->stopped(); ++sweep) {
@@ -32,7 +32,7 @@ class Gibbs : public Strategy {
         if (sweep % (sweeps / kExactSweeps) == sweeps / kExactSweeps - 1) {
           gibbs_sweep(open, state, temperature, random.branch(1 + sweep));
         } else {
-          shake(open, state, temperature, random.branch(1 + sweep));
+          sweep_at_once(open, state, temperature, random.branch(1 + sweep));
         }
       }
       problem.rescore(state);

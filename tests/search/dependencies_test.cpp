@@ -4,9 +4,9 @@
 #include "kernels/components/network/maximum_entropy.h"
 #include "kernels/components/network/network_fit.h"
 #include "kernels/components/network/pair_counts.h"
-#include "kernels/contrast.h"
 #include "kernels/dependencies/gaussian_fit.h"
 #include "kernels/simd/simd_target.h"
+#include "search/moves/contrast.h"
 #include "tests/search/partitions.h"
 
 using namespace sortal;

@@ -111,6 +111,8 @@ struct FitOptions {
   bool all_columns = false;
   bool report = false;      // Whether to make Fitted::report_html.
   bool quote_rows = false;  // Makes the report, with the IDs and cells of the rows that it lists.
+  std::string prior = {};   // "learned" or "paper". Empty is the first, or in an update the model's.
+  bool no_join = false;     // Every part is a class.
   std::string start = {};   // A file of labels to start from.
 };
 
@@ -127,7 +129,21 @@ struct ColumnDescription {
   // The first two shape the classes. A column in the background has one distribution for all of them.
   enum class Role : uint8_t { kByClass, kBackground, kDescribed, kLabel, kId, kWeights, kSetAside };
   // The family of a column's distribution within a class.
-  enum class Code : uint8_t { kCategorical, kNormal, kLogNormal, kPoisson, kBins };
+  enum class Code : uint8_t {
+    kCategorical,
+    kNormal,
+    kLogNormal,
+    kPoisson,
+    kBins,
+    kStudent,
+    kLogStudent,
+    kGamma,
+    kNegativeBinomial,
+    kOrdinal,
+    kMultinomial,
+    kDerived,
+    kOther
+  };
 
   std::string name;
   std::string type;                 // As `sortal inspect` gives it, such as "categorical", "real" or "count".
@@ -139,14 +155,15 @@ struct ColumnDescription {
   std::optional<Code> code = {};  // Of a column that is coded by class or described.
 };
 
-// The real columns that are jointly normal within a class, in their own units. One whose code is kLogNormal takes part
-// by ln(x + its shift). Far outliers are drawn in first.
+// The real columns that are jointly normal or Student's t within a part, in their own units. One whose code is of
+// logarithms takes part by ln(x + its shift). Far outliers are drawn in first.
 struct Covariances {
-  std::vector<size_t> columns;   // Places in ClassModel::columns(). Empty if the model has no covariance.
-  std::vector<double> shifts;    // [column]
-  bool shared = false;           // Whether all classes have one matrix. It is still given for each.
-  std::vector<double> means;     // [class][column]
-  std::vector<double> matrices;  // [class][column][column]
+  std::vector<uint16_t> classes;  // For each part: its class.
+  std::vector<size_t> columns;    // Places in ClassModel::columns(). Empty if the model has no covariance.
+  std::vector<double> shifts;     // [column]
+  bool shared = false;            // Whether all classes have one matrix. It is still given for each.
+  std::vector<double> means;      // [part][column]
+  std::vector<double> matrices;   // [part][column][column]
 };
 
 // In these four, a column is a place in ClassModel::columns(), and a value is a number or the code of a category.
@@ -212,6 +229,7 @@ class ClassModel {
   std::string to_json() const;
 
   size_t classes() const;
+  size_t parts() const;                          // The components of the mixture, of which each class has one or more.
   std::vector<std::string> class_names() const;  // As the program writes them: "1", "2", ..., or the user's labels.
   std::vector<double> class_shares() const;
   bool supervised() const;

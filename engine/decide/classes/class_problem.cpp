@@ -21,7 +21,8 @@ void add_utilities(const Model& model, const std::string& path, ClassProblem& pr
   }
   problem.actions = table.names;
   for (const std::vector<double>& row : table.rows) {
-    for (const std::string& name : classes) {
+    for (size_t part = 0; part < model.part_count(); ++part) {
+      const std::string& name = classes[model.class_of(part)];
       auto column = std::find(table.columns.begin(), table.columns.end(), name);
       if (column == table.columns.end()) column = std::find(table.columns.begin(), table.columns.end(), "other");
       if (column == table.columns.end())
@@ -31,27 +32,18 @@ void add_utilities(const Model& model, const std::string& path, ClassProblem& pr
   }
 }
 
-Measurement measurement_of(const Model& model, const ColumnInfo& column, double cost) {
-  const ColumnSet& set = model.shaping;
-  Measurement measurement{column.name, cost, 1, {}};
-  if (set.roles[column.number] == kBackground) {
-    measurement.probabilities.assign(model.classes(), 1);
-    return measurement;
-  }
-  std::vector<Membership> all(model.classes());
-  for (size_t k = 0; k < all.size(); ++k) all[k].label = static_cast<Label>(k);
-  const Column& layout = set.schema().columns()[column.number];
-  const CodeKind kind = layout.codes[set.roles[column.number]].kind;
-  if (kind == CodeKind::kCategorical || kind == CodeKind::kBins) {
-    measurement.values = set.schema().categorical()[layout.categories].values;
-    tabulate_codes({set, column.number, layout.categories}, all.size(), all, measurement);
-  } else {
-    NumberByClass(set, column.number).tabulate(all, measurement);
-  }
+Measurement measurement_of(const Predictor& predictor, const ColumnInfo& column, double cost) {
+  const size_t parts = predictor.model().part_count();
+  Measurement measurement{column.name, cost, 1, std::vector<double>(parts, 1)};
+  std::vector<Membership> all(parts);
+  for (size_t part = 0; part < parts; ++part) all[part].label = static_cast<Label>(part);
+  if (predictor.model().shaping.by_class(column.number))
+    tabulate_results(*predictor.column(column.name).distribution, parts, all, measurement);
   return measurement;
 }
 
-void add_measurements(const Model& model, const std::string& path, ClassProblem& problem) {
+void add_measurements(const Predictor& predictor, const std::string& path, ClassProblem& problem) {
+  const Model& model = predictor.model();
   constexpr const char* kLayout = "the header column,cost and a row for each column that can be measured";
   const SmallTable table = read_small_table(path, kLayout, {"column", "cost"});
   if (table.columns.size() != 1 || table.columns[0].find_first_not_of("0123456789.,+-") == std::string::npos) {
@@ -68,17 +60,18 @@ void add_measurements(const Model& model, const std::string& path, ClassProblem&
     }
     if (table.rows[row][0] < 0)
       fail({path}, "the cost of '{}' is negative. Write what it costs as a number from 0 up.", *found);
-    problem.measurements.push_back(measurement_of(model, *columns[found - names.begin()], table.rows[row][0]));
+    problem.measurements.push_back(measurement_of(predictor, *columns[found - names.begin()], table.rows[row][0]));
   }
 }
 
 }  // namespace
 
-ClassProblem load_class_problem(const Model& model, const std::string& utilities, const std::string& costs) {
+ClassProblem load_class_problem(const Predictor& predictor, const std::string& utilities, const std::string& costs) {
+  const Model& model = predictor.model();
   ClassProblem problem;
-  problem.classes = model.classes();
+  problem.classes = model.part_count();
   add_utilities(model, utilities, problem);
-  if (!costs.empty()) add_measurements(model, costs, problem);
+  if (!costs.empty()) add_measurements(predictor, costs, problem);
   return problem;
 }
 

@@ -14,36 +14,25 @@ namespace sortal::decide {
 
 OpenMeasurements::OpenMeasurements(const Predictor& predictor, const ClassProblem& problem, size_t depth)
     : predictor_(predictor), problem_(problem), open_(problem.measurements.size()) {
-  const ColumnSet& set = predictor.model().shaping;
-  const Dependencies& dependencies = set.dependencies;
-  for (const Gaussian& gaussian : dependencies.gaussians) gaussians_.emplace_back(gaussian);
+  const Schema& schema = predictor.model().shaping.schema();
   for (const Measurement& measurement : problem.measurements) {
-    Measured& measured = measured_.emplace_back();
-    measured.column = predictor.column(measurement.name).info->number;
-    measured.given_row.cost = measurement.cost;
-    measured.given_row.values = measurement.values;
-    const uint32_t feature = set.schema().columns()[measured.column].categories;
-    measured.feature = set.schema().categorical()[feature];
-    for (const Network& network : dependencies.networks) {
-      for (const Network::Node& node : network.nodes) measured.in_network |= node.feature == feature;
-    }
-    for (size_t place = 0; place < dependencies.joint.size(); ++place) {
-      if (set.schema().real()[dependencies.joint[place]].column != measured.column) continue;
-      measured.joint.emplace(set, measured.column);
-      measured.place = place;
-    }
+    const ModelledColumn& column = predictor.column(measurement.name);
+    measured_.push_back({&column,
+                         schema.categorical()[schema.columns()[column.info->number].categories],
+                         {{}, measurement.cost, 1, {}}});
   }
   if (depth > 1) refuse_linked_pairs();
 }
 
 void OpenMeasurements::refuse_linked_pairs() const {
-  std::vector<std::string> numbers;
-  std::vector<std::string> categories;
-  for (size_t i = 0; i < measured_.size(); ++i) {
-    if (measured_[i].joint) numbers.push_back(problem_.measurements[i].name);
-    if (measured_[i].in_network) categories.push_back(problem_.measurements[i].name);
+  std::vector<std::string> linked;
+  for (size_t first = 0; first < measured_.size() && linked.size() < 2; ++first) {
+    linked.clear();
+    for (const Measured& other : measured_) {
+      if (predictor_.joint().are_joint(measured_[first].column->info->number, other.column->info->number))
+        linked.push_back(other.column->info->name);
+    }
   }
-  const std::vector<std::string>& linked = numbers.size() > 1 ? numbers : categories;
   if (linked.size() < 2) return;
   throw UsageError(
       fmt::format("a plan of several measurements takes them as independent within a class, and in this model {} are "
@@ -52,45 +41,18 @@ void OpenMeasurements::refuse_linked_pairs() const {
 }
 
 std::span<const Measurement* const> OpenMeasurements::in(const Block& block, const RowBelief& belief) {
-  bool conditioned = false;
   for (size_t i = 0; i < open_.size(); ++i) {
     Measured& measured = measured_[i];
     const bool missing = block.code(measured.feature, belief.row) == measured.feature.values;
     open_[i] = missing ? &problem_.measurements[i] : nullptr;
     // Where the class is certain, no result can matter.
-    if (!missing || belief.members.size() < 2) continue;
-    if (measured.joint) {
-      if (!std::exchange(conditioned, true)) condition_numbers(block, belief);
-      measured.joint->tabulate(belief.members, measured.given_row);
-      open_[i] = &measured.given_row;
-    } else if (measured.in_network) {
-      const auto given = predictor_.dependent().given(measured.column, block, belief.row, belief.members);
-      tabulate_codes(dynamic_cast<const CategoricalDistribution&>(*given), problem_.classes, belief.members,
-                     measured.given_row);
-      open_[i] = &measured.given_row;
-    }
+    if (!missing || belief.members.size() < 2 || !predictor_.joint().is_joint(measured.column->info->number)) continue;
+    predictor_.given_row(*measured.column, block, belief.row, belief.members, [&](const ColumnDistribution& column) {
+      tabulate_results(column, problem_.classes, belief.members, measured.given_row);
+    });
+    open_[i] = &measured.given_row;
   }
   return open_;
-}
-
-// One solve for each class serves all the missing numbers.
-void OpenMeasurements::condition_numbers(const Block& block, const RowBelief& belief) {
-  const ColumnSet& set = predictor_.model().shaping;
-  std::vector<double> known;
-  for (const uint32_t feature : set.dependencies.joint)
-    known.push_back(block.number(set.schema().real()[feature], belief.row));
-  std::vector<double> means;
-  for (const Membership& member : belief.members) {
-    means = known;
-    gaussians_[member.label].fill(means, gap_);
-    const std::vector<double> covariance = gap_.covariance();
-    for (Measured& measured : measured_) {
-      if (!measured.joint || !std::isnan(known[measured.place])) continue;
-      const size_t at = std::find(gap_.missing.begin(), gap_.missing.end(), measured.place) - gap_.missing.begin();
-      measured.joint->shapes[member.label].set_normal(means[measured.place],
-                                                      std::sqrt(covariance[at * (gap_.missing.size() + 1)]));
-    }
-  }
 }
 
 }  // namespace sortal::decide

@@ -20,23 +20,17 @@ class OpenMeasurements {
 
  private:
   struct Measured {
-    size_t column = 0;
+    const ModelledColumn* column = nullptr;
     CategoricalFeature feature;  // A numeric column's bins show a missing cell too.
-    bool in_network = false;
-    std::optional<NumberByClass> joint;  // If it is one of the jointly normal columns,
-    size_t place = 0;                    // and which.
     Measurement given_row;
   };
 
   void refuse_linked_pairs() const;
-  void condition_numbers(const Block& block, const RowBelief& belief);
 
   const Predictor& predictor_;
   const ClassProblem& problem_;
   std::vector<Measured> measured_;
   std::vector<const Measurement*> open_;
-  std::vector<PreparedGaussian> gaussians_;
-  PreparedGaussian::Gap gap_;
 };
 
 }  // namespace sortal::decide

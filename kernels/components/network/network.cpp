@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "kernels/base/errors.h"
 #include "kernels/components/network/maximum_entropy.h"
@@ -58,6 +59,86 @@ std::vector<NodeCells> lay_out(const Schema& schema, const Network& network) {
     all.push_back(std::move(own));
   }
   return all;
+}
+
+void check_tables(const Network& network, const std::vector<NodeCells>& cells) {
+  bool valid = true;
+  for (size_t node = 0; node < cells.size(); ++node) {
+    const std::vector<double>& table = network.nodes[node].probabilities;
+    valid = valid && table.size() == cells[node].size &&
+            std::all_of(table.begin(), table.end(), [](double share) { return share > 0; });
+  }
+  for (const Network::Constraint& constraint : network.constraints) {
+    valid =
+        valid && constraint.node < cells.size() && constraint.values.size() == cells[constraint.node].members.size();
+    for (size_t m = 0; valid && m < constraint.values.size(); ++m)
+      valid = constraint.values[m] >= Network::Constraint::kAny &&
+              constraint.values[m] < static_cast<int>(cells[constraint.node].radices[m]);
+  }
+  if (!valid) throw InputError("its networks do not fit its columns");
+}
+
+void append_network(const Network& network, std::vector<double>& links, std::vector<double>& probabilities) {
+  const auto append = [&](const auto& list) {
+    links.push_back(static_cast<double>(list.size()));
+    links.insert(links.end(), list.begin(), list.end());
+  };
+  links.push_back(static_cast<double>(network.nodes.size()));
+  for (const Network::Node& node : network.nodes) {
+    links.push_back(node.feature);
+    append(node.parents);
+    links.push_back(static_cast<double>(node.probabilities.size()));
+    probabilities.insert(probabilities.end(), node.probabilities.begin(), node.probabilities.end());
+  }
+  links.push_back(static_cast<double>(network.constraints.size()));
+  for (const Network::Constraint& constraint : network.constraints) {
+    links.push_back(constraint.node);
+    append(constraint.values);
+  }
+}
+
+Network take_network(std::span<const double>& links, std::span<const double>& probabilities) {
+  const auto take = [](std::span<const double>& list, double count) {
+    if (count < 0 || count > static_cast<double>(list.size())) throw InputError("its networks are cut short");
+    return std::exchange(list, list.subspan(static_cast<size_t>(count))).first(static_cast<size_t>(count));
+  };
+  const auto next = [&] { return static_cast<int32_t>(std::clamp(take(links, 1)[0], -1.0, 1e9)); };
+  Network network;
+  for (int32_t nodes = next(); nodes > 0; --nodes) {
+    Network::Node& node = network.nodes.emplace_back();
+    node.feature = next();
+    for (int32_t parents = next(); parents > 0; --parents) node.parents.push_back(next());
+    const std::span<const double> table = take(probabilities, next());
+    node.probabilities.assign(table.begin(), table.end());
+  }
+  for (int32_t constraints = next(); constraints > 0; --constraints) {
+    Network::Constraint& constraint = network.constraints.emplace_back();
+    constraint.node = next();
+    for (int32_t values = next(); values > 0; --values) constraint.values.push_back(static_cast<int16_t>(next()));
+  }
+  return network;
+}
+
+uint64_t incomplete_rows(const Network& network, const Block& block, size_t start) {
+  uint8_t incomplete[kTileRows] = {};
+  for (const Network::Node& node : network.nodes) {
+    if (!block.has_missing(node.feature)) continue;
+    const CategoricalFeature& feature = block.schema().categorical()[node.feature];
+    const uint8_t* codes = block.cells<uint8_t>(feature.offset) + start;
+    for (size_t row = 0; row < kTileRows; ++row) incomplete[row] |= codes[row] == feature.values ? 1 : 0;
+  }
+  uint64_t bits = 0;
+  for (size_t row = 0; row < kTileRows; ++row) bits |= uint64_t{incomplete[row]} << row;
+  return bits;
+}
+
+double NetworkSums::complete_row(const Block& block, size_t row) {
+  if (!hold(block, row)) return 0;
+  uint64_t seed = 0;
+  for (const CategoricalFeature& feature : block.schema().categorical())
+    seed = 0x9e3779b97f4a7c15 * seed + block.code(feature, row) + 1;
+  Random random(seed);
+  return complete(random);
 }
 
 NetworkSums::NetworkSums(const Network& network, const std::vector<NodeCells>& cells)

@@ -51,6 +51,18 @@ struct NodeCells {
 // Throws InputError if the network breaks the rules above.
 std::vector<NodeCells> lay_out(const Schema& schema, const Network& network);
 
+// Throws InputError unless the tables and constraints fit the cells.
+void check_tables(const Network& network, const std::vector<NodeCells>& cells);
+
+// A network as two lists of numbers. The first has the number of nodes; for each, its feature, the number of its
+// parents, those, and the size of its table; the number of constraints; and for each, its node and its values.
+void append_network(const Network& network, std::vector<double>& links, std::vector<double>& probabilities);
+// Takes one from the front of both. Throws InputError.
+Network take_network(std::span<const double>& links, std::span<const double>& probabilities);
+
+// A bit for each row of the tile that misses a cell of the network.
+uint64_t incomplete_rows(const Network& network, const Block& block, size_t start);
+
 // Exact inference. One object serves one thread.
 class NetworkSums {
  public:
@@ -68,6 +80,10 @@ class NetworkSums {
   double log_probability();
   // Draws the missing values from their joint distribution given the others. Returns the log of that probability.
   double complete(Random& random);
+  // The same for a row, with draws that follow from its known cells, so that they do not depend on where it lies.
+  double complete_row(const Block& block, size_t row);
+  // The cell of a node whose family is known.
+  size_t cell(size_t node) const { return parents_cell(node) + values_[node]; }
 
  private:
   // The node's cell with its own value 0, or -1 if a parent is missing.

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/base/special_functions.h"
 #include "kernels/components/network/maximum_entropy.h"
-#include "kernels/length.h"
 
 namespace sortal {
 
@@ -15,14 +15,8 @@ namespace {
 // is half a row a cell, as in equation 10.
 constexpr double kEvenRows = 2;
 
-std::vector<double> own_sums(std::span<const double> table, size_t values) {
-  std::vector<double> sums(values);
-  for (size_t cell = 0; cell < table.size(); ++cell) sums[cell % values] += table[cell];
-  return sums;
-}
-
 std::vector<double> fit_by_counts(const std::vector<NodeCells>& cells, std::span<const double> counts,
-                                  Network& network) {
+                                  std::span<const double* const> priors, Network& network) {
   std::vector<double> nats(cells.size());
   for (size_t node = 0; node < cells.size(); ++node) {
     const NodeCells& own = cells[node];
@@ -30,9 +24,9 @@ std::vector<double> fit_by_counts(const std::vector<NodeCells>& cells, std::span
     table.clear();
     for (size_t cell = own.first; cell < own.first + own.size; cell += own.values()) {
       const std::span<const double> part = counts.subspan(cell, own.values());
-      const double all = std::accumulate(part.begin(), part.end(), static_cast<double>(part.size()) / 2);
-      for (const double count : part) table.push_back((count + 0.5) / all);
-      nats[node] += code_nats(part);
+      const double all = std::accumulate(part.begin(), part.end(), priors[node][part.size()]);
+      for (size_t value = 0; value < part.size(); ++value) table.push_back((part[value] + priors[node][value]) / all);
+      nats[node] += dirichlet_nats(part, priors[node]);
     }
   }
   return nats;
@@ -40,7 +34,7 @@ std::vector<double> fit_by_counts(const std::vector<NodeCells>& cells, std::span
 
 // A column costs what it would alone, less what the fitted table saves, plus the probabilities of its constraints.
 std::vector<double> fit_by_constraints(const std::vector<NodeCells>& cells, std::span<const double> counts,
-                                       Network& network, Fitting fitting) {
+                                       std::span<const double* const> priors, Network& network, Fitting fitting) {
   std::vector<std::vector<double>> joints;
   std::vector<std::vector<double>> shares;
   for (const NodeCells& own : cells) {
@@ -57,12 +51,12 @@ std::vector<double> fit_by_constraints(const std::vector<NodeCells>& cells, std:
     nats[constraint.node] += constraint_nats(mass);
   }
   // A twentieth of a standard error.
-  fit_maximum_entropy(cells, shares, 0.05 / std::sqrt(mass + kEvenRows), fitting == Fitting::kFinal ? 3000 : 20,
+  fit_maximum_entropy(cells, shares, 0.05 / std::sqrt(mass + kEvenRows), fitting == Fitting::kFinal ? 400 : 20,
                       network);
   for (size_t node = 0; node < cells.size(); ++node) {
     const NodeCells& own = cells[node];
     const std::span<const double> family = counts.subspan(own.first, own.size);
-    nats[node] += code_nats(own_sums(family, own.values()));
+    nats[node] += dirichlet_nats(own_sums(family, own.values()), priors[node]);
     for (size_t cell = 0; cell < own.size; ++cell) {
       nats[node] -=
           family[cell] * std::log(network.nodes[node].probabilities[cell] / shares[node][cell % own.values()]);
@@ -73,22 +67,53 @@ std::vector<double> fit_by_constraints(const std::vector<NodeCells>& cells, std:
 
 }  // namespace
 
-double complete_rows(const Network& network, const std::vector<NodeCells>& cells, Block& block,
-                     std::span<const uint64_t> row_numbers, const Rounding& rounding, Random random) {
+std::vector<double> own_sums(std::span<const double> table, size_t values) {
+  std::vector<double> sums(values);
+  for (size_t cell = 0; cell < table.size(); ++cell) sums[cell % values] += table[cell];
+  return sums;
+}
+
+double dirichlet_nats(std::span<const double> counts, const double* prior) {
+  double total = 0;
+  double nats = 0;
+  for (size_t value = 0; value < counts.size(); ++value) {
+    total += counts[value];
+    if (counts[value] > 0) nats += log_gamma(prior[value]) - log_gamma(counts[value] + prior[value]);
+  }
+  return nats + log_gamma(total + prior[counts.size()]) - log_gamma(prior[counts.size()]);
+}
+
+double constraint_work(const Network& network, const std::vector<NodeCells>& cells) {
+  double work = 0;
+  for (const Network::Constraint& constraint : network.constraints)
+    work += 1500 + 25 * static_cast<double>(cells[constraint.node].size);
+  return work;
+}
+
+void complete_rows(const Network& network, const std::vector<NodeCells>& cells, Block& block) {
   if (std::none_of(network.nodes.begin(), network.nodes.end(),
                    [&](const Network::Node& node) { return block.has_missing(node.feature); }))
-    return 0;
+    return;
   NetworkSums sums(network, cells);
-  double nats = 0;
   for (size_t row = 0; row < block.rows(); ++row) {
-    if (!sums.hold(block, row)) continue;
-    Random draws = random.branch(row_numbers[row]);
-    nats -= Rounding::to_grid(block.weight(row) * sums.complete(draws), rounding.counts * 0x1p12);
-    for (size_t node = 0; node < cells.size(); ++node) {
+    sums.complete_row(block, row);
+    for (size_t node = 0; node < cells.size(); ++node)
       block.cells<uint8_t>(block.schema().categorical()[network.nodes[node].feature].offset)[row] = sums.values()[node];
-    }
   }
-  return nats;
+}
+
+void count_tile_families(const Network& network, const std::vector<NodeCells>& cells, const Block& block, size_t start,
+                         std::span<const TileWeight> rows, double* counts) {
+  for (const NodeCells& own : cells) {
+    uint16_t places[kTileRows] = {};
+    for (size_t i = own.members.size(); i-- > 0;) {
+      const uint8_t* codes =
+          block.cells<uint8_t>(block.schema().categorical()[network.nodes[own.members[i]].feature].offset) + start;
+      const auto radix = static_cast<uint16_t>(own.radices[i]);
+      for (size_t row = 0; row < kTileRows; ++row) places[row] = places[row] * radix + codes[row];
+    }
+    for (const auto [weight, row] : rows) counts[own.first + places[row]] += weight;
+  }
 }
 
 void count_jointly(const Block& block, std::span<const uint32_t> features, double grid, std::span<double> counts) {
@@ -130,10 +155,10 @@ std::vector<double> smoothed_shares(std::span<const double> counts) {
 
 double constraint_nats(double mass) { return std::log(mass + 1) / 2; }
 
-std::vector<double> fit_network(const std::vector<NodeCells>& cells, std::span<const double> counts, Network& network,
-                                Fitting fitting) {
-  return network.constraints.empty() ? fit_by_counts(cells, counts, network)
-                                     : fit_by_constraints(cells, counts, network, fitting);
+std::vector<double> fit_network(const std::vector<NodeCells>& cells, std::span<const double> counts,
+                                std::span<const double* const> priors, Network& network, Fitting fitting) {
+  return network.constraints.empty() ? fit_by_counts(cells, counts, priors, network)
+                                     : fit_by_constraints(cells, counts, priors, network, fitting);
 }
 
 }  // namespace sortal

@@ -83,43 +83,6 @@ void add_family_scores_for(std::span<const FamilyScores> families, const Block& 
   for (size_t v = 0; v < kRowVectors; ++v) hn::StoreU(sums[v], d, scores + v * kRowLanes);
 }
 
-void subtract_distances_for(std::span<const float* const> cells, const float* mean, const float* whitening,
-                            float* scores) {
-  constexpr size_t kMostColumns = 64;
-  const Floats d;
-  HWY_ALIGN float centred[kMostColumns][kTileRows];
-  hn::Vec<Floats> squares[kRowVectors];
-  for (auto& square : squares) square = hn::Zero(d);
-  for (size_t i = 0; i < cells.size(); ++i) {
-    hn::Vec<Floats> white[kRowVectors];
-    for (size_t v = 0; v < kRowVectors; ++v) {
-      hn::Store(hn::LoadU(d, cells[i] + v * kRowLanes) - hn::Set(d, mean[i]), d, &centred[i][v * kRowLanes]);
-      white[v] = hn::Zero(d);
-    }
-    for (size_t j = 0; j <= i; ++j) {
-      const auto factor = hn::Set(d, *whitening++);
-      for (size_t v = 0; v < kRowVectors; ++v)
-        white[v] = hn::MulAdd(factor, hn::Load(d, &centred[j][v * kRowLanes]), white[v]);
-    }
-    for (size_t v = 0; v < kRowVectors; ++v) squares[v] = hn::MulAdd(white[v], white[v], squares[v]);
-  }
-  for (size_t v = 0; v < kRowVectors; ++v) {
-    hn::StoreU(hn::LoadU(d, scores + v * kRowLanes) - squares[v] * hn::Set(d, 0.5F), d, scores + v * kRowLanes);
-  }
-}
-
-double dot_on_grid_for(std::span<const double> weighted, const double* other, double grid) {
-  const hn::CappedTag<double, 8> d;
-  const auto offset = hn::Set(d, grid);
-  auto sums = hn::Zero(d);
-  size_t i = 0;
-  for (; i + hn::Lanes(d) <= weighted.size(); i += hn::Lanes(d))
-    sums += (hn::LoadU(d, &weighted[i]) * hn::LoadU(d, other + i) + offset) - offset;
-  double sum = hn::GetLane(hn::SumOfLanes(d, sums));
-  for (; i < weighted.size(); ++i) sum += Rounding::to_grid(weighted[i] * other[i], grid);
-  return sum;
-}
-
 void count_common_bits_for(const uint64_t* first, const uint64_t* second, const uint64_t* thirds, size_t words,
                            std::span<uint32_t> counts) {
   for (uint32_t& count : counts) {
@@ -138,8 +101,7 @@ namespace sortal {
 
 HWY_EXPORT(count_indicator_pairs_for);
 HWY_EXPORT(add_family_scores_for);
-HWY_EXPORT(subtract_distances_for);
-HWY_EXPORT(dot_on_grid_for);
+
 HWY_EXPORT(count_common_bits_for);
 
 void count_indicator_pairs(const Block& block, std::span<const IndicatorColumn> columns, size_t width, double* counts) {
@@ -148,14 +110,6 @@ void count_indicator_pairs(const Block& block, std::span<const IndicatorColumn> 
 
 void add_family_scores(std::span<const FamilyScores> families, const Block& block, size_t start, float* scores) {
   HWY_DYNAMIC_DISPATCH(add_family_scores_for)(families, block, start, scores);
-}
-
-void subtract_distances(std::span<const float* const> cells, const float* mean, const float* whitening, float* scores) {
-  HWY_DYNAMIC_DISPATCH(subtract_distances_for)(cells, mean, whitening, scores);
-}
-
-double dot_on_grid(std::span<const double> weighted, const double* other, double grid) {
-  return HWY_DYNAMIC_DISPATCH(dot_on_grid_for)(weighted, other, grid);
 }
 
 void count_common_bits(const uint64_t* first, const uint64_t* second, const uint64_t* thirds, size_t words,

@@ -30,13 +30,6 @@ struct FamilyScores {
 // Adds each family's score to those of a tile of rows. A row with a missing member gets a meaningless one.
 void add_family_scores(std::span<const FamilyScores> families, const Block& block, size_t start, float* scores);
 
-// Takes from the scores of a tile half the squared length of W (z - mean). cells[i] is the tile of feature i, and
-// `whitening` holds the rows of the lower triangle of W.
-void subtract_distances(std::span<const float* const> cells, const float* mean, const float* whitening, float* scores);
-
-// The sum of weighted[i] * other[i], with each product put on the grid first.
-double dot_on_grid(std::span<const double> weighted, const double* other, double grid);
-
 // The number of bits set in all three of the bit sets, for each third set in `thirds`.
 void count_common_bits(const uint64_t* first, const uint64_t* second, const uint64_t* thirds, size_t words,
                        std::span<uint32_t> counts);

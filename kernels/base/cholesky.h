@@ -1,0 +1,39 @@
+// Cholesky's factorisation, by Eigen. Matrices are square and stored row after row.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace sortal {
+
+class Cholesky {
+ public:
+  Cholesky() = default;
+  // Reads only the lower triangle.
+  Cholesky(std::vector<double> symmetric, size_t size);
+
+  size_t size() const { return size_; }
+  // If not, nothing else may be asked.
+  bool positive_definite() const { return positive_definite_; }
+  double log_determinant() const { return log_determinant_; }
+
+  // For the factor L, these replace each of some vectors, laid end to end, by L^-1 x, by L'^-1 x, and by both.
+  void solve_lower(std::span<double> vectors) const;
+  void solve_upper(std::span<double> vectors) const;
+  void solve(std::span<double> vectors) const;
+
+  // L^-1, with zeros above the diagonal.
+  std::vector<double> whitening() const;
+  std::vector<double> inverse() const;
+
+ private:
+  size_t size_ = 0;
+  std::vector<double> factor_;
+  bool positive_definite_ = false;
+  double log_determinant_ = 0;
+};
+
+// Adds `factor` times x x' to the lower triangle, for each of the vectors, which are laid end to end.
+void add_outer_products(std::span<const double> vectors, size_t size, double factor, std::span<double> symmetric);
+
+}  // namespace sortal

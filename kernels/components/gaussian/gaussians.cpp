@@ -1,0 +1,404 @@
+#include "kernels/components/gaussian/gaussians.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/base/errors.h"
+#include "kernels/base/special_functions.h"
+#include "kernels/components/gaussian/ellipsoid.h"
+#include "kernels/components/gaussian/shared_gaussian.h"
+#include "kernels/components/gaussian/wishart.h"
+#include "kernels/components/normal_prior.h"
+#include "kernels/components/residuals.h"
+#include "kernels/components/tails.h"
+#include "kernels/rows/shards.h"
+
+namespace sortal {
+namespace {
+
+// A class's own sums: these, and then the products of the features and a last constant 1, weighted by hidden scales.
+enum GaussianSlot : uint8_t { kRowCount, kRowLogScales, kRowNats, kFirstProduct };
+
+class GaussianSummer final : public TileSummer {
+ public:
+  // `guess` is called, once, only if the sums need one.
+  GaussianSummer(std::vector<RealFeature> features, std::function<std::vector<Ellipsoid>()> guess, double freedom,
+                 double grid, double counts_grid)
+      : features_(std::move(features)),
+        make_guess_(std::move(guess)),
+        freedom_(freedom),
+        grid_(grid),
+        nats_grid_(counts_grid * 0x1p12) {
+    for (size_t known = 0; known <= features_.size() && !std::isinf(freedom); ++known)
+      scales_.emplace_back(freedom, known);
+  }
+
+  void add(const TileClasses& tile) const override {
+    const size_t size = features_.size();
+    const size_t width = whole_panels(size + 1);
+    const JointTile& joint = JointTile::of(tile.block, tile.start, features_);
+    // The tile's rows, and then room for as many filled ones.
+    thread_local std::vector<double> room;
+    room.resize(2 * kTileRows * width);
+    double* rows = room.data();
+    for (size_t row = 0; row < kTileRows; ++row) {
+      for (size_t i = 0; i < size; ++i) rows[row * width + i] = kTieBreaker * joint.cells[i * kTileRows + row];
+      rows[row * width + size] = kTieBreaker;
+      std::fill(rows + row * width + size + 1, rows + (row + 1) * width, 0.0);
+    }
+    for (const TileClasses::Class& own : tile.classes) add_class(joint, own, rows);
+  }
+
+ private:
+  const Ellipsoid& guess(size_t k) const {
+    std::call_once(has_guess_, [&] { guess_ = make_guess_(); });
+    return guess_[k];
+  }
+
+  void find_squares(const JointTile& joint, const TileClasses::Class& own, float* squares) const {
+    thread_local std::vector<float> cells;
+    cells.resize(joint.cells.size());
+    for (size_t i = 0; i < joint.size; ++i) {
+      for (size_t at = 0; at < own.rows.size(); ++at)
+        cells[i * kTileRows + at] = joint.cells[i * kTileRows + own.rows[at].row];
+    }
+    const Ellipsoid& ellipsoid = guess(own.label);
+    const std::vector<float> centre(ellipsoid.mean.begin(), ellipsoid.mean.end());
+    squared_lengths(&ellipsoid.covariance->whitening(), cells.data(), centre, own.rows.size(), squares);
+  }
+
+  void add_class(const JointTile& joint, const TileClasses::Class& own, double* rows) const {
+    const size_t size = joint.size;
+    const size_t width = whole_panels(size + 1);
+    const bool normal = scales_.empty();
+    const double* vectors[kTileRows];
+    double weights[kTileRows];
+    size_t known[kTileRows];
+    float squares[kTileRows] = {};
+    if (!normal) find_squares(joint, own, squares);
+    for (size_t at = 0; at < own.rows.size(); ++at) {
+      const auto [weight, row] = own.rows[at];
+      own.own[kRowCount] += weights[at] = weight;
+      vectors[at] = rows + row * width;
+      known[at] = size;
+      if (!joint.incomplete[row]) continue;
+      // Missing values count by their conditional mean and covariance, less their entropy.
+      const Ellipsoid& ellipsoid = guess(own.label);
+      std::vector<double> values = joint.row(row);
+      const Covariance::Gap gap = ellipsoid.covariance->gap_in(values);
+      ellipsoid.covariance->fill(ellipsoid.mean, gap, values);
+      add_gap_products(gap, weight, grid_, own.own + kFirstProduct);
+      own.own[kRowNats] -= Rounding::to_grid(weight * gap.entropy(), nats_grid_);
+      double* filled = rows + (kTileRows + at) * width;
+      std::copy_n(vectors[at], width, filled);
+      for (const size_t i : gap.missing) filled[i] = kTieBreaker * values[i];
+      vectors[at] = filled;
+      known[at] -= gap.missing.size();
+      if (!normal) squares[at] = static_cast<float>(ellipsoid.covariance->square(ellipsoid.mean, values));
+    }
+    if (!normal) {
+      float logs[kTileRows];
+      for (size_t at = 0; at < kTileRows; ++at) logs[at] = squares[at] += static_cast<float>(guess(own.label).doubt);
+      log_one_plus(static_cast<float>(1 / freedom_), own.rows.size(), logs);
+      for (size_t at = 0; at < own.rows.size(); ++at) {
+        const HiddenScale::Expected hidden = scales_[known[at]].at(squares[at], logs[at]);
+        own.own[kRowLogScales] += Rounding::to_grid(weights[at] * hidden.log_scale, nats_grid_);
+        own.own[kRowNats] += Rounding::to_grid(weights[at] * hidden.nats, nats_grid_);
+        weights[at] *= hidden.scale;
+      }
+    }
+    add_products({vectors, own.rows.size()}, weights, size + 1, grid_, own.own + kFirstProduct);
+  }
+
+  std::vector<RealFeature> features_;
+  std::function<std::vector<Ellipsoid>()> make_guess_;
+  double freedom_, grid_, nats_grid_;
+  std::vector<HiddenScale> scales_;  // By the number of known values; none under the normal.
+  mutable std::once_flag has_guess_;
+  mutable std::vector<Ellipsoid> guess_;
+};
+
+class Gaussians final : public Component {
+ public:
+  Gaussians(const Schema& schema, std::span<const uint32_t> features, double freedom, WishartPrior prior,
+            double incomplete = 0)
+      : Component(schema), freedom_(freedom), prior_(std::move(prior)), incomplete_(incomplete) {
+    add_real_codes(features, normal() ? "normal" : "student-t", normal() ? "log-normal" : "log-student-t");
+    for (const uint32_t feature : features) features_.push_back(schema.real()[feature]);
+    metric_ = std::make_shared<Covariance>(prior_.scatter, size());
+  }
+
+  const char* family() const override { return kCovariance; }
+  bool joint() const override { return true; }
+  Record save() const override {
+    return {{"features", saved_features()},      {"freedom", {normal() ? 0 : freedom_}},
+            {"strength", {prior_.strength}},     {"mean_strength", {prior_.mean_strength}},
+            {"full", {prior_.full ? 1.0 : 0.0}}, {"scatter", prior_.scatter},
+            {"incomplete", {incomplete_}}};
+  }
+  double freedom() const { return freedom_; }
+  const WishartPrior& prior() const { return prior_; }
+
+  size_t slots() const override { return kFirstProduct + products_size(size() + 1); }
+  bool needs_guess(const Background& background) const override {
+    return !normal() || missing_share(background, features_) > 0;
+  }
+  std::shared_ptr<const TileSummer> summer(const Classes& guess, const Rounding& rounding) const override {
+    const auto make_guess = [self = *this, statistics = guess.statistics, slot = guess.first_slot] {
+      return self.ellipsoids({statistics, slot}, Estimate::kVariational);
+    };
+    return std::make_shared<GaussianSummer>(features_, make_guess, freedom_, products_grid(rounding, codes_),
+                                            rounding.counts);
+  }
+  bool may_extrapolate(ClassSums now, ClassSums ahead) const override {
+    const Scatter before = scatter(now);
+    const Scatter after = scatter(ahead);
+    std::vector<double> margin = prior_.posterior(after);
+    for (size_t i = 0; i < margin.size(); ++i) margin[i] -= (before.matrix[i] + prior_.scatter[i]) / 4;
+    return after.weight > before.weight / 4 && Cholesky(std::move(margin), size()).positive_definite();
+  }
+
+  void add_costs(ClassSums sums, CodeList /*codes*/, double* costs) const override {
+    costs[0] += prior_.nats(scatter(sums)) + sums.own[kRowNats] + (normal() ? 0 : scale_sums(sums).nats(freedom_));
+  }
+  double close(const Background& background, double classes, std::span<double> costs) const override {
+    const double mass = background.total.mass(0);
+    costs[0] += prior_.price(classes, mass) + (normal() ? 0 : freedom_nats(mass));
+    return Component::close(background, classes, costs) + background.flag_nats[size()];
+  }
+  ComponentPtr refit(const Background& background, const Classes& classes, Refit depth) const override {
+    if (depth == Refit::kStep && normal()) return nullptr;
+    auto fitted = std::make_shared<Gaussians>(*this);
+    fitted->incomplete_ = missing_share(background, features_);
+    ScaleSums scales;
+    std::vector<Scatter> all;
+    for (size_t k = 0; k < classes.size(); ++k) {
+      const ScaleSums own = scale_sums(classes[k]);
+      scales = {scales.count + own.count, scales.scales + own.scales, scales.log_scales + own.log_scales};
+      if (depth != Refit::kStep) all.push_back(scatter(classes[k]));
+    }
+    if (!normal()) fitted->freedom_ = scales.best_freedom();
+    if (depth == Refit::kStep) return fitted;
+    fitted->prior_ = prior_.refitted(all, depth);
+    fitted->metric_ = std::make_shared<Covariance>(fitted->prior_.scatter, size());
+    return fitted;
+  }
+
+  void compile(const Classes& classes, CodeList codes, ClassTables& tables) const override {
+    const bool seeds = tables.scoring.lean > 0;
+    tables.scorers.push_back(ellipsoid_scorer(features_,
+                                              seeds ? seed_ellipsoids(classes, tables.scoring.lean)
+                                                    : ellipsoids(classes, tables.scoring.estimate, tables.workers),
+                                              freedom_));
+    for (size_t k = 0; k < classes.size(); ++k) {
+      const double mass = classes[k].mass();
+      tables.discount_own(k, static_cast<double>(size()) / (mass + 1) + parameters(codes) / (mass + prior_.degrees()));
+    }
+  }
+  void locate(ClassSums sums, CodeList /*codes*/, std::vector<float>& point) const override {
+    const Scatter one = scatter(sums);
+    std::vector<double> white = one.mean;
+    metric_->factor().solve_lower(white);
+    for (size_t i = 0; i < size(); ++i) {
+      point.push_back(static_cast<float>(white[i] * std::sqrt(prior_.degrees() / 2)));
+      point.push_back(static_cast<float>(std::log(variance(one, i)) / 2));
+    }
+  }
+  double parameters(CodeList /*codes*/) const override { return static_cast<double>(size() * (size() + 3)) / 2; }
+  ComponentWork work() const override {
+    const auto columns = static_cast<double>(size());
+    const double square = columns * columns;
+    const double gaps = incomplete_ * (300 + 10 * columns + 0.3 * square);
+    return {1.5 + 0.1 * columns + 0.02 * square + gaps,
+            8 + columns + 0.05 * square + 2 * gaps + (normal() ? 0 : 10 + columns + 0.03 * square),
+            1500 + 10 * square + 0.2 * square * columns};
+  }
+
+  Marginal marginal(uint32_t code, ClassSums sums) const override {
+    const Scatter one = scatter(sums);
+    return {{},
+            bell_shape(scale_of(code), features_[code].logarithm,
+                       {one.mean[code], std::sqrt(variance(one, code)), freedom_})};
+  }
+  std::unique_ptr<const Conditionals> conditionals(const Classes& classes) const override {
+    return ellipsoid_conditionals(schema(), features_, ellipsoids(classes, Estimate::kPredictive), freedom_);
+  }
+
+  void state(double mass, std::span<const double> mean, std::span<const double> covariance,
+             std::span<double> own) const {
+    double* products = &own[kFirstProduct];
+    own[kRowCount] = products[product_place(size(), size())] = mass;
+    const double strength = mass + prior_.mean_strength;
+    for (size_t i = 0; i < size(); ++i) {
+      products[product_place(size(), i)] = strength * mean[i];
+      for (size_t j = 0; j <= i; ++j) {
+        products[product_place(i, j)] = covariance[i * size() + j] / predictive_factor({mass, mass, {}, {}}) -
+                                        prior_.scatter[i * size() + j] + strength * mean[i] * mean[j];
+      }
+      products[product_place(i, i)] -= mass * rounding(i, mean[i]);
+    }
+  }
+
+ private:
+  size_t size() const { return features_.size(); }
+  bool normal() const { return std::isinf(freedom_); }
+  double rounding(size_t i, double mean) const { return rounding_variance(scale_of(i), features_[i].logarithm, mean); }
+  ScaleSums scale_sums(ClassSums sums) const {
+    return {sums.own[kRowCount], sums.own[kFirstProduct + product_place(size(), size())], sums.own[kRowLogScales]};
+  }
+  double predictive_factor(const Scatter& one) const {
+    return (1 + 1 / (prior_.mean_strength + one.weight)) / (prior_.strength + one.count);
+  }
+  double variance(const Scatter& one, size_t i) const {
+    return (one.matrix[i * (size() + 1)] + prior_.scatter[i * (size() + 1)]) * predictive_factor(one);
+  }
+
+  // Each value's rounding is added to its square, so that neither ties nor exact relations can collapse a covariance.
+  Scatter scatter(ClassSums sums) const {
+    const double* products = sums.own + kFirstProduct;
+    Scatter one{std::max(sums.own[kRowCount], 0.0), std::max(products[product_place(size(), size())], 0.0),
+                std::vector<double>(size()), std::vector<double>(size() * size())};
+    if (one.count == 0) return independent_scatter(sums, std::move(one));
+    const double* linear = products + product_place(size(), 0);
+    for (size_t i = 0; i < size(); ++i) {
+      one.mean[i] = linear[i] / (one.weight + prior_.mean_strength);
+      const double* row = products + product_place(i, 0);
+      for (size_t j = 0; j <= i; ++j) one.matrix[i * size() + j] = row[j] - one.mean[i] * linear[j];
+      one.matrix[i * (size() + 1)] += one.weight * rounding(i, one.mean[i]);
+    }
+    return one;
+  }
+  Scatter independent_scatter(ClassSums sums, Scatter one) const {
+    one.count = one.weight = std::max(sums.mass(), 0.0);
+    for (size_t i = 0; i < size(); ++i) {
+      const Moments moments = Moments::of(sums.table + features_[i].slot);
+      if (moments.count <= 0) continue;
+      one.mean[i] = moments.sum / (moments.count + prior_.mean_strength);
+      one.matrix[i * (size() + 1)] =
+          one.count * (std::max(moments.scatter(), 0.0) / moments.count + rounding(i, one.mean[i]));
+    }
+    return one;
+  }
+
+  Ellipsoid ellipsoid(ClassSums sums, Estimate estimate) const {
+    Scatter one = scatter(sums);
+    std::vector<double> matrix = prior_.posterior(one);
+    const double degrees = prior_.degrees() + one.count;
+    const bool variational = estimate == Estimate::kVariational;
+    for (double& value : matrix) value *= variational ? 1 / degrees : predictive_factor(one);
+    Ellipsoid found{std::move(one.mean), std::make_shared<Covariance>(matrix, size())};
+    found.log_scale = -found.covariance->factor().log_determinant() / 2;
+    if (!variational) return found;
+    found.doubt = static_cast<double>(size()) / (prior_.mean_strength + one.weight);
+    const std::vector<double>& precisions = found.covariance->precision_diagonal();
+    for (size_t i = 0; i < size(); ++i) {
+      found.log_scale += (digamma((degrees - static_cast<double>(i)) / 2) - std::log(degrees / 2)) / 2;
+      found.doubt += precisions[i] * rounding(i, found.mean[i]);
+    }
+    return found;
+  }
+  std::vector<Ellipsoid> ellipsoids(const Classes& classes, Estimate estimate, const Workers& workers = {}) const {
+    std::vector<Ellipsoid> all(classes.size());
+    workers.for_items(all.size() * static_cast<size_t>(work().fit)).for_runs(all.size(), [&](size_t first, size_t end) {
+      for (size_t k = first; k < end; ++k) all[k] = ellipsoid(classes[k], estimate);
+    });
+    return all;
+  }
+  std::vector<Ellipsoid> seed_ellipsoids(const Classes& classes, double lean) const {
+    const Statistics pooled = classes.statistics.pooled();
+    const Ellipsoid whole = ellipsoid(Classes{pooled, classes.first_slot}[0], Estimate::kPredictive);
+    std::vector<Ellipsoid> all(classes.size(), whole);
+    for (size_t k = 0; k < all.size(); ++k) {
+      const double* linear = classes[k].own + kFirstProduct + product_place(size(), 0);
+      for (size_t i = 0; i < size() && linear[size()] > 0; ++i)
+        all[k].mean[i] += (linear[i] / linear[size()] - whole.mean[i]) / lean;
+    }
+    return all;
+  }
+
+  std::vector<RealFeature> features_;
+  double freedom_;
+  WishartPrior prior_;
+  std::shared_ptr<const Covariance> metric_;  // Of the prior's scatter.
+  double incomplete_;                         // The share of the rows that miss a value, for work() alone.
+};
+
+ComponentPtr load_gaussians(const Schema& schema, const Record& record) {
+  const std::vector<uint32_t> features = recorded_numbers(record, "features", schema.real().size());
+  const auto number = [&](const char* key) { return recorded(record, key, 1)[0]; };
+  WishartPrior prior{features.size(), number("strength"), number("mean_strength"), number("full") != 0};
+  if (features.empty() || prior.strength <= 0 || prior.mean_strength <= 0 || number("freedom") < 0)
+    throw InputError("the prior of its covariance is not valid");
+  prior.set_scatter(recorded(record, "scatter", prior.size * prior.size));
+  return std::make_shared<Gaussians>(schema, features, number("freedom") == 0 ? INFINITY : number("freedom"),
+                                     std::move(prior), number("incomplete"));
+}
+
+std::vector<Proposal> propose_gaussians(const Evidence& evidence) {
+  if (!evidence.choices.covariance) return {};
+  const Structure& structure = evidence.structure;
+  const Residuals residuals(evidence);
+  const std::vector<uint32_t> correlated = residuals.correlated();
+  const std::vector<uint32_t> heavy = residuals.heavy_tailed();
+  // Columns whose tails are heavy in the same rows are not independent, even if they are not correlated.
+  std::vector<uint32_t> both;
+  std::set_union(correlated.begin(), correlated.end(), heavy.begin(), heavy.end(), std::back_inserter(both));
+
+  std::vector<uint32_t> present;
+  double freedom = 0;
+  if (const std::optional<size_t> place = structure.find(kCovariance)) {
+    const auto& component = dynamic_cast<const Gaussians&>(*structure.components()[*place]);
+    for (const Code& code : component.codes()) present.push_back(code.real);
+    freedom = component.freedom();
+  }
+  std::vector<Proposal> proposals;
+  const auto propose = [&](const char* name, const std::vector<uint32_t>& features, double tails) {
+    const bool same = features == present && std::isinf(tails) == std::isinf(freedom);
+    if (same || features.size() < 2 || features.size() > kMostColumnsWithOwnCovariance) return;
+    // A class needs more rows than columns before its own covariance can say anything.
+    if (structure.find(kSharedCovariance) &&
+        evidence.statistics.total_mass() < static_cast<double>(evidence.statistics.classes() * features.size()))
+      return;
+    proposals.push_back(
+        {name, structure.with(gaussians(structure.schema(), features, tails, evidence.statistics)), present.empty()});
+  };
+  const bool tails = present.empty() ? 3 * heavy.size() > both.size()
+                                     : heavy.size() > 0 && (std::isinf(freedom) || freedom < kMostFreedom / 2);
+  if (tails) propose("joint heavy tails", both, kFirstFreedom);
+  if (!tails || heavy.size() < 2) propose("covariance", correlated.empty() ? present : correlated, INFINITY);
+  return proposals;
+}
+
+}  // namespace
+
+ComponentPtr gaussians(const Schema& schema, std::span<const uint32_t> features, double freedom,
+                       const Statistics& classes) {
+  WishartPrior prior{features.size()};
+  std::vector<double> scatter(prior.size * prior.size);
+  for (size_t i = 0; i < prior.size; ++i) {
+    const RealFeature& feature = schema.real()[features[i]];
+    double squares = 0;
+    for (size_t k = 0; k < classes.classes(); ++k)
+      squares += std::max(Moments::of(&classes.of(k)[feature.slot]).scatter(), 0.0);
+    scatter[i * (prior.size + 1)] =
+        prior.strength *
+        (squares / (classes.total_mass() + 1) + rounding_variance(schema.scale_of(feature), feature.logarithm, 0));
+  }
+  prior.set_scatter(std::move(scatter));
+  return std::make_shared<Gaussians>(schema, features, freedom, std::move(prior));
+}
+
+void state_gaussian(const Component& component, double mass, std::span<const double> mean,
+                    std::span<const double> covariance, std::span<double> own) {
+  dynamic_cast<const Gaussians&>(component).state(mass, mean, covariance, own);
+}
+
+bool shares_covariance(const Component& component, const Statistics& classes) {
+  return dynamic_cast<const Gaussians&>(component).prior().strength * static_cast<double>(classes.classes()) >
+         classes.total_mass();
+}
+
+Family gaussians_family() { return {kCovariance, load_gaussians, propose_gaussians}; }
+
+}  // namespace sortal

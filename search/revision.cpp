@@ -1,0 +1,226 @@
+#include "search/revision.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "kernels/rows/sample.h"
+#include "search/em.h"
+#include "search/moves.h"
+#include "search/moves/merge.h"
+#include "search/moves/row_moves.h"
+#include "search/neighbourhoods.h"
+#include "search/tuning.h"
+
+namespace sortal {
+namespace {
+
+using ProposalTrial = std::function<Classification(const Proposal&)>;
+
+// A component that no column takes only slows the passes.
+void drop_unused_components(Classification& classification) {
+  const Structure before = classification.structure;
+  const CodesInUse used = before.in_use();
+  for (size_t i = 0; i < used.size(); ++i) {
+    const Component& component = *before.components()[i];
+    if (used[i].empty() && find_family(component.family()).propose)
+      classification.structure = classification.structure.without(component.family());
+  }
+  classification.statistics = classification.structure.carry(before, classification.statistics);
+}
+
+void consider(const Problem& problem, const Proposal& proposal, const ProposalTrial& trial, Classification& best) {
+  Classification found = trial(proposal);
+  drop_unused_components(found);
+  const bool won = shorter(found, best);
+  problem.meter->tally(proposal.name, 1, won ? 1 : 0);
+  if (won) best = std::move(found);
+}
+
+void ask_families(const Problem& problem, const Shards& rows, const Choices& choices, bool late,
+                  const ProposalTrial& trial, Classification& best) {
+  std::optional<std::vector<std::vector<Member>>> members;
+  double members_at = NAN;
+  const auto list_members = [&]() -> const std::vector<std::vector<Member>>& {
+    if (!members || std::exchange(members_at, best.nats) != best.nats) members = members_of(problem, best);
+    return *members;
+  };
+  std::optional<CodeLengths> lengths;
+  double lengths_at = NAN;
+  for (const Family& family : families()) {
+    if (!family.propose || family.late != late || problem.meter->stopped()) continue;
+    if (std::exchange(lengths_at, best.nats) != best.nats || !lengths)
+      lengths.emplace(*problem.background, best.structure, problem.costs(best));
+    const Evidence evidence{rows,           choices,
+                            best.structure, best.statistics,
+                            *lengths,       best.entropy / best.statistics.total_mass(),
+                            list_members,   [&](double work) { problem.meter->add_work(work); }};
+    // Each proposal is for the classes as they stood.
+    for (const Proposal& proposal : family.propose(evidence)) {
+      const double before = best.nats;
+      consider(problem, proposal, trial, best);
+      if (best.nats < before) break;
+    }
+  }
+}
+
+// Whether the statistics serve another structure as they are.
+bool has_sums_for(const Structure& from, const Structure& to) {
+  return std::all_of(to.components().begin(), to.components().end(), [&](const ComponentPtr& component) {
+    return component->slots() == 0 ||
+           std::find(from.components().begin(), from.components().end(), component) != from.components().end();
+  });
+}
+
+Classification carried_over(const Problem& problem, const Classification& best) {
+  const Statistics guess = problem.structure.carry(best.structure, best.statistics);
+  Classification carried{problem.structure, guess, best.labels, best.entropy};
+  if (has_sums_for(best.structure, problem.structure)) {
+    problem.rescore(carried, Refit::kThorough);
+    return carried;
+  }
+  if (best.whole()) {
+    carried = from_labels(problem, best.labels, guess);
+  } else {
+    carried = em_step(problem, problem.tables(best, Estimate::kVariational), problem.structure, guess);
+  }
+  problem.rescore(carried, Refit::kThorough);
+  return carried;
+}
+
+// From the classes in hand and, if the proposal may call for quite other ones, from a fresh start beside them.
+Classification search_under(const Problem& parent, const Proposal& proposal, const Classification& best,
+                            Random random) {
+  const Problem problem = parent.with_structure(proposal.structure);
+  const Problem own = proposal.reshapes ? problem.serial() : problem;
+  std::vector<Classification> found(proposal.reshapes ? 2 : 1);
+  problem.workers.for_runs(found.size(), 1, [&](size_t number, size_t /*end*/) {
+    Classification& trial = found[number];
+    if (number == 1) {
+      trial = divide(
+          own, one_class(own),
+          std::max(std::min(supported_classes(own), 2 * best.classes() + 8), std::max<size_t>(own.least_classes, 2)), 2,
+          random);
+      return;
+    }
+    trial = carried_over(own, best);
+    // New codes that no column takes now will not be taken after EM either.
+    if (!proposal.reshapes && has_sums_for(best.structure, own.structure) && !shorter(trial, best)) return;
+    settle(own, trial, proposal.reshapes ? INFINITY : best.nats);
+    if (proposal.reshapes) merge_down(own, trial);
+  });
+  return std::move(*std::min_element(found.begin(), found.end(), shorter));
+}
+
+// Labels with no number left out, and for each of their classes the number that it had.
+struct CompactLabels {
+  CompactLabels(std::vector<Label> given, const Statistics& counted)
+      : labels(std::move(given)), classes(counted.occupied()) {
+    std::vector<Label> number(counted.classes());
+    for (size_t k = 0; k < classes.size(); ++k) number[classes[k]] = k;
+    for (Label& label : labels) label = number[label];
+  }
+
+  std::vector<Label> labels;
+  std::vector<Label> classes;
+};
+
+// Hidden scales and missing cells are guessed better on each pass. `count` sums the labels under a guess.
+template <class Count>
+void count_under(const Problem& problem, Classification& labelled, Count count) {
+  constexpr int kMostPasses = 6;
+  const bool guesses = labelled.structure.needs_guess(*problem.background);
+  const double tolerance = 0.05 + 1e-3 * problem.background->total.mass(0);
+  for (int pass = 0; pass < (guesses ? kMostPasses : 1); ++pass) {
+    const double before = pass == 0 ? INFINITY : labelled.nats;
+    if (labelled.structure.has_own_sums())
+      labelled.statistics = count(problem.summing(labelled.structure, labelled.statistics));
+    Classification occupied{labelled.structure, labelled.statistics.select(labelled.statistics.occupied())};
+    problem.rescore(occupied, pass == 0 ? Refit::kThorough : Refit::kPeriodic);
+    labelled.structure = std::move(occupied.structure);
+    labelled.nats = occupied.nats;
+    if (before - labelled.nats < tolerance) return;
+  }
+}
+
+// The components that pay on a sample, with its statistics as a guess at each class.
+Classification structure_on_sample(const Shards& rows, std::span<const Label> labels, size_t classes,
+                                   const Structure& first, const Choices& choices, Message message) {
+  const uint64_t wanted = choices.dependencies != DependencyKind::kNone ? tuning::kLinkedRows
+                          : rows.schema().real().empty()                ? tuning::kFirstRows
+                                                                        : tuning::kLabelledRows;
+  const std::vector<uint64_t> numbers = draw_rows(rows.rows(), wanted, Random(0));
+  const Table table = rows.gather(numbers);
+  Collective alone;
+  const Shards sample(table, alone, rows.workers());
+  std::vector<Label> drawn = rows.gather_labels(labels, numbers);
+  const Statistics counted = sample.count(drawn, classes);
+  if (counted.total_mass() <= 0) return {first, Statistics(classes, first.slots())};
+  const CompactLabels compact(std::move(drawn), counted);
+
+  Meter meter;
+  Problem problem(table, sample.background(), first.for_rows(sample), message, meter);
+  problem.workers = rows.workers();
+  Classification best{problem.structure, problem.structure.widen(counted.select(compact.classes)), compact.labels};
+  const auto count = [&](const Summing& summing) {
+    return sample.count(compact.labels, compact.classes.size(), summing);
+  };
+  count_under(problem, best, count);
+  const ProposalTrial trial = [&](const Proposal& proposal) {
+    Classification labelled{proposal.structure, proposal.structure.carry(best.structure, best.statistics),
+                            compact.labels};
+    count_under(problem, labelled, count);
+    return labelled;
+  };
+  for (const bool late : {false, true}) ask_families(problem, sample, choices, late, trial, best);
+
+  Statistics guess(classes, best.structure.slots());
+  for (size_t k = 0; k < compact.classes.size(); ++k) guess.add(compact.classes[k], best.statistics.of(k));
+  return {best.structure, std::move(guess)};
+}
+
+}  // namespace
+
+Choices choices_of(const SearchOptions& options) {
+  return {options.paper_prior, options.covariance, options.dependencies, options.counts_of};
+}
+
+void revise_structure(const Problem& problem, const Shards& rows, const Revision& revision, Classification& best) {
+  if (!revision.late) {
+    Classification refitted = best;
+    problem.rescore(refitted, Refit::kThorough);
+    if (refitted.nats < best.nats - 100 * tolerance_for(best)) settle(problem, refitted);
+    if (shorter(refitted, best)) best = std::move(refitted);
+  }
+  uint64_t trials = 0;
+  const ProposalTrial trial = [&](const Proposal& proposal) {
+    return search_under(problem, proposal, best, revision.random.branch(trials++));
+  };
+  // Classes that a smaller sample could not tell apart look like fewer classes with dependent columns.
+  for (const ComponentPtr& component : revision.undoes ? best.structure.components() : std::vector<ComponentPtr>()) {
+    if (component->joint() && component->slots() > 0 && !problem.meter->stopped())
+      consider(problem, {"independence", best.structure.without(component->family()), true}, trial, best);
+  }
+  ask_families(problem, rows, revision.choices, revision.late, trial, best);
+}
+
+Classification fit_labels(const Shards& rows, std::span<const Label> labels, const Statistics& counted,
+                          const Choices& choices, Message message) {
+  const Structure first = first_structure(rows, choices);
+  Meter meter;
+  Problem whole(rows.local(), rows.background(), first, message, meter);
+  whole.workers = rows.workers();
+  const auto count = [&](const Summing& summing) { return rows.count(labels, counted.classes(), summing); };
+
+  Classification chosen = structure_on_sample(rows, labels, counted.classes(), first, choices, message);
+  chosen.structure = chosen.structure.for_rows(rows);
+  if (!chosen.structure.has_own_sums()) chosen.statistics = chosen.structure.widen(counted);
+  count_under(whole, chosen, count);
+  if (!chosen.structure.has_joint()) return chosen;
+  Classification plain{first, first.widen(counted)};
+  count_under(whole, plain, count);
+  return shorter(plain, chosen) ? plain : chosen;
+}
+
+}  // namespace sortal

@@ -1,0 +1,84 @@
+#include "search/state_bytes.h"
+#include "kernels/base/message_bytes.h"
+#include "kernels/families.h"
+
+namespace sortal {
+namespace {
+
+// Writing and reading walk the state with one function. Its bindings name every member, so that it stops compiling when
+// a member is added and not saved. Plain structs, such as the position, go whole.
+template <class State, class Visit>
+void visit_state(State& state, Visit&& visit) {
+  const auto visit_classification = [&](auto& classification) {
+    auto& [structure, statistics, labels, entropy, fit, nats] = classification;
+    visit(structure, statistics, labels, entropy, fit, nats);
+  };
+  auto& [position, population, trace, moves] = state;
+  auto& [best, others, restarts] = population;
+  visit(position, trace, restarts);
+  visit_classification(best);
+  for (auto& other : visit.list(others)) visit_classification(other);
+  for (auto& [move, tries, wins] : visit.list(moves)) visit(move, tries, wins);
+}
+
+struct StateWriter : MessageWriter {
+  void operator()(const auto&... members) { (write(members), ...); }
+  void write(const auto& member) { put(member); }
+  void write(const Statistics& statistics) { put(std::pair(statistics.slots(), statistics.values())); }
+  void write(const Structure& structure) {
+    put(structure.components().size());
+    for (const ComponentPtr& component : structure.components())
+      put(std::pair(std::string(component->family()), component->save()));
+    put(structure.roles);
+  }
+  const auto& list(const auto& items) {
+    put(items.size());
+    return items;
+  }
+};
+
+struct StateReader : MessageReader {
+  void operator()(auto&... members) { (read(members), ...); }
+  template <class Member>
+  void read(Member& member) {
+    member = get<Member>();
+  }
+  void read(Statistics& statistics) {
+    statistics = Statistics(0, get<size_t>());
+    statistics.append(get<std::vector<double>>());
+  }
+  void read(Structure& structure) {
+    std::vector<ComponentPtr> components;
+    for (const auto& [family, lists] :
+         get<std::vector<std::pair<std::string, std::vector<std::pair<std::string, std::vector<double>>>>>>())
+      components.push_back(find_family(family).load(*schema, {lists.begin(), lists.end()}));
+    // All classifications of one state have one layout.
+    structure =
+        first == nullptr ? Structure(schema, std::move(components)) : first->with_parameters(std::move(components));
+    structure.roles = get<Roles>();
+    if (first == nullptr) first = &structure;
+  }
+  auto& list(auto& items) {
+    items.resize(get<size_t>());
+    return items;
+  }
+
+  std::shared_ptr<const Schema> schema;
+  const Structure* first = nullptr;
+};
+
+}  // namespace
+
+std::string state_to_bytes(const SearchState& state) {
+  StateWriter writer;
+  visit_state(state, writer);
+  return writer.take();
+}
+
+SearchState state_from_bytes(std::string_view bytes, const std::shared_ptr<const Schema>& schema) {
+  SearchState state;
+  visit_state(state, StateReader{MessageReader(bytes), schema});
+  return state;
+}
+
+}  // namespace sortal

@@ -1,0 +1,14 @@
+// A search's state as bytes, which only the same build of the program may read.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "search/state.h"
+
+namespace sortal {
+
+std::string state_to_bytes(const SearchState& state);
+SearchState state_from_bytes(std::string_view bytes, const std::shared_ptr<const Schema>& schema);
+
+}  // namespace sortal

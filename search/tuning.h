@@ -1,0 +1,75 @@
+// The constants of the search, each with its reason. Work is counted in about nanoseconds of one core.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sortal::tuning {
+
+// ---- Samples and effort
+
+// Enough for a few dozen distinct classes, and quick enough to search many times.
+inline constexpr uint64_t kFirstRows = 2048;
+// Each sample costs four times the last, so all before it add a third.
+inline constexpr uint64_t kGrowth = 4;
+// Larger than this, a pass over a sample costs much as one over the table does.
+inline constexpr double kLargestSampleBytes = 32e6;
+// At normal effort: a wait that nobody minds, and a share of what reading the table took.
+inline constexpr double kBudget = 2.4e9;
+inline constexpr double kBudgetPerByte = 100;
+// A round that saves this much for each row is not charged to the budget, up to so many budgets.
+inline constexpr double kGreatGainARow = 0.1;
+inline constexpr double kMostCredit = 4;
+// What is spent on all rows, after the last gain, in looking for another.
+inline constexpr double kIdleWork = 2e7;
+// What a larger sample may cost when nothing suggests that it is needed.
+inline constexpr double kCheckWork = 2e7;
+// A team's members search alone for this long: long enough to differ, short enough to share what they find.
+inline constexpr double kWorkAlone = 1e9;
+// Up to this many rows, a partition may do best to part two equal rows, so they are not collapsed.
+inline constexpr size_t kRowsKeptApart = 16;
+
+// ---- EM
+
+// Responsibilities below e^-10 do not repay the time to count them.
+inline constexpr float kSearchReach = 10;
+// A class with less than half a row is dropped.
+inline constexpr double kLeastMass = 0.5;
+// A trial goes on while its gap to the target is within this many of its latest gains.
+inline constexpr double kGainsToTarget = 25;
+// EM that has not paid by then seldom does.
+inline constexpr int kMostTrialSteps = 40;
+inline constexpr int kMostSettlingSteps = 60;
+
+// ---- Splits and merges
+
+// One vector of classes.
+inline constexpr size_t kMostWays = 16;
+// With more classes, merges that need a trial are left to dissolve().
+inline constexpr size_t kFewClasses = 16;
+// Seeds in a class's own metric find thin parallel classes; raw ones find those that stand out in many columns.
+inline constexpr double kWhitenedSeeds = 0.5;
+// Exact costs are worked out for this many of a class's nearest.
+inline constexpr size_t kPartners = 5;
+// Roles may change, and make a later merge pay for earlier ones.
+inline constexpr size_t kStepsPastBest = 16;
+// Classes are distinct when joining them costs the data this many times what it saves in assignments.
+inline constexpr double kDistinct = 2.5;
+// Forced merges take this share of the classes at a time, and end once the length is so far above the best, for a row.
+inline constexpr double kForcedShare = 0.15;
+inline constexpr double kHopelessNatsARow = 0.03;
+// A row with less than this in a class is left out of its trials.
+inline constexpr float kLeastShare = 0.01F;
+// A class with fewer rows than this in the sample may really be several, or part of another.
+inline constexpr double kWellSampled = 48;
+
+// ---- Structure
+
+// Components are proposed again after so many rounds, if the classes have gained this much for each row since.
+inline constexpr uint64_t kRoundsBetweenRevisions = 8;
+inline constexpr double kRevisionGainARow = 0.05;
+// For given labels, components are chosen on this many rows. Links need more, since each class has its own.
+inline constexpr uint64_t kLabelledRows = 8192;
+inline constexpr uint64_t kLinkedRows = 65536;
+
+}  // namespace sortal::tuning

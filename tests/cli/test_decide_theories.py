@@ -138,6 +138,11 @@ def test_a_fact_that_the_numbers_depend_on_is_a_precondition(decide, advice):
     assert "age(P, Age)" in advice(AGE, "patient(bob), age(eve, 30)", status=2)
 
 
+def test_a_value_is_not_taken_for_the_object_that_it_equals(advice, files):
+    problem = files(AGE[0].read_text(), AGE[2].read_text().replace("ann", "70"))
+    assert advice(problem, "patient(8), age(8, 30)") == approx({"yes": 92, "no": 95.5})
+
+
 @pytest.mark.parametrize(
     ("more", "facts", "other", "treating"),
     [

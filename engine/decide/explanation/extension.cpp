@@ -111,8 +111,7 @@ void add_preconditions(Generalisation& general, const Theory& theory, const std:
       const bool last = i + 1 == fact.arguments.size();
       bound.insert(text);
       // In lives(ann, lyon) and rate(lyon, 3), lyon joins the two. In age(ann, 70) and weight(ann, 70), 70 does not.
-      const bool is_value =
-          last && !keys.contains(text) && !(named.contains(text) && (i == 0 || !argument.is_number()));
+      const bool is_value = last && (named.contains(text) ? i > 0 && argument.is_number() : !keys.contains(text));
       const bool is_object = values.contains(text) || (argument.is_atom() && !theory.mentions(argument.name));
       if (!is_value && is_object && !variables.contains(text))
         variables.emplace(text, general.add_variable(last ? capitalised(fact.name) : "X", argument));

@@ -121,6 +121,12 @@ void read_format_1_structure(std::span<const std::string> codes, const OrderedJs
   if (dependencies.is_null()) return;
 
   const size_t classes = set.statistics.classes();
+  // Networks come first, as they did in the draws of format 1.
+  std::vector<PooledNetwork> pool;
+  for (const OrderedJson& network : dependencies.at("networks"))
+    pool.push_back({format_1_network(network, set.schema())});
+  require_fitting(pool.empty() || pool.size() == classes);
+  if (!pool.empty()) structure = structure.with(networks(set.schema(), {}, std::move(pool), 0));
   const OrderedJson& stated = dependencies.at("gaussians");
   require_fitting(stated.size() == (dependencies.at("joint").empty() ? 0 : classes));
   if (!stated.empty()) {
@@ -129,11 +135,6 @@ void read_format_1_structure(std::span<const std::string> codes, const OrderedJs
     check_components(set.schema(), all);
     structure = structure.with(all.back());
   }
-  std::vector<PooledNetwork> pool;
-  for (const OrderedJson& network : dependencies.at("networks"))
-    pool.push_back({format_1_network(network, set.schema())});
-  require_fitting(pool.empty() || pool.size() == classes);
-  if (!pool.empty()) structure = structure.with(networks(set.schema(), {}, std::move(pool), 0));
 
   set.statistics = structure.carry(basic_structure(set.background.schema), set.statistics);
   const size_t place = structure.find(kCovariance).value_or(0);

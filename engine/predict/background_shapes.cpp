@@ -26,6 +26,11 @@ class BackgroundShape::Binned final : public NumericShape {
     return background_->quantile(carry(share, below_, background_->edges_));
   }
   double mean() const override { return background_->mean(); }
+  // The share of the values below this place in a drawn bin.
+  double share_in_drawn_bin(double place, Random& random) const {
+    const auto above = std::upper_bound(below_.begin() + 1, below_.end() - 1, random.uniform());
+    return std::lerp(above[-1], *above, place);
+  }
 
  private:
   static double width(const std::vector<double>& edges, size_t bin) {
@@ -51,6 +56,13 @@ BackgroundShape::BackgroundShape(const NumericScale& scale, const NumericDensity
 std::shared_ptr<const NumericShape> BackgroundShape::by_bins(std::shared_ptr<const BackgroundShape> background,
                                                              std::span<const double> probabilities) {
   return std::make_shared<Binned>(std::move(background), probabilities);
+}
+
+double BackgroundShape::draw(const NumericShape& shape, Random& random) {
+  constexpr double kLeastDrawnShare = 1e-15;
+  double share = random.uniform();
+  if (const auto* binned = dynamic_cast<const Binned*>(&shape)) share = binned->share_in_drawn_bin(share, random);
+  return shape.quantile(std::clamp(share, kLeastDrawnShare, 1 - kLeastDrawnShare));
 }
 
 }  // namespace sortal

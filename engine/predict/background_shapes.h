@@ -22,6 +22,9 @@ class BackgroundShape final : public NumericShape {
   static std::shared_ptr<const NumericShape> by_bins(std::shared_ptr<const BackgroundShape> background,
                                                      std::span<const double> probabilities);
 
+  // From any shape. Under bins it takes two random numbers: the place, and the bin.
+  static double draw(const NumericShape& shape, Random& random);
+
  private:
   class Binned;
 

@@ -9,10 +9,6 @@
 namespace sortal {
 namespace {
 
-constexpr double kLeastShare = 1e-15;
-
-double inside_unit_interval(double share) { return std::clamp(share, kLeastShare, 1 - kLeastShare); }
-
 const NumericScale& scale_in(const Column& layout) { return layout.scale.value(); }
 
 }  // namespace
@@ -151,7 +147,7 @@ double NumericDistribution::draw(size_t number, Random& random) const {
   if (scale_->spike && random.uniform() < part(number).spike) return *scale_->spike;
   double value = 0;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    value = grid_.nearest(part(number).shape->quantile(inside_unit_interval(random.uniform())));
+    value = grid_.nearest(BackgroundShape::draw(*part(number).shape, random));
     if (value >= scale_->range.low && value <= scale_->range.high) break;
   }
   return std::clamp(value, scale_->range.low, scale_->range.high);

@@ -36,6 +36,7 @@ Fitted fitted_of(FitRun& run) {
   std::string text = summary_text(run.data, result) + run.more_text;
   std::string html = run.plan.report ? run.report_html() : "";
   const bool stopped = result.search.stop == StopReason::kInterrupted;
+  std::vector<Label> parts = result.parts.empty() ? result.labels : std::move(result.parts);
   const auto finished = [&](Model& model) {
     return ClassModel(std::make_shared<const Predictor>(std::move(model)), stopped);
   };
@@ -50,7 +51,8 @@ Fitted fitted_of(FitRun& run) {
           .summary_json = json_text(summary),
           .report_html = std::move(html),
           .averaged = result.averaged ? std::optional(finished(*result.averaged)) : std::nullopt,
-          .stop_reason = public_reason(result.search.stop)};
+          .stop_reason = public_reason(result.search.stop),
+          .parts = std::move(parts)};
 }
 
 }  // namespace

@@ -14,7 +14,6 @@
 #include "engine/decide/classes/row_plans.h"
 #include "engine/decide/language/parser.h"
 #include "engine/decide/session/session.h"
-#include "engine/model/model_file.h"
 #include "engine/system/files.h"
 
 namespace sortal {
@@ -143,7 +142,8 @@ void decide_for_rows(const Invocation& invocation) {
   }
   refuse_options(invocation, diagram_options(), "is for a theory or a diagram, not a class model");
   const std::string costs = invocation.value<std::string>("costs").value_or("");
-  const Predictor predictor(load_model(invocation.operands[0]));
+  const ClassModel saved = open_model(invocation);
+  const Predictor& predictor = saved.predictor();
   const decide::ClassProblem problem = decide::load_class_problem(predictor, *utilities, costs);
   Texts paths(invocation.operands.begin() + 1, invocation.operands.end());
   const decide::RowPlanOptions options{input_files(invocation, predictor.model(), paths),

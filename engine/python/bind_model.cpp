@@ -69,6 +69,8 @@ void bind_model(nb::module_& module) {
            [](ClassModel& model, std::string_view text) { new (&model) ClassModel(ClassModel::from_json(text)); })
       .def("class_names", &ClassModel::class_names)
       .def("class_shares", &ClassModel::class_shares)
+      .def("parts", &ClassModel::parts)
+      .def("notes", &ClassModel::notes)
       .def("supervised", &ClassModel::supervised)
       .def("columns", &ClassModel::columns)
       .def("profiles", &profile_tuples)

@@ -278,21 +278,22 @@ struct Fitted {
   std::string report_html;
   std::optional<ClassModel> averaged;
   StopReason stop_reason = StopReason::kConverged;
+  std::vector<uint16_t> parts = {};  // For each row: its likeliest part within its class.
 };
 
 // Finds the classes in a table, and how many there are.
 Fitted cluster(const Input& input, const FitOptions& options = {}, const Control& control = {});
 
-// Learns the classes that one column names. Of the options, it takes seed, effort, time_limit, all_columns, report
-// and quote_rows.
+// Learns the classes that one column names. Of the options, it takes seed, effort, time_limit, all_columns, prior,
+// report and quote_rows.
 Fitted learn(const Input& input, const Supervision& supervision, const FitOptions& options = {},
              const Control& control = {});
 
 // Fits a model's rows and some new ones, starting from its classes. Those that carry on keep their names. It takes
-// every option but start. The objective, all_columns and the dependencies are the model's, unless they are given.
+// every option but start. The objective, all_columns, dependencies, prior and no_join are the model's, unless given.
 Fitted update(const ClassModel& model, const Input& input, const FitOptions& options = {}, const Control& control = {});
 
-// The message length of anyone's partition of the rows. Of the options, it takes all_columns and dependencies.
+// The message length of anyone's partition of the rows. Of the options, it takes all_columns, dependencies and prior.
 double partition_bits(const Input& input, std::span<const uint16_t> labels, const FitOptions& options = {},
                       const Control& control = {});
 
@@ -303,7 +304,7 @@ struct ClassRange {
   size_t starts = 40;  // Of EM, at random, for each number.
 };
 
-// The table over the number of classes. Of the options, it takes seed, effort and all_columns.
+// The table over the number of classes. Of the options, it takes seed, effort, all_columns and prior.
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range = {}, const FitOptions& options = {},
                                   const Control& control = {});
 

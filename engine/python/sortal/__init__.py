@@ -7,7 +7,7 @@ from sortal._classifier import Classifier
 from sortal._clusterer import Clusterer
 from sortal._core import InputError, MachineError, UsageError
 from sortal._decision import Decision, table_of_facts
-from sortal._messages import SortalWarning
+from sortal._messages import SortalWarning, warn
 from sortal._progress import Progress
 from sortal._report import Report
 from sortal._saving import labels_from_json
@@ -39,4 +39,5 @@ def load(path: Path) -> Clusterer | Classifier:
     model, labels = _core.load(os.fspath(path))
     estimator = Classifier() if model.supervised() else Clusterer()
     estimator._adopt(model, *labels_from_json(labels))
+    warn(model.notes())
     return estimator

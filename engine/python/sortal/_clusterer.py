@@ -47,10 +47,12 @@ class Clusterer(ClusterMixin, Estimator):
     strategy : The search strategy, as in `sortal fit --strategy`.
     dependencies : Within a class: "none"; "covariance", among real columns; or that and "tree" or "maxent", among
         categorical columns.
+    no_join : Make every part of the mixture a class of its own.
     average : Above 1, `averaged_` predicts by the mean of this many classifications.
     effort : "quick", "normal" or "thorough".
     time_limit : End the search after this many seconds.
     all_columns : Code every column by class, with no background columns.
+    prior : For categorical columns: "learned" from the table, or "paper", which is the paper's equation 10.
     categorical, real, count : Columns of these types. The rest are found from their cells. `categorical` may be "all".
     lists : Columns that list choices, such as "a;c;d", to become one column for each choice.
     ignore : Columns to leave out.
@@ -68,6 +70,7 @@ class Clusterer(ClusterMixin, Estimator):
     ----------
     labels_, probabilities_ : Each row's class, numbered from 0 by size, and its probability.
     n_classes_, weights_ : The number of classes, and each one's share of the table.
+    parts_, n_parts_ : Each row's part, numbered from 0, and their number. A class is one or more parts of the mixture.
     class_names_ : What the report and the command line call the classes: "1", "2", ...
     message_lengths_ : In bits: the parts and the total for `labels_`, and "mixture", "one_class" and "paper".
     summary_ : The content of the command line's summary.json.
@@ -79,6 +82,7 @@ class Clusterer(ClusterMixin, Estimator):
     objective: Literal["mixture", "partition"] = "mixture"
     strategy: str = "auto"
     dependencies: Literal["none", "covariance", "tree", "maxent"] = "covariance"
+    no_join: bool = False
     average: int = 1
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":

@@ -41,10 +41,16 @@ class Estimator(Parameters):
     n_features_in_: int
     feature_names_in_: np.ndarray
     labels_: np.ndarray
+    parts_: np.ndarray
     probabilities_: np.ndarray
     message_lengths_: dict[str, float]
     summary_: dict[str, Any]
     _naming = Naming()  # A pickle of version 0.1 has none of its own.
+
+    @property
+    def n_parts_(self) -> int:
+        """The components of the mixture, of which each class has one or more."""
+        return self._fitted().parts()
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable class."""
@@ -188,9 +194,10 @@ class Estimator(Parameters):
             self.feature_names_in_ = np.array(self._features, dtype=object)
 
     def _record(self, fitted: "_core._Fitted", naming: Naming, classes: np.ndarray | None = None) -> None:
-        model, places, self.probabilities_, summary, text, html, _ = fitted
+        model, places, parts, self.probabilities_, summary, text, html, _ = fitted
         self._adopt(model, naming, classes)
         self.labels_ = self._classes[places]
+        self.parts_ = parts.astype(np.intp)
         self._report = Report(text, html)
         self.summary_ = json.loads(summary)
         wholes = {name: self.summary_[f"{name}_bits"] for name in ("mixture", "one_class", "paper")}

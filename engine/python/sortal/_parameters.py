@@ -41,6 +41,7 @@ class Parameters(BaseEstimator):
     effort: Literal["quick", "normal", "thorough"] = "normal"
     time_limit: float | None = None
     all_columns: bool = False
+    prior: Literal["learned", "paper"] = "learned"
     categorical: Columns = None
     real: Columns = None
     count: Columns = None

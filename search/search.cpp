@@ -198,9 +198,10 @@ class Driver {
     SearchState::Position& at = state_.position;
     Population& population = state_.population;
     const Random random = next_round(problem).random.branch((uint64_t{1} << 30) + at.revisions);
-    revise_structure(problem, sample_.value().shards(),
-                     {choices_, random, late, !late && at.revisions == 0 && (at.sample > 0 || start_)},
-                     population.best);
+    revise_structure(
+        problem, sample_.value().shards(),
+        {choices_, random, late, !late && at.revisions == 0 && (at.sample > 0 || given_ || at.constrained != 0)},
+        population.best);
     if (!population.best.structure.same_layout(problem.structure)) population.others.clear();
     ++at.revisions;
     at.revised_round = at.round;

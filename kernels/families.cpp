@@ -3,11 +3,16 @@
 #include <fmt/core.h>
 
 #include "kernels/base/errors.h"
+#include "kernels/components/amounts/gammas.h"
+#include "kernels/components/amounts/multinomial.h"
+#include "kernels/components/amounts/negative_binomials.h"
 #include "kernels/components/categories.h"
+#include "kernels/components/derived/derived.h"
 #include "kernels/components/gaussian/gaussians.h"
 #include "kernels/components/gaussian/shared_gaussian.h"
 #include "kernels/components/network/networks.h"
 #include "kernels/components/normals.h"
+#include "kernels/components/ordinals.h"
 #include "kernels/components/poissons.h"
 #include "kernels/components/students.h"
 #include "kernels/rows/shards.h"
@@ -17,8 +22,11 @@ namespace {
 
 std::vector<Family>& family_registry() {
   static std::vector<Family> all = {
-      categories_family(), normals_family(),  poissons_family(), shared_gaussian_family(),
-      gaussians_family(),  students_family(), networks_family(), bins_family(),
+      categories_family(), normals_family(),         poissons_family(),
+      derived_family(),    multinomial_family(),     negative_binomials_family(),
+      gammas_family(),     shared_gaussian_family(), gaussians_family(),
+      students_family(),   networks_family(),        ordinals_family(),
+      bins_family(),
   };
   return all;
 }

@@ -68,9 +68,8 @@ class Poissons final : public Component {
   double prior_rate(uint32_t code) const { return 1 / std::max(scale_of(code).centre, 1.0); }
   // The mean, in the column's own units, is Gamma(shape, rate).
   std::pair<double, double> posterior(uint32_t code, ClassSums sums) const {
-    const double* own = sums.table + real_of(code).slot;
-    return {1 + std::max(scale_of(code).centre * own[0] + scale_of(code).spread * own[1], 0.0),
-            prior_rate(code) + std::max(own[0], 0.0)};
+    const auto [cells, sum] = count_sums(sums, schema(), real_of(code));
+    return {1 + sum, prior_rate(code) + cells};
   }
 };
 
@@ -84,9 +83,8 @@ void subtract_log_factorials(const Block& block, const RealFeature& feature, std
     for (size_t count = 0; count < nats.size(); ++count) nats[count] = count_nats(static_cast<double>(count));
     return nats;
   }();
-  const NumericScale& scale = block.schema().scale_of(feature);
   for (size_t row = 0; row < block.rows(); ++row) {
-    const double count = std::nearbyint(scale.value_of(block.number(feature, row)));
+    const double count = count_in(block, feature, row);
     if (!std::isnan(count))
       log_probabilities[row] -=
           count >= 0 && count <= kLargestCount ? small[static_cast<size_t>(count)] : count_nats(count);

@@ -12,7 +12,8 @@ target_link_libraries(sortal PRIVATE sortal_engine Boost::program_options)
 # The commands hold no loop that matters, and compile much faster like this.
 target_compile_options(sortal PRIVATE $<$<CONFIG:Release>:-O1>)
 set(SORTAL_STRATEGIES "" CACHE STRING "Source files of further search strategies")
-target_sources(sortal PRIVATE ${SORTAL_STRATEGIES})
+set(SORTAL_COMPONENTS "" CACHE STRING "Source files of further components")
+target_sources(sortal PRIVATE ${SORTAL_STRATEGIES} ${SORTAL_COMPONENTS})
 install(TARGETS sortal)
 
 # A module holds the code that needs a large, optional library. engine/system/module.h loads it.

@@ -27,6 +27,7 @@ foreach(name ${folders})
 endforeach()
 
 target_sources(test_search PRIVATE ${PROJECT_SOURCE_DIR}/examples/strategy/kick_and_mend.cpp)
+target_sources(test_kernels PRIVATE ${PROJECT_SOURCE_DIR}/examples/component/geometric.cpp)
 
 # libcsv is the independent truth for the tokeniser.
 find_library(CSV_LIBRARY csv REQUIRED)

@@ -58,7 +58,7 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     return names;
   };
   const std::vector<std::string> singles = {given.id, given.weights};
-  const auto typed = names_in({&given.categorical, &given.real, &given.count});
+  const auto typed = names_in({&given.categorical, &given.real, &given.count, &given.ordinal, &given.counts_of});
   const auto used = names_in({&given.ignore, &given.describe, &given.labels, &singles});
   for (const ColumnInfo& column : model.columns) {
     given.missing_as_value = given.missing_as_value || column.missing_is_value;
@@ -74,6 +74,8 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     if (column.use == ColumnUse::kDescribed) given.describe.push_back(column.name);
     if (column.use == ColumnUse::kSetAside && column.type == ColumnType::kUnread) given.ignore.push_back(column.name);
     if (model.set_of(column) == nullptr || typed.contains(column.name)) continue;
+    if (column.ordered) given.ordinal.push_back(column.name);
+    if (column.part_of_total) given.counts_of.push_back(column.name);
     (column.type == ColumnType::kCategorical ? given.categorical
      : column.type == ColumnType::kCount     ? given.count
                                              : given.real)

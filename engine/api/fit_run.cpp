@@ -24,6 +24,7 @@ std::unique_ptr<FitRun> begin_run(const Input& input, FitPlan plan, FitHost& hos
   const Stopwatch watch;
   run->data = host.read(input, run->plan.reading);
   run->read_seconds = watch.seconds();
+  run->plan.search.counts_of = parts_of_total(run->data.columns);
   // The table may have taken memory that the threads were counted on.
   run->plan.search.threads = startable_threads(run->plan.search.threads);
   return run;

@@ -74,8 +74,9 @@ Fitted update(const ClassModel& model, const Input& input, const FitOptions& opt
 
 double partition_bits(const Input& input, std::span<const uint16_t> labels, const FitOptions& options,
                       const Control& control) {
-  const FitPlan plan = plan_of(Task::kScore, options, reading_of(input, control));
+  FitPlan plan = plan_of(Task::kScore, options, reading_of(input, control));
   const Dataset data = read_whole(input, plan.reading);
+  plan.search.counts_of = parts_of_total(data.columns);
   if (labels.empty() || labels.size() != data.total_rows) {
     throw InputError(fmt::format("there are {} labels for {} rows", labels.size(), data.total_rows));
   }

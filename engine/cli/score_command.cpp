@@ -21,9 +21,10 @@ std::vector<PartitionScore> score_operands(const Invocation& invocation, int par
   const auto first_labels = invocation.operands.end() - partitions;
   const FitPlan plan = fit_plan(invocation, Task::kScore);
   const ReadOptions& reading = plan.reading;
-  const SearchOptions& options = plan.search;
+  SearchOptions options = plan.search;
   Collective alone;
   const Dataset data = read_dataset({invocation.operands.begin(), first_labels}, reading, alone);
+  options.counts_of = parts_of_total(data.columns);
   const Shards rows(data.table, alone, invocation.threads);
   for (const std::string& note : data.notes) print_log(note);
   std::vector<PartitionScore> scores;

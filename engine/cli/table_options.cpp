@@ -116,6 +116,8 @@ void add_table_options(po::options_description& options) {
   add("categorical", list_value("all|COLS"), "columns whose values are names; COLS is names or positions: age,sex,5-9");
   add("real", list_value("COLS"), "columns of measurements");
   add("count", list_value("COLS"), "columns of counts");
+  add("ordinal", list_value("COLS"), "columns of categories that have an order, which is that of their numbers");
+  add("counts-of", list_value("COLS"), "columns that are counts out of each row's total, such as of words or genes");
   add("lists", list_value("COLS"), "columns that list choices, such as a;c;d, to become one column for each choice");
   add("ignore", list_value("COLS"), "columns to leave out");
   add("describe", list_value("COLS"), "columns to describe for each class, without letting them shape the classes");
@@ -142,6 +144,8 @@ ReadOptions table_options(const po::variables_map& given) {
   options.all_categorical = std::erase(options.categorical, "all") > 0;
   options.real = listed_items(given, "real");
   options.count = listed_items(given, "count");
+  options.ordinal = listed_items(given, "ordinal");
+  options.counts_of = listed_items(given, "counts-of");
   options.lists = listed_items(given, "lists");
   options.ignore = listed_items(given, "ignore");
   options.describe = listed_items(given, "describe");

@@ -138,6 +138,8 @@ Json column_json(const Model& model, const ColumnInfo& column) {
   visit_cell_form(column, [&](const char* key, const std::string& text) {
     if (!text.empty()) json[key] = text;
   });
+  if (column.ordered) json["ordered"] = true;
+  if (column.part_of_total) json["part_of_total"] = true;
   json["type"] = name_of(column.type);
   json["use"] = name_of(column.use);
   const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
@@ -253,6 +255,8 @@ ColumnInfo read_column(const Json& json) {
   ColumnInfo column;
   visit_column(column, reading_from(json));
   visit_cell_form(column, [&](const char* key, std::string& text) { text = json.value(key, ""); });
+  column.ordered = json.value("ordered", false);
+  column.part_of_total = json.value("part_of_total", false);
   const auto type = column_type_named(json.at("type").get<std::string>());
   const auto use = column_use_named(json.at("use").get<std::string>());
   if (!type || !use) throw InputError("a column has an unknown type or use");

@@ -5,11 +5,44 @@
 #include <numeric>
 
 namespace sortal {
+namespace {
 
-CategoricalDistribution::CategoricalDistribution(std::span<const PartSource> parts, size_t column)
+// Whether the classes differ along the ranks far more than in other ways. Were the values mere names, the means of the
+// ranks would hold about 1 / (values - 1) of the chi-square between classes, and their share would be beta.
+bool bears_out_order(const ColumnSet& set, const CategoricalFeature& feature, std::span<const uint32_t> ranks) {
+  constexpr double kLeastNats = 3;  // By Chernoff's bound; names pass less than once in a hundred.
+  const double* all = &set.background.total.of(0)[feature.slot];
+  const double cells = all[feature.values];
+  const double mean = std::inner_product(ranks.begin(), ranks.end(), all, 0.0) / cells;
+  double variance = 0;
+  for (size_t code = 0; code < ranks.size(); ++code) variance += all[code] / cells * std::pow(ranks[code] - mean, 2);
+  double along = 0;
+  double chi_square = 0;
+  double classes = 0;
+  for (size_t k = 0; k < set.statistics.classes(); ++k) {
+    const double* counts = &set.statistics.of(k)[feature.slot];
+    const double own = counts[feature.values];
+    if (own < 1) continue;
+    // Classes count alike, so that one large class cannot pass for many.
+    classes += 1;
+    along += std::pow(std::inner_product(ranks.begin(), ranks.end(), counts, 0.0) / own - mean, 2) / variance;
+    for (size_t code = 0; code < ranks.size(); ++code)
+      chi_square += all[code] > 0 ? std::pow(counts[code] / own - all[code] / cells, 2) * cells / all[code] : 0;
+  }
+  const double freedom = feature.values - 1;
+  const double usual = 1 / freedom;
+  const double share = std::min(along / chi_square, 1 - 1e-9);
+  const double divergence = usual * std::log(usual / share) + (1 - usual) * std::log((1 - usual) / (1 - share));
+  return classes > 1 && share > usual && (classes - 1) * freedom / 2 * divergence > kLeastNats;
+}
+
+}  // namespace
+
+CategoricalDistribution::CategoricalDistribution(std::span<const PartSource> parts, size_t column, bool ordered)
     : feature_(parts[0].set->schema().categorical()[parts[0].set->schema().columns()[column].categories]),
-      ranks_(&parts[0].set->schema().columns()[column].ranks),
       class_stride_(in_background(parts, column) ? 0 : feature_.values + 1) {
+  const std::vector<uint32_t>& ranks = parts[0].set->schema().columns()[column].ranks;
+  if (ranks.size() > 2 && (ordered || bears_out_order(*parts[0].set, feature_, ranks))) ranks_ = ranks;
   modes_.resize(class_stride_ == 0 ? 1 : parts.size());
   cumulative_.resize(modes_.size() * (feature_.values + 1));
   const Background& background = parts[0].set->background;
@@ -66,10 +99,10 @@ Answer CategoricalDistribution::answer(Memberships members) const {
 }
 
 double CategoricalDistribution::best_guess(Memberships members) const {
-  if (!ranks_->empty()) {
+  if (!ranks_.empty()) {
     const std::vector<double> probabilities = answer(members).probabilities;
-    const double mean = std::inner_product(probabilities.begin(), probabilities.end(), ranks_->begin(), 0.0);
-    return static_cast<double>(std::find(ranks_->begin(), ranks_->end(), std::lround(mean)) - ranks_->begin());
+    const double mean = std::inner_product(probabilities.begin(), probabilities.end(), ranks_.begin(), 0.0);
+    return static_cast<double>(std::find(ranks_.begin(), ranks_.end(), std::lround(mean)) - ranks_.begin());
   }
   if (class_stride_ == 0) return static_cast<double>(modes_[0].code);
   // A class's mode stands if all the other classes together cannot make up its lead.

@@ -7,7 +7,7 @@ namespace sortal {
 
 class CategoricalDistribution final : public ColumnDistribution {
  public:
-  CategoricalDistribution(std::span<const PartSource> parts, size_t column);
+  CategoricalDistribution(std::span<const PartSource> parts, size_t column, bool ordered = false);
 
   uint32_t code(const Block& block, size_t row) const { return block.code(feature_, row); }
   double probability(size_t k, size_t code) const { return below(k, code + 1) - below(k, code); }
@@ -32,8 +32,8 @@ class CategoricalDistribution final : public ColumnDistribution {
   Mode mode_of(size_t k) const;
 
   CategoricalFeature feature_;
-  const std::vector<uint32_t>* ranks_;
-  size_t class_stride_;  // 0 in the background, where all classes share one distribution.
+  std::span<const uint32_t> ranks_;  // Empty unless the order is real.
+  size_t class_stride_;              // 0 in the background, where all classes share one distribution.
   std::vector<double> cumulative_;
   std::vector<Mode> modes_;  // For each class, or one for all.
 };

@@ -24,9 +24,10 @@ bool in_background(std::span<const PartSource> parts, size_t column) {
   return std::none_of(parts.begin(), parts.end(), [&](const PartSource& part) { return part.set->by_class(column); });
 }
 
-std::unique_ptr<ColumnDistribution> ColumnDistribution::of(std::span<const PartSource> parts, size_t column) {
+std::unique_ptr<ColumnDistribution> ColumnDistribution::of(std::span<const PartSource> parts, size_t column,
+                                                           bool ordered) {
   if (parts[0].set->schema().columns()[column].scale) return std::make_unique<NumericDistribution>(parts, column);
-  return std::make_unique<CategoricalDistribution>(parts, column);
+  return std::make_unique<CategoricalDistribution>(parts, column, ordered);
 }
 
 }  // namespace sortal

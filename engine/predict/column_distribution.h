@@ -43,8 +43,8 @@ struct PartSource {
 
 class ColumnDistribution {
  public:
-  // The sets must outlive the distribution.
-  static std::unique_ptr<ColumnDistribution> of(std::span<const PartSource> parts, size_t column);
+  // The sets must outlive the distribution. `ordered` is the user's word that the column's ranks are a real order.
+  static std::unique_ptr<ColumnDistribution> of(std::span<const PartSource> parts, size_t column, bool ordered = false);
   virtual ~ColumnDistribution() = default;
 
   virtual std::unique_ptr<ColumnDistribution> copy() const = 0;

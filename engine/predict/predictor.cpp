@@ -23,7 +23,7 @@ Predictor::Predictor(Model model)
     if (set == nullptr) continue;
     ModelledColumn& column = columns_.emplace_back();
     column.info = &info;
-    column.distribution = ColumnDistribution::of(column.shapes() ? shaping : described, info.number);
+    column.distribution = ColumnDistribution::of(column.shapes() ? shaping : described, info.number, info.ordered);
     if (!column.shapes()) continue;
     const CategoricalFeature& feature = set->schema().categorical()[set->schema().columns()[info.number].categories];
     const double nats = set->background.columns[info.number].nats -

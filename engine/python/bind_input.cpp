@@ -116,6 +116,8 @@ void bind_read_options(nb::module_& module) {
       .def_rw("categorical", &ReadOptions::categorical)
       .def_rw("real", &ReadOptions::real)
       .def_rw("count", &ReadOptions::count)
+      .def_rw("ordinal", &ReadOptions::ordinal)
+      .def_rw("counts_of", &ReadOptions::counts_of)
       .def_rw("lists", &ReadOptions::lists)
       .def_rw("ignore", &ReadOptions::ignore)
       .def_rw("describe", &ReadOptions::describe)

@@ -29,6 +29,14 @@ const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns) {
   return found.empty() ? nullptr : found.front();
 }
 
+std::vector<uint32_t> parts_of_total(const std::vector<ColumnInfo>& columns) {
+  std::vector<uint32_t> numbers;
+  for (const ColumnInfo* column : columns_used_as(columns, ColumnUse::kShapes)) {
+    if (column->part_of_total) numbers.push_back(column->number);
+  }
+  return numbers;
+}
+
 std::vector<const ColumnInfo*> columns_used_as(const std::vector<ColumnInfo>& columns, ColumnUse use) {
   std::vector<const ColumnInfo*> found;
   for (const ColumnInfo& column : columns) {

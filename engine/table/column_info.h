@@ -41,6 +41,8 @@ struct ColumnInfo {
   // The names of a categorical column's values, by code: numbers by size, then text by its folded case.
   std::vector<std::string> values;
   bool missing_is_value = false;  // The last value stands for a missing cell.
+  bool ordered = false;           // The user says that its categories have an order.
+  bool part_of_total = false;     // The user says that it counts a part of each row's total.
 
   std::string unit;  // What a numeric column's cells have beside their numbers, such as % or $.
   // In a column of no and yes that stands for ticks: the text of a tick. A blank is no.
@@ -58,6 +60,9 @@ struct ColumnInfo {
 };
 
 const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns);  // Null if there is none.
+// For SearchOptions::counts_of.
+std::vector<uint32_t> parts_of_total(const std::vector<ColumnInfo>& columns);
+
 // The columns of one use, by their number.
 std::vector<const ColumnInfo*> columns_used_as(const std::vector<ColumnInfo>& columns, ColumnUse use);
 

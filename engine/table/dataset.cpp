@@ -18,10 +18,12 @@
 #include "engine/table/columns/column_sample.h"
 #include "engine/table/columns/column_typing.h"
 #include "engine/table/columns/matrices.h"
+#include "engine/table/columns/ranks.h"
 #include "engine/table/columns/recodings.h"
 #include "engine/table/columns/table_checks.h"
 #include "engine/table/columns/table_notes.h"
 #include "engine/table/columns/ticks.h"
+#include "engine/table/columns/total_columns.h"
 #include "engine/table/limits.h"
 #include "engine/table/packing/packer.h"
 #include "engine/table/staging/row_source.h"
@@ -62,6 +64,8 @@ class DatasetBuilder {
     const double mean_weight = take_weights();
     plan_columns(mean_weight);
     settle_recodings(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, plans_, collective_);
+    settle_total_columns(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, only_numbers_, plans_,
+                         collective_);
     choose_id();
     make_schemas();
     if (options_.needs_columns) refuse_if_nothing_shapes();
@@ -252,8 +256,8 @@ class DatasetBuilder {
       notes.insert(notes.end(), plan.notes.begin(), plan.notes.end());
       if (info.use != ColumnUse::kShapes && info.use != ColumnUse::kDescribed) continue;
       Schema& schema = info.use == ColumnUse::kShapes ? *shaping : *described;
-      info.number =
-          plan.scale ? schema.add_numeric(std::move(*plan.scale)) : schema.add_categorical(info.values.size());
+      info.number = plan.scale ? schema.add_numeric(std::move(*plan.scale))
+                               : schema.add_categorical(info.values.size(), ranks_of(info));
     }
     dataset_.table = Table(shaping);
     dataset_.described = Table(described);

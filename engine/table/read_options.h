@@ -34,7 +34,9 @@ struct ReadOptions {
   std::vector<std::string> categorical;
   std::vector<std::string> real;
   std::vector<std::string> count;
-  std::vector<std::string> lists;  // Each cell lists choices, and each choice becomes a column of no and yes.
+  std::vector<std::string> ordinal;    // Categories in the order of their numbers.
+  std::vector<std::string> counts_of;  // Counts out of each row's total.
+  std::vector<std::string> lists;      // Each cell lists choices, and each choice becomes a column of no and yes.
   std::vector<std::string> ignore;
   std::vector<std::string> describe;  // Described for each class, without shaping the classes.
   std::vector<std::string> labels;    // Kept aside as categories: classes that the user gives.

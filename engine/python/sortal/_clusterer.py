@@ -54,6 +54,8 @@ class Clusterer(ClusterMixin, Estimator):
     all_columns : Code every column by class, with no background columns.
     prior : For categorical columns: "learned" from the table, or "paper", which is the paper's equation 10.
     categorical, real, count : Columns of these types. The rest are found from their cells. `categorical` may be "all".
+    ordinal : Columns of categories that have an order, which is that of their numbers.
+    counts_of : Columns that are counts out of each row's total, such as of words or genes.
     lists : Columns that list choices, such as "a;c;d", to become one column for each choice.
     ignore : Columns to leave out.
     describe : Columns to describe for each class, without letting them shape the classes.

@@ -45,6 +45,8 @@ class ReadOptions:
     categorical: list[str]
     real: list[str]
     count: list[str]
+    ordinal: list[str]
+    counts_of: list[str]
     lists: list[str]
     ignore: list[str]
     describe: list[str]

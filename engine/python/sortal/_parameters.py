@@ -45,6 +45,8 @@ class Parameters(BaseEstimator):
     categorical: Columns = None
     real: Columns = None
     count: Columns = None
+    ordinal: Columns = None
+    counts_of: Columns = None
     lists: Columns = None
     ignore: Columns = None
     describe: Columns = None
@@ -81,7 +83,7 @@ class Parameters(BaseEstimator):
         reading = table.input.reading
         lists = {
             name: [table.refer_to(column) for column in listed(getattr(self, name))]
-            for name in ("categorical", "real", "count", "lists", "ignore", "describe")
+            for name in ("categorical", "real", "count", "ordinal", "counts_of", "lists", "ignore", "describe")
         }
         precision = {table.refer_to(column): step for column, step in (self.precision or {}).items()}
         reading.all_categorical = isinstance(self.categorical, str) and self.categorical == "all"

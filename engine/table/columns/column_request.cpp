@@ -87,9 +87,14 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
       for (const size_t column : finder.find(given, option)) claim(use_options, column, option).use = use;
     }
   };
-  const auto set_type = [&](const std::vector<std::string>& list, const char* option, ColumnType type) {
+  const auto set_type = [&](const std::vector<std::string>& list, const char* option, ColumnType type,
+                            bool ColumnRequest::*mark = nullptr) {
     for (const std::string& given : list) {
-      for (const size_t column : finder.find(given, option)) claim(type_options, column, option).type = type;
+      for (const size_t column : finder.find(given, option)) {
+        // A mark only adds to the plain option for the same type.
+        if (mark == nullptr || requests[column].type != type) claim(type_options, column, option).type = type;
+        if (mark != nullptr) requests[column].*mark = true;
+      }
     }
   };
   const auto set_one = [&](const std::string& given, const char* option, ColumnUse use) -> ColumnRequest& {
@@ -104,6 +109,8 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
   for (const std::string& given : options.lists) {
     for (const size_t column : finder.find(given, "lists")) claim(type_options, column, "lists").holds_lists = true;
   }
+  set_type(options.ordinal, "ordinal", ColumnType::kCategorical, &ColumnRequest::ordered);
+  set_type(options.counts_of, "counts-of", ColumnType::kCount, &ColumnRequest::part_of_total);
   set_use(options.ignore, "ignore", ColumnUse::kSetAside);
   set_use(options.describe, "describe", ColumnUse::kDescribed);
   if (!options.id.empty()) set_one(options.id, "id", ColumnUse::kId);

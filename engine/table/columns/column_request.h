@@ -42,6 +42,8 @@ struct ColumnRequest {
   Declared declared = Declared::kNothing;  // Unless an option overrules it.
   bool named_like_id = false;
   bool holds_lists = false;
+  bool ordered = false;
+  bool part_of_total = false;
   bool is_first = false;
   bool is_unnamed = false;
   bool in_matrix = false;  // Its type is that of its matrix, and not the user's.

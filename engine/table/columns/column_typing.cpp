@@ -140,6 +140,12 @@ class Planner {
                        fmt::format("is not a count: a whole number, 0 or more. Correct it, or give the column to {}",
                                    spelled("real"))};
     }
+    if (request_.part_of_total && request_.use == ColumnUse::kShapes && info_.missing > 0) {
+      throw InputError(
+          fmt::format("{}: the column {} has missing cells, so their rows have no total. Write 0 where "
+                      "nothing was counted, or leave those rows out",
+                      spelled("counts-of"), shown(info_.name)));
+    }
     plan_.needs = SampleKind::kNumbers;
   }
 
@@ -190,7 +196,8 @@ class Planner {
     ValueNames names = name_values(profile_, by_size);
     info_.type = ColumnType::kCategorical;
     info_.values = std::move(names.values);
-    info_.missing_is_value = options_.missing_as_value && info_.missing > 0 && request_.is_modelled();
+    info_.missing_is_value =
+        options_.missing_as_value && info_.missing > 0 && !request_.ordered && request_.is_modelled();
     if (info_.missing_is_value) info_.values.emplace_back(kMissingValueName);
     if (info_.values.size() < 2 && request_.is_modelled()) return set_aside_as_constant(info_);
     if (!names.merged.empty()) {
@@ -256,6 +263,16 @@ bool numbers_are_ids(const ColumnInfo& info, const ColumnRequest& request, const
   return request.is_first && profile.high <= kMostThinning * cells && is_thinned_count(sample, profile.high);
 }
 
+// The sums of the standard values must give the sum of the counts, so none may be a spike or be squeezed.
+void keep_every_count(NumericScale& scale) {
+  const NumericScale before = scale;
+  if (scale.spike) scale.ties.insert(std::ranges::upper_bound(scale.ties, *scale.spike), *scale.spike);
+  scale.spike.reset();
+  scale.spread = std::max(scale.spread, scale.range.high / kLinearSpreads);
+  scale.width *= before.spread / scale.spread;
+  for (float& cut : scale.cuts) cut = static_cast<float>(scale.standard(before.value_of(cut)));
+}
+
 void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const ColumnProfile& profile,
                     const ColumnSample& sample) {
   std::vector<WeightedValue> distinct = distinct_values(sample.numbers, sample.weights);
@@ -279,6 +296,7 @@ void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const Column
     weights.push_back(item.weight);
   }
   plan.scale = settle_scale({profile.low, profile.high, step, counts && step == 1}, values, weights);
+  if (request.part_of_total) keep_every_count(*plan.scale);
 }
 
 void finish_texts(ColumnInfo& info, const ColumnRequest& request, const ColumnProfile& profile,
@@ -319,6 +337,8 @@ ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile
   info.name = request.name;
   info.use = request.use;
   info.number = request.label_number;
+  info.ordered = request.ordered;
+  info.part_of_total = request.part_of_total;
   if (request.use == ColumnUse::kSetAside) {
     info.reason = "it was given as a column to ignore";
     return plan;

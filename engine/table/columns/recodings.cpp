@@ -6,9 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "engine/table/columns/spread_rows.h"
 #include "engine/table/unicode.h"
-#include "kernels/base/option_spelling.h"
-#include "kernels/base/random.h"
 
 namespace sortal {
 namespace {
@@ -19,28 +18,6 @@ constexpr size_t kMostColumnsCompared = 1000;
 
 // For some rows: the number of each one's value, in the order in which the values first appear.
 using ValuePattern = std::vector<uint16_t>;
-
-struct SpreadRows {
-  struct Place {
-    const Piece* piece;
-    size_t row;
-  };
-
-  // One from each of `count` equal runs of the table, so that no period in its order is in step with them.
-  SpreadRows(const std::vector<Piece>& pieces, uint64_t first_row, uint64_t total_rows, uint64_t count) {
-    Random random(0);
-    auto piece = pieces.begin();
-    for (uint64_t run = 0; run < count; ++run) {
-      const uint64_t start = run * total_rows / count;
-      const uint64_t row = start + random.below((run + 1) * total_rows / count - start);
-      while (piece != pieces.end() && row >= first_row + piece->rows) first_row += piece++->rows;
-      if (piece != pieces.end() && row >= first_row && piece->counts(row - first_row))
-        places.push_back({&*piece, row - first_row});
-    }
-  }
-
-  std::vector<Place> places;  // This process's.
-};
 
 uint64_t key_of(const Staging& staging, SpreadRows::Place place, size_t column) {
   const Cell cell = staging.cell(*place.piece, column, place.row);
@@ -87,24 +64,14 @@ void settle_set(const std::vector<size_t>& set, const std::vector<ColumnRequest>
   const auto kept = std::find_if(set.begin(), set.end(), [&](size_t column) { return !plans[column].scale; });
   if (kept == set.end()) return;  // A covariance explains numbers that go together.
   const std::string name = shown(plans[*kept].info.name);
-  std::vector<std::string> others;
   for (const size_t column : set) {
     ColumnPlan& plan = plans[column];
-    if (column == *kept) continue;
-    if (!plan.scale || requests[column].type) {
-      others.push_back(plan.info.name);
-      continue;
-    }
+    if (!plan.scale || requests[column].type) continue;
     plan.info.use = ColumnUse::kDescribed;
     plan.notes.push_back(
         fmt::format("The column {} is {} in numbers, so it is described and does not shape the classes.",
                     shown(plan.info.name), name));
   }
-  if (others.empty()) return;
-  plans[*kept].notes.push_back(
-      fmt::format("The values of {} match those of {} one to one, and the classes will follow them. If that is one "
-                  "fact written twice, give the former to {}.",
-                  shown_list(others), name, spelled("describe")));
 }
 
 }  // namespace
@@ -116,7 +83,8 @@ void settle_recodings(const Staging& staging, const std::vector<Piece>& pieces, 
   for (size_t column = 0; column < plans.size(); ++column) {
     if (plans[column].info.use == ColumnUse::kShapes) columns.push_back(column);
   }
-  if (total_rows < kRowsOfAGlance || columns.size() > kMostColumnsCompared) return;
+  const bool has_numbers = std::ranges::any_of(columns, [&](size_t column) { return plans[column].scale.has_value(); });
+  if (!has_numbers || total_rows < kRowsOfAGlance || columns.size() > kMostColumnsCompared) return;
   const auto matches_among = [&](const std::vector<size_t>& some, uint64_t count) {
     return matching_columns(staging, {pieces, first_row, total_rows, std::min(count, total_rows)}, some, collective);
   };

@@ -7,29 +7,62 @@
 namespace sortal {
 namespace {
 
-// Whether the classes differ along the ranks far more than in other ways. Were the values mere names, the means of the
-// ranks would hold about 1 / (values - 1) of the chi-square between classes, and their share would be beta.
+// Polynomials of the ranks, of degrees 0, 1 and 2, that are orthonormal under these shares.
+std::vector<std::vector<double>> rank_contrasts(std::span<const uint32_t> ranks, std::span<const double> shares) {
+  const auto product = [&](const std::vector<double>& a, const std::vector<double>& b) {
+    double sum = 0;
+    for (size_t code = 0; code < shares.size(); ++code) sum += shares[code] * a[code] * b[code];
+    return sum;
+  };
+  std::vector<std::vector<double>> contrasts;
+  for (int degree = 0; degree < 3; ++degree) {
+    std::vector<double> own;
+    for (const uint32_t rank : ranks) own.push_back(std::pow(rank, degree));
+    for (const std::vector<double>& lower : contrasts) {
+      const double along = product(own, lower);
+      for (size_t code = 0; code < own.size(); ++code) own[code] -= along * lower[code];
+    }
+    const double length = std::sqrt(product(own, own));
+    for (double& value : own) value /= length;
+    contrasts.push_back(std::move(own));
+  }
+  return contrasts;
+}
+
+// Whether the classes differ along the ranks far more than in other ways. Were the values mere names, each contrast
+// would hold as much of the chi-square between classes as any other, and the share of the first would be beta. Where
+// enough contrasts remain, the second is left out: classes of people who like the ends of a scale say nothing against
+// it.
 bool bears_out_order(const ColumnSet& set, const CategoricalFeature& feature, std::span<const uint32_t> ranks) {
-  constexpr double kLeastNats = 3;  // By Chernoff's bound; names pass less than once in a hundred.
-  const double* all = &set.background.total.of(0)[feature.slot];
-  const double cells = all[feature.values];
-  const double mean = std::inner_product(ranks.begin(), ranks.end(), all, 0.0) / cells;
-  double variance = 0;
-  for (size_t code = 0; code < ranks.size(); ++code) variance += all[code] / cells * std::pow(ranks[code] - mean, 2);
+  constexpr double kLeastNats = 3;  // In Chernoff's bound; names pass less than once in a hundred.
+  const auto shares_in = [&](std::span<const double> sums) {
+    std::vector<double> shares;
+    for (const double count : sums.subspan(feature.slot, feature.values))
+      shares.push_back((count + kTrace) / sums[feature.slot + feature.values]);
+    return shares;
+  };
+  const std::vector<double> all = shares_in(set.background.total.of(0));
+  const std::vector<std::vector<double>> contrasts = rank_contrasts(ranks, all);
+  const bool without_second = feature.values > 4;
   double along = 0;
   double chi_square = 0;
   double classes = 0;
   for (size_t k = 0; k < set.statistics.classes(); ++k) {
-    const double* counts = &set.statistics.of(k)[feature.slot];
-    const double own = counts[feature.values];
-    if (own < 1) continue;
-    // Classes count alike, so that one large class cannot pass for many.
-    classes += 1;
-    along += std::pow(std::inner_product(ranks.begin(), ranks.end(), counts, 0.0) / own - mean, 2) / variance;
-    for (size_t code = 0; code < ranks.size(); ++code)
-      chi_square += all[code] > 0 ? std::pow(counts[code] / own - all[code] / cells, 2) * cells / all[code] : 0;
+    if (set.statistics.of(k)[feature.slot + feature.values] < 1) continue;
+    const std::vector<double> own = shares_in(set.statistics.of(k));
+    const auto square = [&](size_t degree) {
+      return std::pow(std::inner_product(own.begin(), own.end(), contrasts[degree].begin(), 0.0), 2);
+    };
+    // A small class counts less, being noisy. A large one counts no more, so that it cannot pass for many.
+    const double weight = std::min(
+        set.statistics.mass(k) * static_cast<double>(set.statistics.classes()) / set.background.total.mass(0), 1.0);
+    classes += weight;
+    along += weight * square(1);
+    for (size_t code = 0; code < all.size(); ++code)
+      chi_square += weight * std::pow(own[code] - all[code], 2) / all[code];
+    chi_square -= without_second ? weight * square(2) : 0;
   }
-  const double freedom = feature.values - 1;
+  const double freedom = feature.values - (without_second ? 2 : 1);
   const double usual = 1 / freedom;
   const double share = std::min(along / chi_square, 1 - 1e-9);
   const double divergence = usual * std::log(usual / share) + (1 - usual) * std::log((1 - usual) / (1 - share));

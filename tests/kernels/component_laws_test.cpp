@@ -282,7 +282,9 @@ void check_length_is_near_the_fit(const LawSubject& subject) {
   for (size_t row = 0; row < kLawRows; ++row) fitted -= logs[row * kLawClasses + subject.plain.labels[row]];
   const double nats = subject.nats(subject.structure, subject.statistics);
   CHECK(nats > fitted);
-  CHECK(nats < fitted + 60 + 8 * kLawClasses * subject.structure.parameters());
+  // All classes may share a parameter for each pair of columns.
+  const auto columns = static_cast<double>(subject.structure.roles.size());
+  CHECK(nats < fitted + 60 + 8 * kLawClasses * subject.structure.parameters() + 2 * columns * columns);
 }
 
 TEST_CASE("every registered family keeps the laws") {

@@ -194,6 +194,14 @@ class Multinomial final : public Component {
     return partial_counts(classes);
   }
 
+  // The same with totals that are far less dispersed within a class.
+  ComponentPtr narrowed() const {
+    constexpr double kNarrowing = 16;
+    auto narrow = std::make_shared<Multinomial>(*this);
+    narrow->set_size(std::min(kNarrowing * volume_.size(), Dispersion::kMostSize));
+    return narrow;
+  }
+
  private:
   double sum(uint32_t code, ClassSums sums) const { return count_sums(sums, schema(), real_of(code)).sum; }
   double total(ClassSums sums) const {
@@ -265,7 +273,12 @@ ComponentPtr first_multinomial(const Shards& rows, const Choices& choices) {
 
 std::vector<Proposal> propose_multinomial(const Evidence& evidence) {
   constexpr size_t kFewestColumns = 3;
-  if (evidence.structure.find(kMultinomial)) return {};
+  if (const std::optional<size_t> present = evidence.structure.find(kMultinomial)) {
+    if (evidence.choices.counts_of.empty()) return {};
+    // No other code has had its turn at these columns, and a dispersion that suits all rows hides classes of volume.
+    const auto& component = dynamic_cast<const Multinomial&>(*evidence.structure.components()[*present]);
+    return {{"volumes", evidence.structure.with(component.narrowed()), true}};
+  }
   std::vector<uint32_t> features;
   for (const Column& column : evidence.structure.schema().columns()) {
     if (has_every_count(evidence.rows.background(), column)) features.push_back(column.linear);

@@ -65,11 +65,13 @@ RowEstimates ClassModel::predict(const Input& input, bool memberships, const Con
                             std::move(found.log_likelihood),
                             std::move(found.new_class_probability),
                             memberships ? memberships_of(*predictor_, batch.table) : std::vector<double>(),
-                            {}};
+                            {},
+                            predictor_->anomaly_scorer().score(batch)};
       });
   return {results.joined(&RowEstimates::labels),         results.joined(&RowEstimates::probability),
           results.joined(&RowEstimates::log_likelihood), results.joined(&RowEstimates::new_class_probability),
-          results.joined(&RowEstimates::memberships),    std::move(results.notes)};
+          results.joined(&RowEstimates::memberships),    std::move(results.notes),
+          results.joined(&RowEstimates::anomaly)};
 }
 
 ColumnAnswers ClassModel::ask(const Input& input, const std::string& column, const Control& control) const {

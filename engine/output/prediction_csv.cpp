@@ -21,6 +21,9 @@ Batch part_of(const Batch& batch, size_t begin, size_t end) {
       Table(batch.table.shared_schema()), Table(batch.described.shared_schema()), {}, {}, {}, batch.first_row + begin};
   part.table.append(batch.table.gather(rows));
   for (size_t row = begin; row < std::min(end, batch.ids.size()); ++row) part.ids.push_back(batch.ids[row]);
+  for (const auto& [column, row] : batch.unseen) {
+    if (row >= begin && row < end) part.unseen.emplace_back(column, row - begin);
+  }
   return part;
 }
 
@@ -73,9 +76,11 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
   for (size_t place = 1; place <= surprises; ++place) {
     for (const char* part : {"column", "value", "nats"}) names.push_back(fmt::format("surprise_{}_{}", place, part));
   }
+  names.emplace_back("anomaly");
   const std::vector<std::string> classes = class_cells(model);
   const auto format = [&](const Batch& batch, CsvLines& lines) {
     const Predictions found = predictor.scorer().predict(batch.table);
+    const std::vector<double> anomalies = predictor.anomaly_scorer().score(batch);
     const auto add_prediction = [&](size_t row) {
       start_line(lines, batch, row);
       lines.raw(classes[found.labels[row]]);
@@ -86,6 +91,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
     if (!extras.memberships && surprises == 0) {
       for (size_t row = 0; row < batch.table.rows(); ++row) {
         add_prediction(row);
+        lines.decimal(anomalies[row]);
         lines.end_line();
       }
       return;
@@ -95,6 +101,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       if (extras.memberships) add_memberships(lines, belief, model.classes());
       if (surprises > 0)
         add_surprises(lines, find_surprises(predictor, batch.table.blocks()[0], belief, surprises), surprises);
+      lines.decimal(anomalies[belief.row]);
       lines.end_line();
     });
   };

@@ -7,6 +7,7 @@ namespace sortal {
 Predictor::Predictor(Model model)
     : model_(std::move(model)),
       scorer_(model_),
+      anomaly_scorer_(model_),
       joint_(model_),
       reader_(model_.columns, model_.shaping.background.schema) {
   const std::vector<double> saved = model_.mixtures()[0].nats_saved();

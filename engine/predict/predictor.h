@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/predict/anomaly.h"
 #include "engine/predict/joint_columns.h"
 #include "engine/predict/row_scorer.h"
 #include "engine/table/batch_reader.h"
@@ -28,6 +29,7 @@ class Predictor {
 
   const Model& model() const { return model_; }
   const RowScorer& scorer() const { return scorer_; }
+  const AnomalyScorer& anomaly_scorer() const { return anomaly_scorer_; }
   // In the order of the training table.
   const std::vector<ModelledColumn>& columns() const { return columns_; }
   // Throws UsageError if there is none of this name.
@@ -52,6 +54,7 @@ class Predictor {
  private:
   Model model_;
   RowScorer scorer_;
+  AnomalyScorer anomaly_scorer_;
   JointColumns joint_;
   BatchReader reader_;
   std::vector<ModelledColumn> columns_;

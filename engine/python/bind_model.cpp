@@ -9,7 +9,7 @@ nb::tuple predict_rows(const ClassModel& model, const Input& input, bool members
       EngineCall(threads).run([&](const Control& control) { return model.predict(input, memberships, control); });
   return nb::make_tuple(to_numpy(std::move(rows.labels)), to_numpy(std::move(rows.probability)),
                         to_numpy(std::move(rows.log_likelihood)), to_numpy(std::move(rows.new_class_probability)),
-                        to_numpy(std::move(rows.memberships)), rows.notes);
+                        to_numpy(std::move(rows.anomaly)), to_numpy(std::move(rows.memberships)), rows.notes);
 }
 
 nb::tuple ask_rows(const ClassModel& model, const Input& input, const std::string& column, int threads) {

@@ -176,6 +176,7 @@ struct RowEstimates {
   std::vector<double> new_class_probability;
   std::vector<double> memberships;  // [row][class], on request.
   std::vector<std::string> notes;
+  std::vector<double> anomaly = {};  // Higher is stranger.
 };
 
 struct ColumnAnswers {

@@ -29,6 +29,7 @@ class Estimates(NamedTuple):
     probability: np.ndarray
     log_likelihood: np.ndarray
     new_class_probability: np.ndarray
+    anomaly: np.ndarray
     memberships: np.ndarray
 
 
@@ -66,9 +67,10 @@ class Estimator(Parameters):
         return self._estimate(X).log_likelihood
 
     def assess(self, X: Any) -> pd.DataFrame:
-        """For each row: its class and probability, its log-likelihood, and the probability of a new class."""
+        """For each row: its class and probability, log-likelihood, probability of a new class, and `anomaly`."""
         found = self._estimate(X)
-        figures = {name: getattr(found, name) for name in ("probability", "log_likelihood", "new_class_probability")}
+        names = ("probability", "log_likelihood", "new_class_probability", "anomaly")
+        figures = {name: getattr(found, name) for name in names}
         return pd.DataFrame({"class": self._classes[found.places], **figures}, index=found.row_labels)
 
     def ask(self, X: Any, column: Column) -> pd.DataFrame:

@@ -11,6 +11,8 @@
 #include "engine/analysis/class_overlap.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/analysis/refit.h"
+#include "engine/fit/cases.h"
+#include "engine/fit/estimate.h"
 #include "engine/model/names.h"
 #include "engine/output/wording.h"
 #include "kernels/base/errors.h"
@@ -32,7 +34,7 @@ struct BitSource {
   Random random;
 };
 
-// A Poisson number for each row, whose mean is its weight, so weights act as frequencies.
+// A Poisson number for each row, whose mean is its number of cases.
 std::vector<double> draw_copies(const Block& block, size_t fewest_rows, Random random) {
   constexpr int kMostDraws = 1000;
   using Poisson = boost::random::poisson_distribution<int64_t>;
@@ -49,9 +51,16 @@ std::vector<double> draw_copies(const Block& block, size_t fewest_rows, Random r
   throw InputError("the table has too few rows for its classes to be resampled");
 }
 
+// Cases that were drawn, and the same with the weights of the rows that they stand for.
+struct Resample {
+  Table cases;
+  Table weighted;
+};
+
 // A search works on samples only if a table has no weights, and draws them in runs of rows. So the copies of a row are
-// rows of their own where they can be, and lie far apart. The table is one block.
-Table draw_resample(const Table& table, size_t fewest_rows, Random random, const Workers& workers) {
+// rows of their own where they can be, and lie far apart. The cases are one block.
+Resample draw_resample(const Cases& cases, size_t fewest_rows, Random random, const Workers& workers) {
+  const Table& table = cases.shards().local();
   std::vector<double> copies = draw_copies(table.blocks()[0], fewest_rows, random);
   std::vector<uint32_t> rows;
   for (uint32_t row = 0; row < copies.size(); ++row) {
@@ -62,9 +71,16 @@ Table draw_resample(const Table& table, size_t fewest_rows, Random random, const
   }
   std::erase(copies, 0.0);
   Block block = table.gather(rows, workers);
-  block.set_weights(std::move(copies));
-  Table resample(table.shared_schema());
-  resample.append(std::move(block));
+  block.set_weights(copies);
+  Resample resample{Table(table.shared_schema()), Table(table.shared_schema())};
+  resample.cases.append(block);
+  if (!cases.are_the_rows()) {
+    const RowTally& tally = cases.tally();
+    copies.resize(rows.size(), 1);
+    for (size_t at = 0; at < rows.size(); ++at) copies[at] *= tally.weights[rows[at]] / tally.counts[rows[at]];
+    block.set_weights(std::move(copies));
+  }
+  resample.weighted.append(std::move(block));
   return resample;
 }
 
@@ -75,14 +91,15 @@ std::vector<Label> labels_under(const Shards& rows, const ClassTables& tables, s
 }
 
 // The labels of the refitted classes, or those of a fresh search for as many if its message is shorter.
-std::vector<Label> best_labels(const Model& model, const Shards& rows, const RefittedParts& refit,
+std::vector<Label> best_labels(const Model& model, const Shards& cases, const Shards& rows, const RefittedParts& refit,
                                SearchOptions options) {
   options.message = model.message;
   options.paper_prior = model.paper_prior;
   // Parts are as many as the rows pay for, so classes that are made of them are searched for freely.
   options.classes = model.is_joined() ? 0 : model.classes();
   set_dependencies(options, model.allowed_dependencies);
-  const SearchResult fresh = search(rows, options);
+  SearchResult fresh = search(cases, options);
+  if (&cases != &rows) fresh = estimate_result(rows, std::move(fresh), options.message, {}, options.time_limit);
   if (!model.is_joined() && refit.nats <= fresh.length.total()) return refit.labels;
   return labels_under(rows, fresh.structure.tables(fresh.statistics, Estimate::kPredictive), fresh.class_of);
 }
@@ -176,6 +193,13 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
   }
   check_bootstrap(model, options, result.traits.size());
   const Table table = training_table(model, data, options.threads);
+  Collective alone;
+  const Shards all_rows(table, alone, options.threads);
+  SearchOptions allowed;
+  allowed.paper_prior = model.paper_prior;
+  allowed.threads = options.threads;
+  set_dependencies(allowed, model.allowed_dependencies);
+  const Cases cases(all_rows, Counting::kByWeight, allowed);
 
   // Resamples run side by side, unless each is so large that the threads should share one.
   constexpr size_t kLargeTableBytes = size_t{1} << 24;
@@ -187,15 +211,16 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
     fresh.effort = options.effort;
     fresh.threads = options.threads / side_by_side;
     fresh.seed = Random(options.seed).branch(2 * i).bits();
-    const Table resample =
-        draw_resample(table, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
-    Collective alone;
-    const Shards rows(resample, alone, fresh.threads);
+    const Resample resample =
+        draw_resample(cases, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
+    const Shards rows(resample.weighted, alone, fresh.threads);
+    std::optional<Shards> drawn;
+    if (!cases.are_the_rows()) drawn.emplace(resample.cases, alone, fresh.threads);
     const RefittedParts refit = refit_classes(model, rows);
     Model joined;
     joined.set_parts({refit.set}, model.part_classes);
     figures[i] = class_figures(joined.shaping, result.traits);
-    indices[i] = recovery(model, rows, best_labels(model, rows, refit, fresh));
+    indices[i] = recovery(model, rows, best_labels(model, drawn ? *drawn : rows, rows, refit, fresh));
     if (progress && worker == 0) progress(i + 1);
   });
 

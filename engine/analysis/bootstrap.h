@@ -36,9 +36,10 @@ struct BootstrapResult {
   std::vector<BootstrapClass> classes;
 };
 
-// Intervals come from refitting the model's classes to each resample. Stability comes from the shorter of that refit
-// and a fresh search for as many classes. `data` is the model's own table, read with options_like(), or InputError is
-// thrown. `progress` is told how many resamples are done, on the calling thread.
+// Cases are resampled, and carry their weights and copies with them. Intervals come from refitting the model's classes
+// to each resample. Stability comes from the shorter of that refit and a fresh search for as many classes. `data` is
+// the model's own table, read with options_like(), or InputError is thrown. `progress` is told how many resamples are
+// done, on the calling thread.
 BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const BootstrapOptions& options,
                                   const std::function<void(size_t done)>& progress = {});
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "engine/analysis/criteria.h"
@@ -11,6 +12,7 @@
 #include "engine/fit/label_file.h"
 #include "engine/learn/learn_output.h"
 #include "engine/learn/update_output.h"
+#include "engine/output/wording.h"
 #include "engine/predict/predictor.h"
 #include "engine/system/stopwatch.h"
 #include "engine/system/thread_limits.h"
@@ -54,6 +56,12 @@ SearchHooks hooks_of(const Control& control, const Dataset& data) {
 void end_run(FitRun& run, std::shared_ptr<FitResult> result) {
   result->model.missing = run.plan.reading.missing;
   if (result->averaged) result->averaged->missing = run.plan.reading.missing;
+  if (const std::optional<Copies>& copies = result->copies) {
+    run.data.notes.insert(run.data.notes.begin(),
+                          fmt::format("The rows look like copies: even rare ones are repeated. So the classes were "
+                                      "chosen as if the {} were {}, and then estimated on all.",
+                                      counted(std::round(copies->rows), "row"), grouped(copies->cases)));
+  }
   run.result = std::move(result);
 }
 

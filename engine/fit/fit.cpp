@@ -78,8 +78,16 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks) {
   const Stopwatch watch;
   const Shards rows(data.table, processes, options.threads);
-  SearchResult found = search(rows, options, hooks);
+  const Cases cases(rows, Counting::kByWeight, options);
+  SearchResult found = cases.search(options, hooks);
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
+  result.copies = cases.copies();
+  if (!cases.are_the_rows()) {
+    // Copies would make any pair seem surer than it is.
+    result.dependent_pairs =
+        find_dependent_pairs(cases.shards(), result.model.mixtures()[0],
+                             cases.labels_of(result.model.is_joined() ? result.parts : result.labels));
+  }
   result.search_seconds = watch.seconds();
   return result;
 }

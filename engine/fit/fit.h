@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/fit/cases.h"
 #include "engine/fit/dependent_pairs.h"
 #include "engine/fit/notable_rows.h"
 #include "engine/fit/score.h"
@@ -24,6 +25,7 @@ struct FitResult {
   double mixture_nats = 0;
   NotableRows notable;
   std::vector<DependentPair> dependent_pairs;
+  std::optional<Copies> copies;   // If the rows were taken for copies of fewer.
   std::optional<Model> averaged;  // If the options ask for more than one classification.
 
   SearchOptions options;  // Without the start.

@@ -117,6 +117,8 @@ Json summary_json(const Dataset& data, const FitResult& result) {
   json["mixture_bits"] = to_bits(result.mixture_nats);
   json["log2_odds_against_one_class"] = to_bits(result.nats_saved());
   json["rows"] = data.total_rows;
+  json["copies"] =
+      result.copies ? Json{{"distinct_rows", result.copies->distinct_rows}, {"cases", result.copies->cases}} : Json();
   json["seconds"]["search"] = result.search_seconds;
   json["stop_reason"] = name_of(result.search.stop);
   json["restarts"] = result.search.restarts;

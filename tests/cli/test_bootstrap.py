@@ -45,11 +45,11 @@ def test_classes_forced_on_noise_are_unstable(sortal, fit, plant):
     assert all(found["stability"] < 0.6 and found["dissolved"] > 0.4 for found in smaller)
 
 
-def test_weights_are_frequencies(sortal, fit, distinct, tmp_path):
+def test_copies_of_every_row_add_no_certainty(sortal, fit, distinct, tmp_path):
     pd.read_csv(distinct.csv).assign(copies=25).to_csv(tmp_path / "weighted.csv", index=False)
     run = fit(tmp_path / "weighted.csv", "--weights", "copies", "--classes", 2)
     share = bootstrap(sortal, run.folder, tmp_path / "weighted.csv", "--resamples", 50)[0]["share"]
-    error = np.sqrt(share["estimate"] * (1 - share["estimate"]) / 15000)
+    error = np.sqrt(share["estimate"] * (1 - share["estimate"]) / 600)
     assert share["standard_error"] == pytest.approx(error, rel=0.35)
 
 

@@ -8,6 +8,7 @@
 #include "engine/analysis/class_list_text.h"
 #include "engine/analysis/grouping.h"
 #include "engine/analysis/text_table.h"
+#include "engine/output/classes_text.h"
 #include "engine/output/summary_text.h"
 #include "engine/output/wording.h"
 

@@ -23,6 +23,7 @@ namespace {
 std::unique_ptr<FitRun> begin_run(const Input& input, FitPlan plan, FitHost& host) {
   auto run = std::make_unique<FitRun>();
   run->plan = std::move(plan);
+  run->files = input.files;
   const Stopwatch watch;
   run->data = host.read(input, run->plan.reading);
   run->read_seconds = watch.seconds();
@@ -102,7 +103,9 @@ FitResult FitHost::fit(const Dataset& data, SearchOptions options, SearchHooks h
   return fit_and_average(data, std::move(options), alone, std::move(hooks));
 }
 
-std::string FitRun::report_html() const { return sortal::report_html(data, *result, more_sections, plan.quote_rows); }
+std::string FitRun::report_html() const {
+  return sortal::report_html(data, *result, {files, more_sections, plan.quote_rows});
+}
 
 std::unique_ptr<FitRun> run_fit(const Input& input, FitPlan plan, const Control& control, FitHost& host) {
   auto run = begin_run(input, std::move(plan), host);

@@ -29,6 +29,7 @@ struct FitRun {
   std::string report_html() const;
 
   FitPlan plan;
+  std::vector<std::string> files = {};  // Empty if the table came from memory.
   Dataset data = {};
   double read_seconds = 0;
   std::shared_ptr<FitResult> result = {};

@@ -127,7 +127,8 @@ std::string combination_json_text(const Combination& combination) { return json_
 
 void write_combination(ResultFolder& folder, const Combination& combination, int threads) {
   const std::filesystem::path& best = combination.runs[0].folder;
-  for (const char* name : {"labels.csv", "model.json", "averaged.json", "report.html"}) {
+  for (const char* name :
+       {"labels.csv", "model.json", "averaged.json", "profiles.csv", "classified.csv", "report.html"}) {
     if (std::filesystem::exists(best / name)) copy_into(folder.add(name), best / name);
   }
   write_agreement(folder.add("agreement.csv"), combination, threads);

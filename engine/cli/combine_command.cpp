@@ -9,7 +9,7 @@ namespace sortal {
 namespace {
 
 void add_combine_options(po::options_description& options) {
-  add_result_options(options);
+  add_folder_options(options);
   options.add_options()("json", po::bool_switch(), "print the comparison as JSON");
 }
 

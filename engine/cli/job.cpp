@@ -74,6 +74,7 @@ Job::Job(Invocation invocation, ProcessGroup* group)
 void Job::open_folder(const RunInputs& inputs) {
   const auto path = invocation_.value<std::string>("output");
   const double interval = checkpoint_interval(invocation_);
+  refuse_options_that_need_folder(invocation_);
   if (!path) return;
   if (is_first()) {
     checkpoints_.emplace(*path, run_settings(invocation_), interval, invocation_.flag("overwrite"));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/cli/console.h"
+#include "engine/output/classified_csv.h"
 #include "engine/output/summary_text.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
@@ -16,9 +17,9 @@ namespace sortal {
 namespace {
 
 // These change how a run goes, and not what it finds.
-const std::set<std::string_view> kIncidentalOptions = {"checkpoint-every", "mpi",      "options", "output",
-                                                       "overwrite",        "progress", "quiet",   "quote-rows",
-                                                       "raw-text",         "simd",     "threads"};
+const std::set<std::string_view> kIncidentalOptions = {"checkpoint-every", "mpi",        "options", "output",
+                                                       "overwrite",        "progress",   "quiet",   "quote-rows",
+                                                       "raw-text",         "save-table", "simd",    "threads"};
 
 double peak_megabytes() {
   rusage usage = {};
@@ -26,12 +27,29 @@ double peak_megabytes() {
   return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
+// The table is read a second time, by one process that must hold every label.
+void check_table_can_be_saved(const Invocation& invocation, const std::vector<std::string>& tables) {
+  if (invocation.value<std::string>("mpi") == "rows") {
+    throw UsageError("--save-table does not work with --mpi rows; join labels.csv to the table, whose order it has");
+  }
+  for (const std::string& path : tables) {
+    if (std::error_code error; path == "-" || std::filesystem::is_other(path, error)) {
+      throw UsageError(fmt::format("--save-table reads the table twice, so give a file, not a pipe ({})", path));
+    }
+  }
+}
+
 }  // namespace
 
-void add_result_options(po::options_description& options) {
+void add_folder_options(po::options_description& options) {
   auto add = options.add_options();
-  add("output,o", po::value<std::string>()->value_name("DIR"), "the folder for the labels, summary, model and report");
+  add("output,o", po::value<std::string>()->value_name("DIR"), "the folder for the labels, profiles, model and report");
   add("overwrite", po::bool_switch(), "replace the results of a different run in that folder");
+}
+
+void add_result_options(po::options_description& options) {
+  add_folder_options(options);
+  options.add_options()("save-table", po::bool_switch(), "also write classified.csv: the table, with each row's class");
 }
 
 std::string run_settings(const Invocation& invocation) {
@@ -42,8 +60,17 @@ std::string run_settings(const Invocation& invocation) {
   return settings;
 }
 
+void refuse_options_that_need_folder(const Invocation& invocation) {
+  if (invocation.flag("save-table") && !invocation.given.contains("output")) {
+    throw UsageError("--save-table writes into the results' folder; add -o DIR");
+  }
+}
+
 std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation, RunInputs inputs, bool resuming) {
   const auto path = invocation.value<std::string>("output");
+  const bool saves_table = invocation.flag("save-table");
+  refuse_options_that_need_folder(invocation);
+  if (saves_table) check_table_can_be_saved(invocation, inputs.tables);
   if (!path) return nullptr;
   const bool named_like_file = path->ends_with(".csv") || path->ends_with(".json") || path->ends_with(".html");
   if (std::error_code absent; named_like_file && !std::filesystem::is_directory(*path, absent)) {
@@ -54,14 +81,21 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation, R
   files.insert(files.end(), inputs.starts.begin(), inputs.starts.end());
   std::string run = run_fingerprint(files, run_settings(invocation));
   if (const auto options = invocation.value<std::string>("options")) inputs.tables.push_back(*options);
-  return std::make_unique<ResultFolder>(*path, std::move(run), resuming || invocation.flag("overwrite"),
-                                        std::move(inputs));
+  auto folder = std::make_unique<ResultFolder>(*path, std::move(run), resuming || invocation.flag("overwrite"),
+                                               std::move(inputs));
+  if (saves_table) folder->check_free(kClassifiedFile);
+  return folder;
 }
 
 void deliver_results(const Invocation& invocation, ResultFolder* folder, const FitRun& run, RunRecord record) {
   const Stopwatch watch;
   std::string files = "Nothing was saved; add -o DIR to keep the labels and the model.";
+  // The fit is saved even so.
+  const bool table_changed = invocation.flag("save-table") && folder != nullptr && folder->tables_changed();
   if (folder != nullptr) {
+    if (invocation.flag("save-table") && !table_changed) {
+      write_classified({run.files, run.plan.reading}, *run.result, folder->add(kClassifiedFile));
+    }
     if (run.write_changes) {
       OutputFile& changes = folder->add("changes.csv");
       run.write_changes([&](std::string_view lines) { changes.write(lines); });
@@ -81,6 +115,10 @@ void deliver_results(const Invocation& invocation, ResultFolder* folder, const F
   print_log(fmt::format("sortal {} {}: read {:.2f} s, search {:.2f} s, write {:.2f} s, peak memory {} MB", version(),
                         invocation.words.at(1), run.read_seconds, run.result->search_seconds, watch.seconds(),
                         grouped(peak_megabytes())));
+  if (table_changed) {
+    throw InputError(
+        fmt::format("the table changed during the run, so {} was not written; run the command again", kClassifiedFile));
+  }
 }
 
 }  // namespace sortal

@@ -10,10 +10,15 @@
 namespace sortal {
 
 // --output and --overwrite.
+void add_folder_options(po::options_description& options);
+// Those and --save-table.
 void add_result_options(po::options_description& options);
 
 // The command and those of its options that affect results.
 std::string run_settings(const Invocation& invocation);
+
+// Throws UsageError if one is given without --output.
+void refuse_options_that_need_folder(const Invocation& invocation);
 
 // Null without --output. The run is known by its inputs and the options that affect results. When `resuming`, the
 // results in the folder are this run's own unfinished ones.

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/fit/deviations.h"
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
@@ -62,6 +63,8 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   result.labelled = joined ? group_statistics(counted, found.class_of) : counted;
   measure_squeeze(parts, rows, row_parts, !partition && !tutored);
   result.notable = pick_notable_rows(data, rows, parts.structure, pass);
+  result.sample = sample_classes(data, rows, result.labels, result.probability);
+  result.far_squares = far_squares(data, result.labels, result.labelled.classes(), rows.processes());
   result.score = score_labels(rows, row_parts, counted, options);
   result.dependent_pairs = find_dependent_pairs(rows, parts, row_parts);
   model.set_parts({std::move(parts)}, found.class_of);

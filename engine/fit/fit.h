@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/fit/cases.h"
+#include "engine/fit/class_sample.h"
 #include "engine/fit/dependent_pairs.h"
 #include "engine/fit/notable_rows.h"
 #include "engine/fit/score.h"
@@ -24,6 +25,8 @@ struct FitResult {
   PartitionScore score;            // Of the parts.
   double mixture_nats = 0;
   NotableRows notable;
+  ClassSample sample;
+  Statistics far_squares;  // See deviations.h.
   std::vector<DependentPair> dependent_pairs;
   std::optional<Copies> copies;   // If the rows were taken for copies of fewer.
   std::optional<Model> averaged;  // If the options ask for more than one classification.

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/html/page.h"
+#include "engine/html/svg.h"
 
 namespace sortal {
 namespace {
@@ -17,25 +18,6 @@ constexpr double kPlotLeft = 72;
 constexpr double kPlotRight = kChartWidth - 22;
 constexpr double kPlotTop = 12;
 constexpr double kPlotBottom = kChartHeight - 46;
-
-std::string figure(std::string_view title, double height, std::string_view svg, std::string_view footer_html = {}) {
-  return fmt::format(
-      "<figure><figcaption>{0}</figcaption>\n"
-      "<svg viewBox=\"0 0 {1} {2}\" role=\"img\" aria-label=\"{0}\">\n{3}</svg>{4}</figure>\n",
-      escape_html(title), kChartWidth, height, svg, footer_html);
-}
-
-std::string svg_text(double x, double y, std::string_view anchor, std::string_view text) {
-  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor, escape_html(text));
-}
-
-// Colours that readers with colour blindness can tell apart, on light and dark paper.
-std::string_view series_colour(size_t series) {
-  // The palette of Okabe and Ito, with grey for black and a darker yellow.
-  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                   "#e69f00", "#56b4e9", "#888888", "#a8a017"};
-  return kColours[series % kColours.size()];
-}
 
 // Dashes tell series apart in print, and where one lies on another.
 std::string stroke_of(size_t series) {
@@ -116,13 +98,6 @@ std::string legend(const std::vector<std::string>& names) {
   return html.empty() ? html : "<div class=\"legend\">" + html + "</div>";
 }
 
-std::string short_tick_label(const Axis& axis, double tick) {
-  const double step = axis.ticks()[1] - axis.ticks()[0];
-  if (tick == 0 || (step >= 1e-3 && step < 1e4)) return axis.tick_label(tick);
-  if (step < 1e-3 || step >= 1e8) return fmt::format("{:.4g}", tick);
-  return step < 1e6 ? axis.tick_label(tick / 1e3) + "k" : axis.tick_label(tick / 1e6) + "M";
-}
-
 // Covers the values and the ends, but for those so far out that they would squeeze the rest.
 Axis axis_around(const std::vector<ChartRange>& ranges) {
   std::vector<double> distances;
@@ -152,7 +127,7 @@ std::string line_chart(const LineChart& chart) {
   const Plot plot = plot_around(chart, lines);
   std::string svg = plot_frame(chart, plot);
   for (const ChartLine& line : lines) svg += line_path(line, plot, chart.steps);
-  return figure(chart.title, kChartHeight, svg, legend(chart.series_names));
+  return svg_figure(chart.title, kChartWidth, kChartHeight, svg, legend(chart.series_names));
 }
 
 std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars, double full) {
@@ -170,7 +145,7 @@ std::string bar_chart(std::string_view title, const std::vector<ChartBar>& bars,
     svg += svg_text(kNameWidth + width + 6, top + 13, "start", bar.value_text);
     top += kRowHeight;
   }
-  return figure(title, top, svg);
+  return svg_figure(title, kChartWidth, top, svg);
 }
 
 // A table, so that long names can wrap.

@@ -18,7 +18,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--rule); text-align: right; }
 th { color: var(--quiet); font-weight: 600; vertical-align: bottom; }
 .name { text-align: left; }
-figure { margin: 0; max-width: 40rem; }
+figure { margin: 0; }
 figcaption { font-weight: 600; }
 svg { max-width: 100%; height: auto; }
 svg text { fill: var(--quiet); font-size: 12px; }
@@ -38,6 +38,12 @@ svg text.ink { fill: var(--ink); }
 .ranges td:nth-child(4) { width: 400px; padding: 0; }
 .ranges tr:last-child td { border: 0; }
 .ranges svg { display: block; }
+.dots { fill: currentColor; opacity: .65; }
+.dots path { stroke: currentColor; stroke-linecap: round; }
+svg .names text { fill: var(--ink); font-size: 15px; font-weight: 700; paint-order: stroke; stroke: var(--paper);
+                  stroke-width: 3; }
+.profile { fill: none; stroke-width: 2; stroke-linecap: round; stroke-linejoin: round; opacity: .9; }
+.swatch { display: inline-block; width: .7rem; height: .7rem; margin-right: .3rem; border-radius: 50%; }
 summary { cursor: pointer; color: var(--quiet); }
 .legend span { margin-right: 1rem; white-space: nowrap; display: inline-block; font-size: 13px; }
 )";

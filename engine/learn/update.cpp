@@ -113,6 +113,8 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
   result.labelled = result.labelled.select(order);
   for (Label& label : result.labels) label = places[label];
   for (NotableRows::Row& row : result.notable.rows) row.label = places[row.label];
+  for (Label& label : result.sample.labels) label = places[label];
+  if (result.far_squares.classes() > 0) result.far_squares = result.far_squares.select(order);
 }
 
 }  // namespace

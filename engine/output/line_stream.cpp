@@ -14,6 +14,7 @@ BatchSummary stream_lines(const BatchReader& reader, const InputFiles& source, c
   };
   handler.finish = [&](Batch& /*batch*/, std::string& lines) { file.write(lines); };
   handler.keep_cells = format.keep_cells;
+  handler.rows_are_cases = format.rows_are_cases;
   return reader.read(source.paths, source.options, handler);
 }
 

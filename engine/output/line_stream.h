@@ -19,7 +19,8 @@ struct InputFiles {
 struct LineFormat {
   std::function<std::string(const InputHeader&)> header;
   std::function<void(const Batch&, CsvLines&)> lines;  // Called on several threads at once.
-  bool keep_cells = false;
+  bool keep_cells = false;                             // These two are as in BatchHandler.
+  bool rows_are_cases = true;
 };
 
 BatchSummary stream_lines(const BatchReader& reader, const InputFiles& source, const LineFormat& format,

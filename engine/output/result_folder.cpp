@@ -20,12 +20,16 @@ namespace sortal {
 namespace fs = std::filesystem;
 
 ResultFolder::ResultFolder(fs::path path, std::string run, bool overwrite, RunInputs inputs)
-    : path_(std::move(path)), run_(std::move(run)), inputs_(std::move(inputs)) {
+    : path_(std::move(path)),
+      run_(std::move(run)),
+      inputs_(std::move(inputs)),
+      tables_(run_fingerprint(inputs_.tables, "")),
+      overwrite_(overwrite) {
   if (path_.empty() || path_ == "-" || (fs::exists(path_) && !fs::is_directory(path_))) {
     throw UsageError(fmt::format("the results go in a folder, and '{}' is not one", path_.string()));
   }
   try {
-    claim(overwrite);
+    claim();
   } catch (...) {
     release();
     throw;
@@ -34,7 +38,7 @@ ResultFolder::ResultFolder(fs::path path, std::string run, bool overwrite, RunIn
 
 ResultFolder::~ResultFolder() { release(); }
 
-void ResultFolder::claim(bool overwrite) {
+void ResultFolder::claim() {
   for (fs::path folder = path_; !folder.empty() && !fs::exists(folder); folder = folder.parent_path()) {
     created_.push_back(folder);
   }
@@ -57,9 +61,8 @@ void ResultFolder::claim(bool overwrite) {
       }
     }
   }
-  may_replace_ = overwrite || same_run_;
   for (const std::string& name : old_names_) spare_inputs(name);
-  for (const char* name : {kSummaryFile, "labels.csv", "model.json", "report.html"}) check_free(name);
+  for (const char* name : {kSummaryFile, "labels.csv", "model.json", "profiles.csv", "report.html"}) check_free(name);
 }
 
 void ResultFolder::spare_inputs(const std::string& name) const {
@@ -70,10 +73,13 @@ void ResultFolder::spare_inputs(const std::string& name) const {
 
 void ResultFolder::check_free(const std::string& name) const {
   spare_inputs(name);
-  if (may_replace_ || !fs::exists(path_ / name)) return;
+  const bool own = same_run_ && std::find(old_names_.begin(), old_names_.end(), name) != old_names_.end();
+  if (overwrite_ || own || !fs::exists(path_ / name)) return;
   throw UsageError(fmt::format("{} is from a different run; choose another folder, or add {} to replace it",
                                (path_ / name).string(), spelled("overwrite")));
 }
+
+bool ResultFolder::tables_changed() const { return run_fingerprint(inputs_.tables, "") != tables_; }
 
 OutputFile& ResultFolder::add(const std::string& name) {
   check_free(name);
@@ -91,7 +97,7 @@ void ResultFolder::commit() {
   }
   for (const std::string& name : old_names_) {
     const bool rewritten = std::find(names_.begin(), names_.end(), name) != names_.end();
-    if (may_replace_ && !rewritten && fs::is_regular_file(path_ / name)) fs::remove(path_ / name, ignored);
+    if ((overwrite_ || same_run_) && !rewritten && fs::is_regular_file(path_ / name)) fs::remove(path_ / name, ignored);
   }
   for (OutputFile& file : files_) {
     if (&file != &files_.back()) file.rename();

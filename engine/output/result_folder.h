@@ -37,21 +37,26 @@ class ResultFolder {
   // Of the files added so far.
   const std::vector<std::string>& names() const { return names_; }
 
+  // Whether an input table is no longer the file that it was when the folder was opened.
+  bool tables_changed() const;
+  // Throws as add() would.
+  void check_free(const std::string& name) const;
+
   // The file appears at commit(). Add the summary last, with run() as "run" and names() as "files".
   OutputFile& add(const std::string& name);
   // Also removes the files of a replaced run that this one did not write.
   void commit();
 
  private:
-  void claim(bool overwrite);
+  void claim();
   void spare_inputs(const std::string& name) const;
-  void check_free(const std::string& name) const;
   void release();
 
   std::filesystem::path path_;
   std::string run_;
   RunInputs inputs_;
-  bool may_replace_ = false;
+  std::string tables_;  // Their fingerprint at the start.
+  bool overwrite_;
   bool same_run_ = false;
   std::optional<RunLock> lock_;
   std::vector<std::filesystem::path> created_;  // The deepest first.

@@ -4,6 +4,7 @@
 
 #include "engine/model/model_file.h"
 #include "engine/output/labels_csv.h"
+#include "engine/output/profiles_csv.h"
 #include "engine/output/summary_json.h"
 #include "engine/system/stopwatch.h"
 
@@ -21,6 +22,11 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
 
   // Waiting for the disk takes no processor, so the other files are made meanwhile.
   OutputFile& model = folder.add("model.json");
+  OutputFile& profiles = folder.add("profiles.csv");
+  const auto write_profiles_file = [&] {
+    write_profiles(result, [&](std::string_view lines) { profiles.write(lines); });
+    profiles.close();
+  };
   nlohmann::ordered_json summary;
   OutputFile* report = record.report ? &folder.add("report.html") : nullptr;
   const auto write_report = [&] {
@@ -29,7 +35,8 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
     report->close();
   };
   const std::function<void()> jobs[] = {write_report, [&] { model.write(model_to_json(result.model)); },
-                                        [&] { summary = summary_json(data, result); }, [&] { labels.close(); }};
+                                        [&] { summary = summary_json(data, result); }, write_profiles_file,
+                                        [&] { labels.close(); }};
   parallel_for(std::size(jobs), result.options.threads, [&](size_t job, int /*worker*/) { jobs[job](); });
   model.close();
   if (result.averaged) {

@@ -19,7 +19,8 @@ struct RunRecord {
   std::function<void(OutputFile& labels)> write_labels = {};  // In place of the usual way, after the header.
 };
 
-// Adds labels.csv, model.json, the report and summary.json to whatever the folder has been given, and commits it.
+// Adds labels.csv, model.json, profiles.csv, the report and summary.json to whatever the folder has been given, and
+// commits it.
 void write_results(ResultFolder& folder, const Dataset& data, const FitResult& result, const RunRecord& record);
 
 }  // namespace sortal

@@ -6,6 +6,7 @@
 
 #include "engine/model/marks.h"
 #include "engine/model/names.h"
+#include "engine/model/odd_classes.h"
 #include "engine/output/dependencies_text.h"
 #include "engine/system/version.h"
 
@@ -23,6 +24,9 @@ Json marks_json(const Model& model, size_t k, ColumnUse use) {
     if (mark.value) item["value"] = *mark.value;
     item[mark.value ? "share" : "mean"] = mark.in_class;
     item["overall"] = mark.overall;
+    if (!mark.unlike) continue;
+    item["unlike"] = {{"class", class_json(model, mark.unlike->k)},
+                      {mark.value ? "share" : "mean", mark.unlike->figure}};
   }
   return list;
 }
@@ -41,7 +45,10 @@ Json classes_json(const FitResult& result) {
     }
     item["marks"] = marks_json(model, k, ColumnUse::kShapes);
     if (model.described) item["described"] = marks_json(model, k, ColumnUse::kDescribed);
+    item["odd"] = false;
   }
+  const ClassesBySize classes(model);
+  for (const Label k : classes.odd) list[k]["odd"] = true;
   return list;
 }
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
+#include "engine/output/classes_text.h"
 #include "engine/output/dependencies_text.h"
 #include "engine/output/wording.h"
 #include "kernels/base/option_spelling.h"
@@ -15,19 +17,20 @@ namespace {
 
 constexpr size_t kLineWidth = 120;
 constexpr size_t kClassesShown = 24;
+constexpr size_t kOddClassesShown = 4;
 constexpr size_t kMarksShown = 3;
 constexpr size_t kNotesShown = 8;
 
 // As many of the items as fit on the line, and at least one.
-std::string fitted_list(std::string line, const std::vector<std::string>& items, bool count_the_rest) {
+std::string fitted_list(std::string line, const std::vector<std::string>& items) {
   constexpr size_t kRoomForCount = 16;
   size_t shown = 0;
   for (; shown < items.size(); ++shown) {
-    const size_t kept_free = count_the_rest && shown + 1 < items.size() ? kRoomForCount : 0;
+    const size_t kept_free = shown + 1 < items.size() ? kRoomForCount : 0;
     if (shown > 0 && line.size() + 2 + items[shown].size() + kept_free > kLineWidth) break;
     line += (shown == 0 ? "" : ", ") + items[shown];
   }
-  if (count_the_rest && shown < items.size()) line += fmt::format(" and {} more", grouped(items.size() - shown));
+  if (shown < items.size()) line += fmt::format(" and {} more", grouped(items.size() - shown));
   return line + "\n";
 }
 
@@ -38,7 +41,7 @@ std::string types_section(const Dataset& data) {
     for (const ColumnInfo& column : data.columns) {
       if (belongs(column)) names.push_back(printable(column.name));
     }
-    if (!names.empty()) text += fitted_list(fmt::format("  {} {}: ", grouped(names.size()), heading), names, true);
+    if (!names.empty()) text += fitted_list(fmt::format("  {} {}: ", grouped(names.size()), heading), names);
   };
   for (const ColumnType type : {ColumnType::kCategorical, ColumnType::kReal, ColumnType::kCount}) {
     list(name_of(type),
@@ -57,51 +60,51 @@ std::string types_section(const Dataset& data) {
   return text;
 }
 
-// With enough digits to tell the two means apart, even far from zero.
-std::string means_text(double in_class, double overall) {
-  const double gap = std::abs(in_class - overall);
-  const double size = std::max(std::abs(in_class), std::abs(overall));
-  if (gap < 1e-4 || size > 1e12) {
-    const int digits = gap > 0 ? std::clamp(static_cast<int>(std::log10(size / gap)) + 3, 3, 15) : 3;
-    return fmt::format("{:.{}g} ({:.{}g})", in_class, digits, overall, digits);
+// Marks that do not fit the line are left out, but for those that tell the class from another: they get a further line.
+std::string marks_lines(std::string line, const std::vector<Mark>& marks) {
+  const size_t indent = line.size();
+  std::string text;
+  for (auto mark = marks.begin(); mark != marks.end(); ++mark) {
+    const std::string item = mark_text(*mark);
+    if (line.size() > indent && line.size() + 2 + item.size() > kLineWidth) {
+      if (std::none_of(mark, marks.end(), [](const Mark& later) { return later.unlike.has_value(); })) break;
+      text += std::exchange(line, std::string(indent, ' ')) + ",\n";
+    }
+    line += (line.size() > indent ? ", " : "") + item;
   }
-  const int decimals = std::max(0, 1 - static_cast<int>(std::floor(std::log10(gap))));
-  return fmt::format("{:.{}f} ({:.{}f})", in_class, decimals, overall, decimals);
+  return text + line + "\n";
 }
 
-std::vector<std::string> mark_texts(const Model& model, size_t k, ColumnUse use) {
-  std::vector<std::string> texts;
-  for (const Mark& mark : class_marks(model, k, kMarksShown, use)) texts.push_back(mark_text(mark));
-  return texts;
-}
-
-std::string classes_section(const FitResult& result) {
+std::string classes_section(const FitResult& result, const ClassesBySize& classes) {
   const Model& model = result.model;
-  std::vector<Label> shown = model.shaping.statistics.by_mass();
-  shown.resize(std::min(shown.size(), kClassesShown));
+  const auto main = std::span(classes.main).first(std::min(classes.main.size(), kClassesShown));
+  const auto odd = std::span(classes.odd).first(std::min(classes.odd.size(), kOddClassesShown));
   size_t name_width = 5;
-  for (const Label k : shown) name_width = std::max(name_width, printable(model.class_name(k)).size());
+  for (const Label k : main) name_width = std::max(name_width, printable(model.class_name(k)).size());
   const size_t rows_width = std::max<size_t>(4, grouped(model.mass()).size());
   const auto start = [&](std::string_view name, std::string_view share, std::string_view rows) {
     return fmt::format("{:>{}} {:>7}  {:>{}}  ", name, name_width, share, rows, rows_width);
   };
 
-  std::string text = start("Class", "Share", "Rows") + "What marks it out (and the same figure for all rows)\n";
-  double rest = model.mass();
-  for (const Label k : shown) {
-    const double mass = model.shaping.statistics.mass(k);
-    rest -= mass;
-    text += fitted_list(
-        start(printable(model.class_name(k)), percent(mass / model.mass(), 1), grouped(result.labelled.mass(k))),
-        mark_texts(model, k, ColumnUse::kShapes), false);
-    const std::vector<std::string> described = mark_texts(model, k, ColumnUse::kDescribed);
-    if (!described.empty()) text += fitted_list(start("", "", "") + "described: ", described, false);
-  }
-  if (shown.size() < model.classes()) {
+  std::string text = start("Class", "Share", "Rows") + kMarksHeading + "\n";
+  const auto list = [&](std::span<const Label> shown, std::span<const Label> all) {
+    for (const Label k : shown) {
+      const std::string share = percent(model.shaping.statistics.mass(k) / model.mass(), 1);
+      text += marks_lines(start(printable(model.class_name(k)), share, grouped(result.labelled.mass(k))),
+                          class_marks(model, k, kMarksShown));
+      const std::vector<Mark> described = class_marks(model, k, kMarksShown, ColumnUse::kDescribed);
+      if (!described.empty()) text += marks_lines(start("", "", "") + "described: ", described);
+    }
+    if (shown.size() == all.size()) return;
+    double rest = 0;
+    for (const Label k : all.subspan(shown.size())) rest += model.shaping.statistics.mass(k);
     text += start("...", percent(rest / model.mass(), 1), "") +
-            counted(model.classes() - shown.size(), "smaller class", "smaller classes") +
-            "; summary.json has them all\n";
-  }
+            counted(all.size() - shown.size(), "smaller class", "smaller classes") + "; summary.json has them all\n";
+  };
+  list(main, classes.main);
+  if (odd.empty()) return text;
+  text += odd_rows_sentence(result, classes) + "\n";
+  list(odd, classes.odd);
   return text;
 }
 
@@ -118,7 +121,7 @@ std::string roles_section(const Model& model) {
   }
   const std::string count =
       fmt::format("Columns that depend on the class: {} of {}.", grouped(columns.size()), grouped(saved.size()));
-  return columns.empty() ? count + "\n" : count + " The bits that each saves:\n" + fitted_list("  ", items, true);
+  return columns.empty() ? count + "\n" : count + " The bits that each saves:\n" + fitted_list("  ", items);
 }
 
 std::string lengths_section(const FitResult& result) {
@@ -128,7 +131,9 @@ std::string lengths_section(const FitResult& result) {
   const auto line = [&](const char* name, double nats, const std::string& remark) {
     return fmt::format("  {:<14}{:>{}}  {}\n", name, bits(nats), width, remark);
   };
-  std::string text = "Message length in bits\n";
+  const bool joined = result.model.is_joined();
+  std::string text =
+      joined ? "Message length in bits, with each part counted as a class\n" : "Message length in bits\n";
   text += line("these labels", score.length.total(),
                fmt::format("= classes {} + assignments {} + roles {} + data {}", bits(score.length.classes),
                            bits(score.length.assignments), bits(score.length.roles), bits(score.length.data)));
@@ -146,7 +151,8 @@ std::string lengths_section(const FitResult& result) {
 std::string search_section(const FitResult& result) {
   std::string text = result.search.trace.empty() ? "" : stop_sentence(result) + "\n";
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
-    text += "The classes are as many as were allowed; more might give a shorter message.\n";
+    text += result.model.is_joined() ? "The classes are as many as were allowed.\n"
+                                     : "The classes are as many as were allowed; more might give a shorter message.\n";
   }
   text += restarts_sentence(result.search);
   return text + fmt::format("Seed {}, {}, SIMD target {}{}.\n", result.options.seed,
@@ -155,12 +161,6 @@ std::string search_section(const FitResult& result) {
 }
 
 }  // namespace
-
-std::string mark_text(const Mark& mark) {
-  const std::string name = printable(mark.column->name);
-  if (!mark.value) return fmt::format("{} mean {}", name, means_text(mark.in_class, mark.overall));
-  return fmt::format("{}={} {} ({})", name, printable(*mark.value), percent(mark.in_class), percent(mark.overall));
-}
 
 std::string stop_sentence(const FitResult& result) {
   switch (result.search.stop) {
@@ -194,15 +194,18 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   const Model& model = result.model;
   std::string text = fmt::format("{} in {} and {}", counted(model.classes(), "class", "classes"),
                                  counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
+  const ClassesBySize classes(model);
+  if (!classes.odd.empty()) {
+    text +=
+        fmt::format(": {}, and {} of odd rows", counted(classes.main.size(), "main one"), grouped(classes.odd.size()));
+  }
   if (const size_t labelled = result.labelled.occupied().size(); labelled < model.classes()) {
     text += fmt::format("; only {} {} the most probable for some row", grouped(labelled), labelled == 1 ? "is" : "are");
   }
   text += "\n" + types_section(data) + "\n";
-  if (model.classes() > 1) {
-    text += classes_section(result) + "\n" + roles_section(model) + "\n";
-  } else if (result.options.classes == 0 && result.options.max_classes > 1) {
-    text += "No division of the rows was found that shortens the message.\n\n";
-  }
+  if (model.classes() > 1) text += classes_section(result, classes) + "\n";
+  if (const std::string makeup = makeup_sentence(result, classes); !makeup.empty()) text += makeup + "\n\n";
+  if (model.classes() > 1) text += roles_section(model) + "\n";
   return text + dependencies_text(result) + lengths_section(result) + "\n" + search_section(result);
 }
 

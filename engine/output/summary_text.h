@@ -4,14 +4,11 @@
 #include <string>
 
 #include "engine/fit/fit.h"
-#include "engine/model/marks.h"
 
 namespace sortal {
 
 std::string summary_text(const Dataset& data, const FitResult& result);
 
-// Such as "desk=yes 95% (48%)", with the whole table's figure in brackets.
-std::string mark_text(const Mark& mark);
 // Why the search stopped.
 std::string stop_sentence(const FitResult& result);
 // How many restarts reached the best, and a space; or nothing if there were none.

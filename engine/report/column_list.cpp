@@ -15,14 +15,18 @@ constexpr size_t kMostColumnBars = 20;
 constexpr size_t kMostColumnsListed = 200;
 
 std::string savings_chart(const ReportSubject& subject) {
+  if (subject.model.part_count() == 1) return "";
   std::vector<ChartBar> bars;
   for (const ColumnInfo* column : std::span(subject.ranking).first(std::min(subject.by_class, kMostColumnBars))) {
     const double bits = to_bits(subject.nats_saved[column->number]);
     bars.push_back({printable(column->name, 20), std::max(bits, 0.0), grouped(bits)});
   }
-  if (bars.empty()) return report_note("No column depends on the class.");
+  if (bars.empty()) return html_note("No column depends on the class.");
   const std::string which = bars.size() < subject.by_class ? fmt::format(", in the first {}", bars.size()) : "";
-  return bar_chart("Bits saved by knowing the class" + which, bars);
+  const bool parts = subject.model.is_joined();
+  return html_note(fmt::format("{} of {} columns depend on the {}. The longest bars are the columns that tell most.",
+                               grouped(subject.by_class), grouped(subject.ranking.size()), parts ? "part" : "class")) +
+         bar_chart(fmt::format("Bits saved by knowing the {}{}", parts ? "part" : "class", which), bars);
 }
 
 TextRow column_line(const ReportSubject& subject, const ColumnInfo& column) {
@@ -49,9 +53,10 @@ std::string column_list_html(const ReportSubject& subject) {
   }
   const std::string heading = columns.size() <= kMostColumnsListed
                                   ? "Every column"
-                                  : fmt::format("The first {} of {} columns; summary.json has all", kMostColumnsListed,
-                                                grouped(columns.size()));
+                                  : fmt::format("The {} that tell most, of {} columns; summary.json has all",
+                                                kMostColumnsListed, grouped(columns.size()));
   columns.resize(std::min(columns.size(), kMostColumnsListed));
+  std::sort(columns.begin(), columns.end());
   std::vector<TextRow> lines;
   lines.reserve(columns.size());
   for (const ColumnInfo* column : columns) lines.push_back(column_line(subject, *column));

@@ -54,10 +54,10 @@ std::string dependency_list_html(const ReportSubject& subject) {
           ? "Extra classes may stand in for such pairs; --dependencies tree can link categorical columns instead."
           : "Extra classes may stand in for such pairs.";
   return html +
-         report_note(fmt::format("The pairs that are still most dependent within classes, in a sample of the rows. "
-                                 "Strength is Cramér's V, from 0 to 1. The surest come first: z counts the standard "
-                                 "deviations above chance. {}",
-                                 advice)) +
+         html_note(fmt::format("The pairs that are still most dependent within classes, in a sample of the rows. "
+                               "Strength is Cramér's V, from 0 to 1. The surest come first: z counts the standard "
+                               "deviations above chance. {}",
+                               advice)) +
          html_table({"Column", "With", "Strength", "z", "Beyond chance"}, lines, 2);
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/analysis/traits.h"
 #include "engine/html/page.h"
 #include "engine/output/wording.h"
 #include "engine/report/sections.h"
@@ -13,33 +12,41 @@ namespace sortal {
 namespace {
 
 constexpr size_t kMostMapLines = 60;
+constexpr size_t kMostMapValues = 12;
+constexpr size_t kMostClassesInHalf = 7;
 constexpr size_t kMostClassesWithFigures = 30;
 
 class HeatMap {
  public:
   explicit HeatMap(const ReportSubject& subject)
-      : subject_(subject), set_(subject.model.shaping), order_(subject.tree.leaves(subject.tree.root())) {}
+      : subject_(subject), set_(subject.model.shaping), order_(subject.tree.leaves(subject.tree.root())) {
+    std::erase_if(order_, [&](Label place) { return place >= subject.classes.main.size(); });
+    if (order_.size() <= subject.coloured) std::sort(order_.begin(), order_.end());
+  }
 
   std::string html() const {
-    std::string lines;
-    size_t count = 0;
-    size_t columns = 0;
-    // The fewer the columns, the more values each has room for.
-    const size_t most_values = std::clamp<size_t>(kMostMapLines / subject_.by_class, 3, 12);
-    for (; columns < subject_.by_class && count < kMostMapLines; ++columns) {
-      const std::vector<Trait> traits = telling_traits(*subject_.ranking[columns], most_values);
-      for (const Trait& trait : traits) lines += line(trait, &trait == traits.data());
-      count += traits.size();
+    // The fewer the columns, the more values each has room for. An ordered column keeps its whole scale.
+    const size_t most_values = std::clamp<size_t>(kMostMapLines / subject_.by_class, 3, kMostMapValues);
+    std::vector<std::vector<Trait>> shown;
+    for (size_t count = 0; shown.size() < subject_.by_class && count < kMostMapLines; count += shown.back().size()) {
+      const ColumnInfo& column = *subject_.ranking[shown.size()];
+      const bool whole = subject_.is_scale(column) || column.values.size() <= most_values + 2;
+      shown.push_back(telling_traits(set_, column, std::span(subject_.by_mass).first(order_.size()),
+                                     whole ? kMostMapValues : most_values));
     }
+    std::sort(shown.begin(), shown.end(), [](const auto& a, const auto& b) { return a[0].column < b[0].column; });
     std::string note =
         "Each line is the percentage of a class with one value, or its mean. Orange is above the whole table and "
-        "blue is below. Similar classes stand together, and the columns that save most come first.";
+        "blue is below.";
+    if (order_.size() > subject_.coloured) note += " Similar classes stand together.";
     if (order_.size() > 3 * kMostClassesWithFigures) note += " Scroll sideways for more classes.";
-    if (columns < subject_.by_class) {
-      note += fmt::format(" These are {} of the {} that depend on the class.", columns, grouped(subject_.by_class));
+    if (shown.size() < subject_.by_class) {
+      note += fmt::format(" Of {} columns that depend on the class, these {} tell most.", grouped(subject_.by_class),
+                          shown.size());
     }
-    return fmt::format("{}<div class=\"scroll map{}\"><table>\n{}{}</table></div>\n", report_note(note),
-                       dense() ? " dense" : "", header(), lines);
+    note += " All are in profiles.csv.";
+    return fmt::format("{}<div class=\"scroll map{}\">{}</div>\n", html_note(note), dense() ? " dense" : "",
+                       tables(shown));
   }
 
  private:
@@ -47,24 +54,22 @@ class HeatMap {
   double at_place(const Trait& trait, size_t place) const { return trait.in(set_, subject_.by_mass[place]); }
   double overall(const Trait& trait) const { return trait.in(set_, {}); }
 
-  // The values whose shares differ most between classes, in the column's order. Of two, one says it all.
-  std::vector<Trait> telling_traits(const ColumnInfo& column, size_t most) const {
-    std::vector<Trait> traits = traits_of(column);
-    if (traits.size() == 2) return {traits[1]};
-    if (traits.size() <= most) return traits;
-    std::vector<double> spread(traits.size());
-    for (const Trait& trait : traits) {
-      const double usual = overall(trait);
-      for (const Label place : order_) {
-        const double gap = at_place(trait, place) - usual;
-        if (!std::isnan(gap)) spread[*trait.value] += gap * gap;
+  // A long table of few classes is cut into two, which stand side by side.
+  std::string tables(const std::vector<std::vector<Trait>>& columns) const {
+    size_t lines = 0;
+    for (const std::vector<Trait>& traits : columns) lines += traits.size();
+    const size_t full = lines > kMostMapLines / 3 && order_.size() <= kMostClassesInHalf ? (lines + 1) / 2 : lines;
+    std::string html = "<table>\n" + header();
+    size_t filled = 0;
+    for (const std::vector<Trait>& traits : columns) {
+      if (filled >= full) {
+        html += "</table><table>\n" + header();
+        filled = 0;
       }
+      for (const Trait& trait : traits) html += line(trait, &trait == traits.data());
+      filled += traits.size();
     }
-    std::stable_sort(traits.begin(), traits.end(),
-                     [&](const Trait& a, const Trait& b) { return spread[*a.value] > spread[*b.value]; });
-    traits.resize(most);
-    std::sort(traits.begin(), traits.end(), [](const Trait& a, const Trait& b) { return a.value < b.value; });
-    return traits;
+    return html + "</table>";
   }
 
   std::string header() const {
@@ -111,7 +116,7 @@ class HeatMap {
 }  // namespace
 
 std::string heat_map_html(const ReportSubject& subject) {
-  return subject.model.classes() == 1 || subject.by_class == 0 ? "" : HeatMap(subject).html();
+  return subject.coloured < 2 || subject.by_class == 0 ? "" : HeatMap(subject).html();
 }
 
 }  // namespace sortal

@@ -1,5 +1,8 @@
 // The parts of the message, and its length against the number of classes.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "engine/html/charts.h"
 #include "engine/html/page.h"
@@ -39,17 +42,26 @@ std::string lengths_html(const ReportSubject& subject) {
   const PartitionScore& score = subject.result.score;
   std::vector<TextRow> lines;
   const auto add = [&](const char* name, double nats) { lines.push_back({name, grouped(to_bits(nats), 1)}); };
-  add("The number of classes", score.length.classes);
-  add("Each row's class", score.length.assignments);
+  const bool joined = subject.model.is_joined();
+  add(joined ? "The number of parts" : "The number of classes", score.length.classes);
+  add(joined ? "Each row's part" : "Each row's class", score.length.assignments);
   add("Each column's role", score.length.roles);
   add("The cells", score.length.data);
   add("In all, for these labels", score.length.total());
   if (subject.model.message.objective == Objective::kMixture) {
-    add("The mixture, with rows shared between classes", subject.result.mixture_nats);
+    add(joined ? "The mixture, with rows shared between parts" : "The mixture, with rows shared between classes",
+        subject.result.mixture_nats);
   }
-  add("One class", score.one_class_nats);
-  return "<div class=\"grid\">" + (subject.tree.merges.empty() ? "" : length_against_classes(subject)) +
-         html_table({"Message", "Bits"}, lines) + "</div>\n";
+  add(joined ? "One part" : "One class", score.one_class_nats);
+  const double saved = to_bits(subject.result.nats_saved());
+  std::string note = "Sortal looks for the shortest message that describes the table.";
+  if (subject.model.part_count() > 1) {
+    note += fmt::format(" With these {} it is {} bits {} than with one.", joined ? "parts" : "classes",
+                        grouped(std::abs(saved)), saved >= 0 ? "shorter" : "longer");
+  }
+  return html_note(note) + "<div class=\"grid\">" +
+         (subject.tree.merges.empty() ? "" : length_against_classes(subject)) + html_table({"Message", "Bits"}, lines) +
+         "</div>\n";
 }
 
 }  // namespace sortal

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "engine/html/charts.h"
+#include "engine/html/page.h"
 #include "engine/output/summary_text.h"
 #include "engine/output/wording.h"
 #include "engine/report/sections.h"
@@ -19,8 +20,8 @@ std::string progress_html(const ReportSubject& subject) {
   LineChart classes = lengths;
   lengths.title = "The shortest message so far";
   lengths.y_label = "Bits a row";
-  classes.title = "Its classes";
-  classes.y_label = "Classes";
+  classes.title = subject.model.is_joined() ? "Its parts" : "Its classes";
+  classes.y_label = subject.model.is_joined() ? "Parts" : "Classes";
   classes.y_from_zero = classes.whole_y = true;
 
   const double row_mass = subject.model.mass() / static_cast<double>(subject.data.total_rows);
@@ -35,7 +36,7 @@ std::string progress_html(const ReportSubject& subject) {
   if (search.trace.front().rows < subject.data.total_rows) {
     note += fmt::format("It began on a sample of {}, and ended on all.", counted(search.trace.front().rows, "row"));
   }
-  return report_note(note) + "<div class=\"grid\">" + line_chart(lengths) + line_chart(classes) + "</div>\n";
+  return html_note(note) + "<div class=\"grid\">" + line_chart(lengths) + line_chart(classes) + "</div>\n";
 }
 
 }  // namespace sortal

@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "engine/html/page.h"
 #include "engine/model/names.h"
+#include "engine/output/classes_text.h"
+#include "engine/output/summary_text.h"
 #include "engine/output/wording.h"
 #include "engine/report/sections.h"
 #include "engine/system/version.h"
+#include "engine/table/unicode.h"
 
 namespace sortal {
 namespace {
@@ -19,16 +23,18 @@ h1 { margin-bottom: .5rem; }
 a { color: inherit; }
 nav a { margin-right: 1rem; color: var(--quiet); display: inline-block; }
 summary { cursor: pointer; margin: .5rem 0; }
-.tiles { display: flex; flex-wrap: wrap; gap: .5rem 2.5rem; margin: 1rem 0; color: var(--quiet); }
-.tiles b { display: block; font-size: 1.4rem; color: var(--ink); }
+.plots { display: flex; flex-wrap: wrap; gap: 1rem 2rem; }
+.small { grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); }
+.legend { margin-bottom: .5rem; }
 .long, details .scroll { max-height: 44rem; overflow: auto; }
 .scroll tr:first-child th { position: sticky; top: 0; background: var(--paper); z-index: 1; }
 .classes td { vertical-align: top; white-space: nowrap; }
 .classes td:last-child { white-space: normal; }
-.size { width: 8rem; height: 1rem; margin-top: .2rem; }
-.size i { display: block; height: 100%; min-width: 1px; background: #0072b2; }
+.size { width: 6rem; height: 1rem; margin-top: .2rem; }
+.size i { display: block; height: 100%; min-width: 3px; background: #999; }
 .mark { display: inline-block; margin: 0 .3rem .2rem 0; padding: 0 .4rem; border-radius: 4px; background: #8882;
         font-size: 13px; }
+.map { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 1rem 3rem; }
 .map table { font-size: 12px; }
 .map th, .map td { border: 0; padding: 1px .5rem; text-align: center; white-space: nowrap; min-width: 1.4rem; }
 .map tr th:first-child { position: sticky; left: 0; z-index: 2; background: var(--paper); text-align: right;
@@ -47,19 +53,28 @@ summary { cursor: pointer; margin: .5rem 0; }
 @media print { .long { max-height: none; } * { print-color-adjust: exact; } }
 )";
 
-std::string headline_tiles(const ReportSubject& subject) {
-  const auto tile = [](std::string_view figure, std::string_view meaning) {
-    return fmt::format("<div><b>{}</b>{}</div>", figure, meaning);
-  };
-  const FitResult& result = subject.result;
-  std::string html = tile(grouped(to_bits(result.search.length.total())), "bits in the message");
-  if (subject.model.classes() > 1) {
-    const double saved = to_bits(result.nats_saved());
-    html += tile(grouped(std::abs(saved)), saved >= 0 ? "bits shorter than one class" : "bits longer than one class");
+// Without its folder, which is nobody else's business.
+std::string source_name(const std::vector<std::string>& files) {
+  if (files.empty() || files[0] == "-" || files[0].starts_with("/dev/")) return "";
+  std::string name = std::filesystem::path(files[0]).filename().string();
+  for (size_t valid = 0; (valid = valid_utf8_length(name)) < name.size();) name[valid] = '?';
+  return printable(name, 80) + (files.size() > 1 ? " and " + counted(files.size() - 1, "more file") : "");
+}
+
+std::string report_title(const ReportSubject& subject, const std::string& source) {
+  std::string title = counted(subject.classes.main.size(), "class", "classes");
+  if (!subject.classes.odd.empty()) title += " and " + counted(odd_rows(subject.result, subject.classes), "odd row");
+  return source.empty() ? title : title + " in " + source;
+}
+
+std::string table_size_html(const ReportSubject& subject) {
+  const Dataset& data = subject.data;
+  std::string text = fmt::format("{} and {}.", counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
+  for (const ColumnInfo* column : columns_used_as(data.columns, ColumnUse::kWeights)) {
+    text += fmt::format(" Rows are weighted by {}.", printable(column->name));
   }
-  html += tile(fmt::format("{} of {}", grouped(subject.by_class), grouped(subject.ranking.size())),
-               "columns depend on the class");
-  return "<div class=\"tiles\">" + html + "</div>\n";
+  if (subject.result.search.stop == StopReason::kInterrupted) text += " " + stop_sentence(subject.result);
+  return html_element("p", text);
 }
 
 std::string table_notes_html(const std::vector<std::string>& notes) {
@@ -71,30 +86,30 @@ std::string table_notes_html(const std::vector<std::string>& notes) {
 }
 
 std::string report_footer(const SearchOptions& options) {
-  return report_note(fmt::format("Made by Sortal {}, with the {} objective, {} effort and seed {}.", version(),
-                                 name_of(options.message.objective), name_of(options.effort), options.seed));
+  return html_note(fmt::format("Made by Sortal {}, with the {} objective, {} effort and seed {}.", version(),
+                               name_of(options.message.objective), name_of(options.effort), options.seed));
 }
 
 }  // namespace
 
-std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more,
-                        bool quote_rows) {
+std::string report_html(const Dataset& data, const FitResult& result, const ReportRequest& request) {
   const ReportSubject subject(data, result);
-  std::vector<ReportSection> sections = {{"Classes", class_list_html(subject)},
-                                         {"Profiles", heat_map_html(subject)},
-                                         {"Columns", column_list_html(subject)},
-                                         {"Dependencies", dependency_list_html(subject)}};
-  sections.insert(sections.end(), more.begin(), more.end());
+  std::vector<ReportSection> sections = {{"Classes", class_list_html(subject, request.quote_rows)},
+                                         {"Map", row_map_html(subject)},
+                                         {"Profiles", profile_plots_html(subject) + heat_map_html(subject)},
+                                         {"Distributions", distributions_html(subject)},
+                                         {"Columns", column_list_html(subject)}};
+  sections.insert(sections.end(), request.more.begin(), request.more.end());
+  sections.push_back({"Rows to look at", notable_rows_html(subject, request.quote_rows)});
+  sections.push_back({"Notes on the table", table_notes_html(data.notes)});
   sections.push_back({"Tree", tree_html(subject)});
+  sections.push_back({"Dependencies", dependency_list_html(subject)});
   sections.push_back({"Message length", lengths_html(subject)});
   sections.push_back({"Search", progress_html(subject)});
-  sections.push_back({"Rows to look at", notable_rows_html(subject, quote_rows)});
-  sections.push_back({"Notes on the table", table_notes_html(data.notes)});
   std::erase_if(sections, [](const ReportSection& section) { return section.html.empty(); });
 
-  const std::string title = fmt::format("{} in {} and {}", counted(result.model.classes(), "class", "classes"),
-                                        counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
-  std::string body = html_element("h1", title) + headline_tiles(subject) + "<nav>";
+  const std::string title = report_title(subject, source_name(request.files));
+  std::string body = html_element("h1", title) + table_size_html(subject) + "<nav>";
   for (size_t i = 0; i < sections.size(); ++i) {
     body += fmt::format("<a href=\"#s{}\">{}</a>", i + 1, escape_html(sections[i].title));
   }

@@ -1,5 +1,5 @@
 // report.html: one page about a fit, with no scripts and nothing to fetch. It reads none of the table's rows but the
-// notable ones, and its size has a bound whatever the number of rows, columns and classes.
+// notable and the sampled ones, and its size has a bound whatever the number of rows, columns and classes.
 #pragma once
 
 #include <string>
@@ -14,9 +14,13 @@ struct ReportSection {
   std::string html;   // A section with none is left out.
 };
 
-// `more` is for what a command has found besides the classes. It follows the section on columns. A page gets passed
-// around, so it names a row by its number alone, unless `quote_rows` asks for its ID and cells.
-std::string report_html(const Dataset& data, const FitResult& result, const std::vector<ReportSection>& more,
-                        bool quote_rows);
+struct ReportRequest {
+  std::vector<std::string> files = {};   // Where the table came from, if from files.
+  std::vector<ReportSection> more = {};  // What a command has found besides the classes. It follows the columns.
+  // A page gets passed around, so it names a row by its number alone, unless this asks for its ID and cells.
+  bool quote_rows = false;
+};
+
+std::string report_html(const Dataset& data, const FitResult& result, const ReportRequest& request);
 
 }  // namespace sortal

@@ -28,22 +28,25 @@ class RowLists {
     std::vector<uint32_t> rows = lowest([&](uint32_t row) { return notable_.rows[row].probability; });
     std::erase_if(rows, [&](uint32_t row) { return notable_.rows[row].probability > kCertain; });
     const std::string heading = html_element("h3", "The least certain");
-    if (rows.empty()) return heading + report_note("Every row's class has a probability above 99.9%.");
+    if (rows.empty()) return heading + html_note("Every row's class has a probability above 99.9%.");
     return heading + table(rows, {"Probability", "Rival class", "Its probability"}, 0, [&](const RowBelief& belief) {
              const NotableRows::Row& row = notable_.rows[belief.row];
-             size_t rival = row.label == 0 ? 1 : 0;
-             for (size_t k = 0; k < belief.log_shares.size(); ++k) {
-               if (k != row.label && belief.log_shares[k] > belief.log_shares[rival]) rival = k;
+             Membership rival{row.label, 0};
+             for (const Membership& member : belief.classes) {
+               if (member.label != row.label && member.share > rival.share) rival = member;
              }
-             return TextRow{percent(row.probability, 1), printable(subject_.model.class_name(rival)),
-                            percent(std::exp(belief.log_shares[rival]), 1)};
+             if (rival.share == 0) return TextRow{percent(row.probability, 1), "", ""};
+             return TextRow{percent(row.probability, 1), printable(subject_.model.class_name(rival.label)),
+                            percent(rival.share, 1)};
            });
   }
 
   std::string most_surprising() const {
     const double usual = to_bits(subject_.result.search.length.total()) / subject_.model.mass();
     return html_element("h3", "The most surprising") +
-           report_note(fmt::format("These rows take the most bits to send. The mean is {}.", rounded_number(usual))) +
+           html_note(
+               fmt::format("These rows fit the classes worst: they take the most bits to describe. The mean is {}.",
+                           rounded_number(usual))) +
            table(lowest([&](uint32_t row) { return log_likelihoods_[row]; }), {"Cells that surprise most", "Bits"}, 1,
                  [&](const RowBelief& belief) {
                    return TextRow{surprising_cells(belief), grouped(-to_bits(log_likelihoods_[belief.row]), 1)};

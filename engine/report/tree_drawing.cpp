@@ -87,7 +87,7 @@ std::string tree_html(const ReportSubject& subject) {
   return fmt::format(
       "{0}<svg class=\"tree\" width=\"{1}\" viewBox=\"0 0 {1} {2}\" role=\"img\" aria-label=\"The merge tree\">\n"
       "<path d=\"{3}\"/>\n{4}</svg>\n",
-      report_note(note + " The command sortal tree lists every merge, and cuts the tree at any number of classes."),
+      html_note(note + " The command sortal tree lists every merge, and cuts the tree at any number of classes."),
       kTreeWidth, joints[branches.back()].y + kBranchSpacing, path, texts);
 }
 

@@ -151,5 +151,5 @@ def test_folders_are_synced_so_that_a_summary_never_outlasts_its_files(shell, tm
         return [f"sync {os.path.relpath(folder, tmp_path)}" if folder else name for folder, name in found]
 
     assert steps("predict out d.csv -o p.csv") == ["p.csv", "sync ."]
-    files = [f"new/{name}" for name in ("labels.csv", "model.json", "report.html")]
+    files = [f"new/{name}" for name in ("labels.csv", "model.json", "profiles.csv", "report.html")]
     assert steps("fit d.csv -o new") == [*files, "sync new", "new/summary.json", "sync new", "sync ."]

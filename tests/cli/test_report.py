@@ -98,11 +98,12 @@ def layouts(pages, tmp_path_factory):
 
 def test_every_page_fits_the_window_and_can_be_read(layouts):
     for name, layout in layouts.items():
-        assert {"Classes", "Profiles", "Columns", "Tree", "Message length", "Rows to look at"} <= {*layout["headings"]}
+        assert layout["headings"][:3] == ["Classes", "Map", "Profiles"], name
+        assert {"Columns", "Tree", "Message length", "Rows to look at"} <= {*layout["headings"]}
         assert (layout["overflow"], layout["active"], layout["brokenLinks"], layout["clipped"]) == (0, 0, 0, []), name
-        assert layout["height"] < 7000, name
+        assert layout["height"] < 8000, name
         assert layout["cellWidth"] >= 10 and layout["colours"] >= 3, name
-    assert "Search" in layouts["rooms"]["headings"]
+    assert layouts["rooms"]["headings"][-2:] == ["Message length", "Search"]
 
 
 def test_the_browser_shows_markup_as_text(layouts):
@@ -120,10 +121,15 @@ def test_sizes_and_profiles_are_the_tables(fit):
     run = fit(PENGUINS, "--objective", "partition")
     page, penguins = page_of(run), pd.read_csv(PENGUINS)
     by_class = penguins.groupby(run.labels["class"])
-    assert [int(line[1]) for line in table_after(page, "Classes")[1:]] == by_class.size().tolist()
+    listed, odd = table_after(page, "Classes")[1:], sum(found["odd"] for found in run.summary["classes"])
+    assert [int(line[1]) for line in listed] == by_class.size().tolist()[: len(by_class) - odd]
+    certainty = 100 * run.labels.groupby("class")["probability"].mean()[: len(listed)]
+    assert [int(line[4][:-1]) for line in listed] == pytest.approx(certainty.tolist(), abs=0.51)
     header, *lines = table_after(page, "Profiles")
     profiles = {line[0]: [float(cell.replace(",", "")) for cell in line[2:]] for line in lines}
     order = [int(name) for name in header[2:]]
+    shown = list(dict.fromkeys(re.split(" = |, mean", name)[0] for name in profiles))
+    assert shown == [name for name in penguins if name in shown]
     assert profiles["body_mass_g, mean"] == pytest.approx(by_class["body_mass_g"].mean()[order].tolist(), abs=0.51)
     on_dream = by_class["island"].apply(lambda islands: 100 * (islands == "Dream").mean())
     assert profiles["island = Dream"] == pytest.approx(on_dream[order].tolist(), abs=0.51)
@@ -154,3 +160,8 @@ def test_a_far_count_is_the_most_surprising_row(fit, tmp_path):
 def test_one_class_has_a_short_report(fit, plant):
     page = page_of(fit(plant("noise", rows=300).csv))
     assert "No division of the rows" in page and ">Tree<" not in page
+
+
+def test_the_title_names_the_file_but_not_its_folder(fit, pages):
+    assert "classes in rooms.csv</h1>" in pages["rooms"] and "examples" not in pages["rooms"]
+    assert re.search(r"<h1>\d+ classes</h1>", page_of(fit("-", input=ROOMS.read_text())))

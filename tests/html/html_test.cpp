@@ -3,6 +3,7 @@
 
 #include "engine/html/charts.h"
 #include "engine/html/graph_layout.h"
+#include "engine/html/group_charts.h"
 #include "engine/html/page.h"
 #include "kernels/base/random.h"
 
@@ -21,7 +22,10 @@ TEST_CASE("text stays text in every part of a page") {
   for (const std::string& html :
        {html_element("p", text), html_table({text}, {{text}}), html_page(text, ""), line_chart(chart),
         bar_chart(text, {{text, 1, text}}), html_note(text), range_chart(text, text, {{text, text, text, 0, 1, 2}}),
-        layered_graph(text, graph), tree_graph(text, graph)}) {
+        layered_graph(text, graph), tree_graph(text, graph), group_legend({text}, text),
+        scatter_chart({text, {text, text, text}, {text, text, text}, {text, text}, {{0, 0, 1, 0}, {1, 1, 1, 1}}}),
+        profile_chart({text, text, {text, text}, {{0, 1}}, {text, text}}),
+        distribution_chart({text, Axis(AxisScale::kLinear, 0, 1), {0, 1}, {{text, {1}, {0, 0, 1}}}})}) {
     CHECK_THAT(html, Contains(escaped) && !Contains("<b "));
   }
 }

@@ -37,9 +37,12 @@ class ProfilePlots {
           .push_back(column);
     }
     if (ordered.size() == 1) nominal.push_back(ordered[0]);
+    std::vector<ProfileChart> plots = {shares(nominal), scales(ordered), means(numeric)};
+    std::stable_sort(plots.begin(), plots.end(),
+                     [](const auto& a, const auto& b) { return a.items.size() > b.items.size(); });
     // A line needs two points, and the table below has the figures of a lone column.
     std::string charts;
-    for (const ProfileChart& chart : {shares(nominal), scales(ordered), means(numeric)}) {
+    for (const ProfileChart& chart : plots) {
       if (chart.items.size() > 1) charts += profile_chart(chart);
     }
     if (charts.empty()) return "";

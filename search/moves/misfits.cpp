@@ -16,10 +16,11 @@ namespace sortal {
 namespace {
 
 // The statistics and entropy with the rows of `group`, now shared out as in `step`, as one more class.
-std::pair<Statistics, double> with_group(const Statistics& statistics, double entropy, const Expectation& step) {
+std::pair<Statistics, double> with_group(const Statistics& statistics, double entropy, const Expectation& step,
+                                         const Statistics& group) {
   Statistics changed = statistics;
   for (size_t k = 0; k < step.statistics.classes(); ++k) changed.add(k, step.statistics.of(k), -1);
-  changed.append(step.statistics.pooled().of(0));
+  changed.append(group.of(0));
   for (size_t k = 0; k < statistics.classes(); ++k) {
     if (changed.mass(k) >= 0.5) continue;
     changed.add(statistics.classes(), changed.of(k));
@@ -80,7 +81,12 @@ std::optional<Statistics> classes_from_misfits(const Problem& problem, const Sha
     Table table(sample.table().shared_schema());
     table.append(sample.table().gather(members));
     problem.meter->add_work(problem.work.expect(members.size(), tables.classes));
-    auto [changed, changed_entropy] = with_group(statistics, entropy, expect_rows(table, tables, summing));
+    const Expectation shared = expect_rows(table, tables, summing);
+    // Hidden scales and missing cells are guessed from the group itself, not from the classes that it fits so badly.
+    Statistics own = shared.statistics.pooled();
+    if (problem.structure.needs_guess(*problem.background))
+      own = count_rows(table, {}, 1, problem.summing(problem.structure, problem.structure.widen(own)));
+    auto [changed, changed_entropy] = with_group(statistics, entropy, shared, own);
     const double changed_nats = nats_of(changed, changed_entropy);
     if (changed_nats > nats - least_gain) continue;
     statistics = std::move(changed);

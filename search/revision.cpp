@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/rows/sample.h"
+#include "search/class_forms.h"
 #include "search/em.h"
 #include "search/moves.h"
 #include "search/moves/merge.h"
@@ -195,6 +196,10 @@ void revise_structure(const Problem& problem, const Shards& rows, const Revision
   }
   uint64_t trials = 0;
   const ProposalTrial trial = [&](const Proposal& proposal) {
+    for (const ComponentPtr& component : proposal.structure.components()) {
+      if (has_class_forms(*component) && !std::ranges::count(best.structure.components(), component))
+        return descend_with_class_forms(problem, rows, revision.choices, find_family(component->family()), best);
+    }
     return search_under(problem, proposal, best, revision.random.branch(trials++));
   };
   // Classes that a smaller sample could not tell apart look like fewer classes with dependent columns.

@@ -1,6 +1,7 @@
 #include "search/revision.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -145,23 +146,57 @@ void count_under(const Problem& problem, Classification& labelled, Count count) 
   }
 }
 
+// Some labelled rows. As in a search, equal ones are collapsed, so that weights and copies come to the same.
+class LabelledSample {
+ public:
+  LabelledSample(const Shards& rows, std::span<const Label> all_labels, std::span<const uint64_t> numbers)
+      : distinct_(rows, numbers, 0), table_(rows.background().schema) {
+    const std::vector<Label> drawn = rows.gather_labels(all_labels, numbers);
+    const Table as_drawn = rows.gather(numbers);
+    std::map<std::pair<uint32_t, Label>, double> kinds;
+    for (size_t row = 0; row < drawn.size(); ++row) {
+      const uint32_t place = distinct_.places()[row];
+      if (place != Sample::kLeftOut) kinds[{place, drawn[row]}] += as_drawn.blocks()[0].weight(row);
+    }
+    std::vector<uint32_t> places;
+    std::vector<double> weights;
+    for (const auto& [kind, weight] : kinds) {
+      places.push_back(kind.first);
+      labels.push_back(kind.second);
+      weights.push_back(weight);
+    }
+    if (places.size() == distinct_.table().rows()) return;
+    Block block = distinct_.table().gather(places);
+    block.set_weights(std::move(weights));
+    table_.append(std::move(block));
+    by_label_.emplace(table_, alone_, rows.workers());
+  }
+
+  const Shards& shards() const { return by_label_ ? *by_label_ : distinct_.shards(); }
+
+  std::vector<Label> labels;
+
+ private:
+  Sample distinct_;
+  Table table_;
+  Collective alone_;
+  std::optional<Shards> by_label_;  // If equal rows have different labels.
+};
+
 // The components that pay on a sample, with its statistics as a guess at each class.
 Classification structure_on_sample(const Shards& rows, std::span<const Label> labels, size_t classes,
                                    const Structure& first, const Choices& choices, Message message) {
   const uint64_t wanted = choices.dependencies != DependencyKind::kNone ? tuning::kLinkedRows
                           : rows.schema().real().empty()                ? tuning::kFirstRows
                                                                         : tuning::kLabelledRows;
-  const std::vector<uint64_t> numbers = draw_rows(rows.rows(), wanted, Random(0));
-  const Table table = rows.gather(numbers);
-  Collective alone;
-  const Shards sample(table, alone, rows.workers());
-  std::vector<Label> drawn = rows.gather_labels(labels, numbers);
-  const Statistics counted = sample.count(drawn, classes);
-  if (counted.total_mass() <= 0) return {first, Statistics(classes, first.slots())};
-  const CompactLabels compact(std::move(drawn), counted);
+  const LabelledSample drawn(rows, labels, draw_rows(rows.rows(), wanted, Random(0)));
+  if (drawn.labels.empty()) return {first, Statistics(classes, first.slots())};
+  const Shards& sample = drawn.shards();
+  const Statistics counted = sample.count(drawn.labels, classes);
+  const CompactLabels compact(drawn.labels, counted);
 
   Meter meter;
-  Problem problem(table, sample.background(), first.for_rows(sample), message, meter);
+  Problem problem(sample.local(), sample.background(), first.for_rows(sample), message, meter);
   problem.workers = rows.workers();
   Classification best{problem.structure, problem.structure.widen(counted.select(compact.classes)), compact.labels};
   const auto count = [&](const Summing& summing) {

@@ -1,5 +1,6 @@
 #include "engine/fit/averaged_fit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/model/averaging.h"
@@ -8,10 +9,10 @@
 namespace sortal {
 namespace {
 
-// The members of a team make their last passes apart, so a signal may have reached only some.
-bool was_interrupted(const FitResult& result, Collective* team) {
-  double votes = result.search.stop == StopReason::kInterrupted ? 1 : 0;
-  if (team != nullptr) team->sum({&votes, 1});
+// Whether any process finds so.
+bool any_finds(bool own, Collective& processes, Collective* team) {
+  double votes = own ? 1 : 0;
+  (team == nullptr ? processes : *team).sum({&votes, 1});
   return votes > 0;
 }
 
@@ -22,22 +23,31 @@ FitResult fit_and_average(const Dataset& data, SearchOptions options, Collective
   if (options.average == 1) return fit(data, std::move(options), processes, hooks);
   const Stopwatch watch;
   std::vector<Model>& models = others.finished;
+  const auto to_come = [&] { return static_cast<double>(options.average - models.size()); };
+  const double seconds = options.time_limit * to_come() / static_cast<double>(options.average);
+  double longest = 0;
   for (;; hooks.resume = nullptr) {
-    const bool last = models.size() + 1 == options.average;
+    // Even a search that is stopped at once makes some passes over the rows.
+    const double left = std::max(seconds - watch.seconds(), 0.0);
+    const bool cut_short = to_come() > 1 && any_finds(longest > 0 && left < 2 * longest, processes, hooks.team);
+    const bool last = cut_short || to_come() == 1;
     SearchOptions own = options;
-    own.time_limit /= static_cast<double>(options.average);
+    own.time_limit = last ? left : left / to_come();
     if (!last) {
       own.seed += models.size() + 1;
       own.start_labels = {};
     }
     FitResult result = fit(data, std::move(own), processes, hooks);
     result.options.time_limit = options.time_limit;
+    longest = std::max(longest, result.search_seconds);
     result.search_seconds = watch.seconds();
-    if (was_interrupted(result, hooks.team)) {
+    // The members of a team make their last passes apart, so a signal may have reached only some.
+    if (any_finds(result.search.stop == StopReason::kInterrupted, processes, hooks.team)) {
       result.search.stop = StopReason::kInterrupted;
       return result;
     }
     if (last) {
+      if (cut_short) result.search.stop = StopReason::kTimeLimit;
       models.insert(models.begin(), result.model);
       result.averaged = average_of(models);
       return result;

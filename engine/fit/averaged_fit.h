@@ -14,8 +14,9 @@ struct OtherFits {
   std::function<void(const Model&)> on_finished = {};
 };
 
-// Fits `options.average` times, from consecutive seeds, which share the time limit. The options' own seed goes last,
-// so that no labels need be kept meanwhile. An interrupted search gives its own result, with no average.
+// Fits `options.average` times, from consecutive seeds, which share the time limit; or fewer times, but at least twice,
+// if time runs out. The options' own seed goes last, so that no labels need be kept meanwhile. An interrupted search
+// gives its own result, with no average.
 FitResult fit_and_average(const Dataset& data, SearchOptions options, Collective& processes, SearchHooks hooks,
                           OtherFits others = {});
 

@@ -3,6 +3,8 @@
 #include <limits>
 #include <utility>
 
+#include "engine/fit/claimed_rows.h"
+#include "engine/fit/class_order.h"
 #include "engine/fit/deviations.h"
 #include "engine/model/means.h"
 #include "engine/model/names.h"
@@ -83,6 +85,8 @@ FitResult fit(const Dataset& data, SearchOptions options, Collective& processes,
   const Shards rows(data.table, processes, options.threads);
   const Cases cases(rows, Counting::kByWeight, options);
   SearchResult found = cases.search(options, hooks);
+  if (options.classes > 1 && options.message.objective == Objective::kMixture)
+    claim_rows_for_empty_classes(rows, options.message, found);
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
   result.copies = cases.copies();
   if (!cases.are_the_rows()) {
@@ -91,6 +95,7 @@ FitResult fit(const Dataset& data, SearchOptions options, Collective& processes,
         find_dependent_pairs(cases.shards(), result.model.mixtures()[0],
                              cases.labels_of(result.model.is_joined() ? result.parts : result.labels));
   }
+  order_equal_classes(result, rows);
   result.search_seconds = watch.seconds();
   return result;
 }

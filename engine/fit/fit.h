@@ -43,9 +43,8 @@ struct FitResult {
 // Every process calls it with its share of the rows. The options' threads come from settle_threads().
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks = {});
 
-// The last pass of fit(), for classes from any source. Rows keep the labels in `found`, if it has any and the
-// objective is the partition or the fit is tutored; otherwise each takes its most probable class. `rows` holds
-// data.table.
+// The last pass of fit(), for classes from any source. Rows keep the labels in `found`, if it has any; otherwise each
+// takes its most probable class. `rows` holds data.table.
 FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
                        bool tutored = false);
 

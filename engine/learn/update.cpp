@@ -8,6 +8,7 @@
 
 #include "engine/analysis/class_overlap.h"
 #include "engine/analysis/model_coding.h"
+#include "engine/fit/class_order.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
@@ -109,12 +110,7 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
   }
   if (model.class_names.back() == std::to_string(order.size())) model.class_names.clear();
 
-  model.reorder(order);
-  result.labelled = result.labelled.select(order);
-  for (Label& label : result.labels) label = places[label];
-  for (NotableRows::Row& row : result.notable.rows) row.label = places[row.label];
-  for (Label& label : result.sample.labels) label = places[label];
-  if (result.far_squares.classes() > 0) result.far_squares = result.far_squares.select(order);
+  reorder_classes(result, order);
 }
 
 }  // namespace

@@ -161,6 +161,7 @@ THEORY_CALLS = {
     ),
     "Decision.why": PythonCase(lambda s: s.robot.why("path"), holds(lambda s, text: "path" in text)),
     "Decision.to_bifxml": PythonCase(lambda s: s.robot.to_bifxml(), holds(lambda s, text: "</BIF>" in text)),
+    "Decision.to_html": PythonCase(lambda s: s.robot.to_html(), holds(lambda s, text: "<html" in text)),
     "Decision.to_graphviz": PythonCase(lambda s: s.robot.to_graphviz(), holds(lambda s, text: "digraph" in text)),
 }
 

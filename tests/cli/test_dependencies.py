@@ -75,7 +75,7 @@ def test_independent_columns_get_no_links(fit, planted, kind):
 def test_maxent_finds_a_parity(fit, sortal, tmp_path):
     cells = np.random.default_rng(0).integers(2, size=(1500, 8))
     cells[:, 6] = cells[:, 1] ^ cells[:, 4]
-    result = fit(save(tmp_path, cells), "--dependencies", "maxent")
+    result = fit(save(tmp_path, cells), "--dependencies", "maxent", "--prior", "paper")
     assert result.summary["k"] == 1
     assert set().union(*arcs_found(result.summary)[0]) == {"c1", "c4", "c6"}
     drawn = pd.read_csv(io.StringIO(sortal("sample", result.folder, "--rows", 500).stdout))

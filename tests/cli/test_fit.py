@@ -42,7 +42,7 @@ def test_labels_follow_the_input_with_its_id_and_classes_go_by_mass(fit, planted
     table.to_csv(tmp_path / "data.csv", index=False)
     run = fit(tmp_path / "data.csv", "--id", "who")
     labels = run.labels
-    assert list(labels) == ["row", "who", "class", "probability"]
+    assert list(labels) == ["row", "who", "class", "probability", "part"]
     assert list(labels["row"]) == list(range(1, len(table) + 1))
     assert list(labels["who"]) == ["'=1+1", *table["who"][1:]]
     assert adjusted_rand_score(planted.labels, labels["class"]) > planted.best_ari - 0.01

@@ -15,7 +15,7 @@ from score import code_nats, read_table
 
 def learnt(sortal, folder, table, kinds):
     table.assign(kind=kinds).to_csv(folder / "table.csv", index=False)
-    sortal("learn", folder / "table.csv", "--class", "kind", "--all-columns", "-o", folder / "out")
+    sortal("learn", folder / "table.csv", "--class", "kind", "--all-columns", "--prior", "paper", "-o", folder / "out")
     return folder / "out"
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bench.families import cigars
 from conftest import ROOT, Fit
 from score import message_length
 
@@ -44,7 +45,7 @@ def plain_leave_one_out(table, kinds):
 
 def test_leave_one_out_and_length_are_exact(learn, plant):
     table = with_kinds(plant("survey", rows=300, classes=5, categorical=8))
-    run = learn(table, "--all-columns")
+    run = learn(table, "--all-columns", "--prior", "paper")
     columns = table.drop(columns="kind")
     scores, own = plain_leave_one_out(columns, table["kind"])
     check = run.summary["learning"]["leave_one_out"]
@@ -61,24 +62,37 @@ def test_leave_one_out_and_length_are_exact(learn, plant):
     assert run.summary["bits"]["total"] == pytest.approx(length["total"])
 
 
-def test_leave_one_out_of_numbers_equals_refitting(learn, sortal, tmp_path):
-    """Giving a row a class of its own takes it out of its class, and keeps the columns' scales."""
+def test_leave_one_out_of_numbers_equals_refitting(learn):
+    """Each row is scored by the other rows, under the scales and the priors that the model states."""
     rng = np.random.default_rng(2)
     kinds = np.arange(40) % 2
     table = pd.DataFrame(
         {"x": rng.normal(5 * kinds, 1).round(3), "y": rng.normal(-3 * kinds, 1).round(3), "kind": kinds}
     )
-    options = ("--all-columns", "--real", "x,y")
-    whole = learn(table, *options)
-    nats = []
-    for row in range(40):
-        apart = learn(table.assign(kind=table["kind"].mask(table.index == row, 2)), *options)
-        assert [column.get("code") for column in apart.summary["columns"]] == ["normal", "normal", None]
-        table.iloc[[row]].to_csv(tmp_path / "row.csv", index=False)
-        text = sortal("predict", apart.folder, tmp_path / "row.csv", "--memberships").stdout
-        shares = pd.read_csv(io.StringIO(text)).iloc[0, -3:-1].to_numpy(float)
-        nats.append(-np.log(shares[kinds[row]] / shares.sum()))
-    assert whole.summary["learning"]["leave_one_out"]["log_loss"] == pytest.approx(np.mean(nats), rel=0.01)
+    run = learn(table, "--all-columns", "--real", "x,y")
+    model = json.loads((run.folder / "model.json").read_text())
+    prior = model["shaping"]["structure"]["components"][1]["parameters"]
+    others = np.eye(2)[kinds][None] * (1 - np.eye(40))[:, :, None]  # [row left out, row, class]
+    counts = others.sum(1)
+    scores = np.log(counts + 0.5)
+    for number, column in enumerate(model["columns"][:2]):
+        assert column["code"] == "normal" and not column["scale"]["has_log"]
+        z = ((table[column["name"]] - column["scale"]["centre"]) / column["scale"]["spread"]).to_numpy()
+        strength = prior["strength"][number] + counts
+        mean = z @ others / strength
+        rate = prior["rate"][number] + (z**2 @ others - strength * mean**2) / 2
+        variance = rate / (max(prior["shape"][number], 1) + counts / 2) * (1 + 1 / strength)
+        scores -= (np.log(variance) + (z[:, None] - mean) ** 2 / variance) / 2
+    nats = np.logaddexp.reduce(scores, axis=1) - scores[np.arange(40), kinds]
+    assert run.summary["learning"]["leave_one_out"]["log_loss"] == pytest.approx(nats.mean(), rel=0.01)
+
+
+def test_tilted_classes_are_learnt_with_their_covariance(learn):
+    cells, kinds, _ = cigars(np.random.default_rng(0), 3000)
+    table = pd.DataFrame(cells, columns=["x", "y"]).assign(kind=kinds)
+    assert learn(table).summary["learning"]["leave_one_out"]["accuracy"] > 0.98
+    few = learn(table.assign(kind=table["kind"].astype(str).where(table.index % 30 == 0)))
+    assert (few.labels["class"].astype(str) == kinds.astype(str)).mean() > 0.98
 
 
 def test_weights_are_frequencies(learn, plant):

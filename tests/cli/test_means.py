@@ -47,9 +47,12 @@ def test_class_means_are_those_of_the_rows(sortal, fit, tails, objective):
 
 def test_merged_classes_keep_their_means(sortal, fit, tails, tmp_path):
     frame, options = tails
-    sortal("tree", fit(*options).folder, "--cut", 1, "-o", tmp_path / "one.json")
+    run = fit(*options)
+    sortal("tree", run.folder, "--cut", 1, "-o", tmp_path / "one.json")
     mean = json.loads(sortal("ask", tmp_path / "one.json", "bytes", "--json").stdout)["mean"]
-    assert mean == pytest.approx(np.average(frame["bytes"], weights=frame["weight"]), rel=1e-4)
+    # The merged class predicts by its parts, each of which counts half a row more than it holds.
+    masses = frame["weight"].groupby(run.labels["class"]).sum() + 0.5
+    assert mean == pytest.approx(np.average(means_of(frame, run.labels["class"], "bytes"), weights=masses), rel=1e-4)
 
 
 def test_processes_agree_on_them(fit, mpi_fit, tails):

@@ -161,7 +161,7 @@ def test_predicting_the_training_rows_reproduces_the_labels(sortal, numeric, tmp
     fitted, _, path = numeric
     sortal("predict", fitted.folder / "model.json", path, "-o", tmp_path / "again.csv")
     again = pd.read_csv(tmp_path / "again.csv")
-    assert again[["row", "class", "probability"]].equals(fitted.labels)
+    assert again[["row", "class", "probability"]].equals(fitted.labels.drop(columns="part"))
     # Plugging in the fitted parameters saves their cost, and little else.
     assert -again["log_likelihood"].sum() / np.log(2) == pytest.approx(fitted.summary["mixture_bits"], rel=0.005)
 
@@ -342,7 +342,7 @@ def test_a_model_of_format_1_predicts_as_it_did_even_if_reformatted(run, tmp_pat
         (lambda text: "", "damaged"),
         (lambda text: text.replace('"all":[3000]', '"all":[3001]'), "checksum"),
         (lambda text: text.replace('"checksum"', '"sum"'), "damaged"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
         (lambda text: '{"k": 3}', "not a Sortal model"),
         (lambda text: "a,b\n1,2\n", "not a Sortal model"),
     ],

@@ -14,7 +14,8 @@ from score import message_length, read_table
 def test_any_partition_scores_as_the_yardstick_says(sortal, planted, tmp_path, classes, all_columns):
     labels = pd.factorize(np.random.default_rng(classes).integers(classes, size=2000) // (1 + planted.labels))[0]
     np.savetxt(tmp_path / "labels", labels, fmt="%d")
-    found = json.loads(sortal("score", planted.csv, tmp_path / "labels", *["--all-columns"] * all_columns).stdout)
+    options = ["--prior", "paper", *["--all-columns"] * all_columns]
+    found = json.loads(sortal("score", planted.csv, tmp_path / "labels", *options).stdout)
     expected = message_length(read_table(planted.csv), labels, all_columns)
     assert found["k"] == expected.pop("k")
     assert found["bits"] == pytest.approx(expected, rel=1e-9)
@@ -85,7 +86,7 @@ def test_odds_are_the_difference_in_length(sortal, planted, tmp_path):
     np.savetxt(tmp_path / "merged", merged, fmt="%d")
     np.savetxt(tmp_path / "renamed", 9 - planted.labels, fmt="%d")
     table = read_table(planted.csv)
-    found = json.loads(sortal("odds", planted.csv, tmp_path / "merged", planted.labels_file).stdout)
+    found = json.loads(sortal("odds", planted.csv, tmp_path / "merged", planted.labels_file, "--prior", "paper").stdout)
     expected = message_length(table, planted.labels)["total"] - message_length(table, merged)["total"]
     assert found["log2_odds"] == pytest.approx(expected, rel=1e-9)
     assert (found["favours"], found["odds"]) == ("second", f"10^{-expected * np.log10(2):.0f} to 1")

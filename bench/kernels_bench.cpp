@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "kernels/base/special_functions.h"
+#include "kernels/components/gaussian/ellipsoid.h"
 #include "kernels/simd/scalar_twins.h"
 #include "kernels/simd/simd_target.h"
 #include "tests/support/random_tables.h"
@@ -36,8 +37,8 @@ struct Workload {
                                      .distinctness = 0.3})),
         table(plain.pack({kBlockRows})),
         rounding(testing::background_of(table).rounding),
-        tables(table.schema(), count_rows(table, plain.labels, size.classes, rounding), Roles(kColumns),
-               Estimate::kLeaveOneOut) {}
+        tables(testing::all_by_class(table).tables(count_rows(table, plain.labels, size.classes, rounding),
+                                                   Estimate::kLeaveOneOut)) {}
 
   testing::PlainTable plain;
   Table table;
@@ -126,6 +127,26 @@ double run_log_gamma(const Workload& work, bool scalar) {
   return sum;
 }
 
+double run_squared_lengths(const Workload& work, bool scalar) {
+  std::vector<double> matrix(kColumns * kColumns);
+  for (size_t i = 0; i < kColumns; ++i) std::fill_n(&matrix[i * kColumns], i + 1, 1 / static_cast<double>(i + 1));
+  const Projection projection(matrix, kColumns, true);
+  const std::vector<float> centre(kColumns, 0.5F);
+  const std::vector<RealFeature>& features = work.table.schema().real();
+  double sum = 0;
+  for (const Block& block : work.table.blocks()) {
+    for (size_t start = 0; start < block.rows(); start += kTileRows) {
+      const JointTile& tile = JointTile::of(block, start, std::span(features).first(kColumns));
+      const size_t rows = std::min(kTileRows, block.rows() - start);
+      float squares[kTileRows];
+      if (!scalar) squared_lengths(&projection, tile.cells.data(), centre, rows, squares);
+      for (size_t row = 0; row < rows; ++row)
+        sum += scalar ? twin::squared_length(matrix, tile.row(row), centre) : squares[row];
+    }
+  }
+  return sum;
+}
+
 void time_kernel(benchmark::State& state, Kernel kernel, const Size& size, size_t items, const std::string& target) {
   const bool scalar = target == "scalar";
   const Workload& work = workload_of(size);
@@ -161,6 +182,7 @@ bool add_kernels() {
     add_kernel("count_rows", run_count_rows, size, 1);
   }
   add_kernel("encode_numbers", run_encode_numbers, {16, 0}, 1);
+  add_kernel("squared_lengths", run_squared_lengths, {16, 0}, 1);
   add_kernel("log_gamma", run_log_gamma, {16, 0}, 1);
   return true;
 }

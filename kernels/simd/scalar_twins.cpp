@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace sortal::twin {
 
@@ -178,6 +179,35 @@ bool encode_numbers(const NumericScale& scale, std::span<const double> numbers, 
     any_missing = any_missing || missing;
   }
   return any_missing;
+}
+
+std::vector<double> project(std::span<const double> matrix, std::span<const double> cells) {
+  std::vector<double> projected(matrix.size() / cells.size());
+  for (size_t output = 0; output < projected.size(); ++output)
+    projected[output] = std::inner_product(cells.begin(), cells.end(), &matrix[output * cells.size()], 0.0);
+  return projected;
+}
+
+double squared_length(std::span<const double> matrix, std::span<const double> cells, std::span<const float> centre) {
+  std::vector<double> gap(cells.size());
+  for (size_t i = 0; i < gap.size(); ++i) gap[i] = cells[i] - centre[i];
+  if (!matrix.empty()) gap = project(matrix, gap);
+  return std::inner_product(gap.begin(), gap.end(), gap.begin(), 0.0);
+}
+
+double log_one_plus(double factor, double value) { return std::log1p(factor * value); }
+
+double student_score(const StudentTerm& term, double z) {
+  const double line = z * term.slope + term.shift;
+  return std::isnan(z) ? 0 : term.constant - term.power * std::log(term.floor + line * line);
+}
+
+void add_products(std::span<const double* const> vectors, const double* weights, size_t size, double* sums) {
+  for (size_t row = 0; row < vectors.size(); ++row) {
+    for (size_t i = 0; i < size; ++i) {
+      for (size_t j = 0; j <= i; ++j) sums[product_place(i, j)] += weights[row] * vectors[row][i] * vectors[row][j];
+    }
+  }
 }
 
 }  // namespace sortal::twin

@@ -7,6 +7,7 @@
 
 #include "kernels/rows/numeric_cells.h"
 #include "kernels/simd/passes.h"
+#include "kernels/simd/quadratic.h"
 
 namespace sortal::twin {
 
@@ -33,5 +34,15 @@ Statistics sum_by_score(const Table& table, const ClassTables& tables);
 std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables, std::span<const Label> labels);
 
 bool encode_numbers(const NumericScale& scale, std::span<const double> numbers, const NumericCells& cells);
+
+// These take and give one row. A matrix is [output][input].
+std::vector<double> project(std::span<const double> matrix, std::span<const double> cells);
+// An empty matrix is the identity.
+double squared_length(std::span<const double> matrix, std::span<const double> cells, std::span<const float> centre);
+double log_one_plus(double factor, double value);
+double student_score(const StudentTerm& term, double z);
+
+// Adds to the lower triangle alone.
+void add_products(std::span<const double* const> vectors, const double* weights, size_t size, double* sums);
 
 }  // namespace sortal::twin

@@ -37,6 +37,11 @@ double worst_error(const Found& found, const Truth& truth) {
   return worst;
 }
 
+// The parts of a column's lengths by class that no partition changes.
+inline std::vector<double> fixed_nats(const ColumnBackground& column) {
+  return {column.linear_nats, column.logarithm_nats, column.factorial_nats, column.within_bins_nats};
+}
+
 inline const std::vector<Numbers> kEveryKindOfNumber = {Numbers::kNormal, Numbers::kPositive, Numbers::kCounts,
                                                         Numbers::kMostlyZero};
 
@@ -51,14 +56,15 @@ struct Counted {
   const Schema& schema() const { return table.schema(); }
 
   // Each column takes its codes, and the background, in turn as `turn` rises.
-  Roles roles(size_t turn) const {
-    Roles roles;
-    for (const Column& column : schema().columns()) {
-      const size_t codes = column.codes.size();
-      const size_t choice = (turn + roles.size()) % (column.scale ? codes + 1 : 5);
-      roles.push_back(choice == codes ? kBackground : static_cast<int8_t>(column.scale ? choice : 0));
+  Structure structure(size_t turn) const {
+    Structure structure = paper_structure(table.shared_schema());
+    for (size_t column = 0; column < structure.roles.size(); ++column) {
+      const std::span<const int32_t> codes = structure.choices(column);
+      const bool numeric = schema().columns()[column].scale.has_value();
+      const size_t choice = (turn + column) % (numeric ? codes.size() + 1 : 5);
+      structure.roles[column] = choice == codes.size() ? kBackground : codes[numeric ? choice : 0];
     }
-    return roles;
+    return structure;
   }
 
   PlainTable plain;

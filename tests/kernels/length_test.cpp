@@ -51,9 +51,10 @@ double shortest_of_all_subsets(const std::vector<double>& extra) {
 TEST_CASE("the closed form equals the product of equation 10 in any order of the rows") {
   const TableShape shape{.rows = 300, .classes = 5, .values = {2, 3, 7, 300}, .missing = 0.1};
   const Counted counted(shape);
-  const Costs costs(counted.schema(), counted.statistics);
-  const Length partition = message_length(counted.background, costs, {Objective::kPartition, true}).length;
-  const Length mixture = message_length(counted.background, costs, {Objective::kMixture, true}).length;
+  const Structure structure = paper_structure(counted.table.shared_schema());
+  const Costs costs(structure, counted.statistics);
+  const Length partition = message_length(counted.background, structure, costs, {Objective::kPartition, true}).length;
+  const Length mixture = message_length(counted.background, structure, costs, {Objective::kMixture, true}).length;
   for (uint64_t seed = 0; seed < 3; ++seed) {
     const PlainTable plain = counted.plain.select(shuffled_rows(shape.rows, Random(seed)));
     SequenceCoder classes(shape.classes);
@@ -90,14 +91,18 @@ TEST_CASE("message_length takes the shortest of all roles") {
   for (uint64_t seed = 0; seed < 20; ++seed) {
     const Counted counted(
         {.rows = 40, .values = {2, 2, 3, 4, 5}, .numbers = kEveryKindOfNumber, .distinctness = 0.4, .seed = seed});
-    const Costs costs(counted.schema(), counted.statistics);
+    const Structure structure = paper_structure(counted.table.shared_schema());
+    const Costs costs(structure, counted.statistics);
+    const CodeLengths codes(counted.background, structure, costs);
     double nats = counted.background.flat_flag_nats;
     std::vector<double> extra;
     for (const ColumnBackground& column : counted.background.columns) {
       nats += column.nats;
-      extra.push_back(by_class_length(counted.background, costs, extra.size()).nats - column.nats);
+      double shortest = INFINITY;
+      for (const int32_t code : structure.choices(extra.size())) shortest = std::min(shortest, codes.nats[code]);
+      extra.push_back(shortest - column.nats);
     }
-    const Length length = message_length(counted.background, costs, {}).length;
+    const Length length = message_length(counted.background, structure, costs, {}).length;
     CHECK(length.roles + length.data == Approx(nats + shortest_of_all_subsets(extra)).epsilon(1e-12));
   }
 }

@@ -33,7 +33,7 @@ const KnownShape kKnownShapes[] = {
     {"coarse logistic", 1, logit},
     {"mostly zero", 1e-3, [](double u) { return u < 0.7 ? 0 : 5 + u; }},
     {"clipped", 1e-3, [](double u) { return std::clamp(logit(u), -2.0, 1.5); }},
-    {"two steps", 1e-3, [](double u) { return u < 0.5 ? u : 3 * u; }, 0.02},
+    {"two steps", 1e-3, [](double u) { return u < 0.5 ? u : 3 * u - 1; }, 0.02},
 };
 
 PlainTable draw_shape(const KnownShape& shape, size_t rows) {
@@ -100,6 +100,14 @@ TEST_CASE("the background costs more than the true distribution, but only by a f
   }
 }
 
+TEST_CASE("the background has one peak, and so leaves a gap for classes to explain") {
+  const KnownShape apart{"two steps apart", 1e-3, [](double u) { return u < 0.5 ? u : 3 * u; }};
+  const PlainTable plain = draw_shape(apart, 5000);
+  const ColumnBackground background = background_of(plain.pack()).columns[0];
+  const std::vector<double> found = probabilities(plain, {0.25, 1, 2.25}, background.density);
+  CHECK(found[1] > 0.99 * std::min(found[0], found[2]));
+}
+
 TEST_CASE("the background's probabilities sum to 1, and agree with its quantiles and its length") {
   for (const KnownShape& shape : kKnownShapes) {
     CAPTURE(shape.name);
@@ -158,7 +166,7 @@ TEST_CASE("awkward columns have a finite background") {
       const ColumnBackground background = settle_values(values, precision);
       CHECK((background.nats > 0 && std::isfinite(background.nats)));
       CHECK(background.density.valid());
-      for (const double nats : background.code_nats) CHECK(std::isfinite(nats));
+      for (const double nats : fixed_nats(background)) CHECK(std::isfinite(nats));
     }
   }
 }

@@ -50,7 +50,7 @@ void for_each_shape(Estimate estimate, Check check) {
   for (const TableShape& shape : odd_shapes()) {
     CAPTURE(shape.rows, shape.classes);
     const Counted counted(shape, {130, 1, 64, 7, 1100});
-    check(counted, ClassTables(counted.schema(), counted.statistics, counted.roles(turn++), estimate));
+    check(counted, counted.structure(turn++).tables(counted.statistics, estimate));
   }
 }
 
@@ -81,19 +81,18 @@ std::vector<double> every_result(const Table& table, const Counted& counted, con
   const Background background = background_of(table, workers);
   for (const ColumnBackground& column : background.columns) {
     all.push_back(column.nats);
-    add(column.code_nats);
+    add(fixed_nats(column));
   }
   const Statistics statistics =
       count_rows(table, counted.plain.labels, counted.statistics.classes(), background.rounding, workers);
   add(statistics.values());
-  const auto tables = [&](Estimate estimate) {
-    return ClassTables(table.schema(), statistics, counted.roles(0), estimate);
-  };
+  const auto tables = [&](Estimate estimate) { return counted.structure(0).tables(statistics, estimate); };
   std::vector<Label> labels(table.rows());
   std::vector<float> probability(table.rows());
   std::vector<float> fit(table.rows());
+  const Summing summing(background.rounding);
   const Statistics labelled =
-      label_rows(table, tables(Estimate::kPredictive), {labels, probability, fit}, &background.rounding, workers);
+      label_rows(table, tables(Estimate::kPredictive), {labels, probability, fit}, &summing, workers);
   add(labelled.values());
   add(labels);
   add(probability);
@@ -150,8 +149,9 @@ TEST_CASE("score_rows and best_classes equal their twins") {
 TEST_CASE("ties go to the lower class") {
   const Counted counted({.rows = 200, .classes = 1, .values = {2, 3, 4}});
   for (const size_t classes : {2, 9, 70}) {
-    const ClassTables tables(counted.schema(), counted.statistics.select(std::vector<Label>(classes)), Roles(3),
-                             Estimate::kPredictive);
+    const ClassTables tables =
+        all_by_class(counted.table)
+            .tables(counted.statistics.select(std::vector<Label>(classes)), Estimate::kPredictive);
     on_every_target([&] {
       std::vector<Label> labels(200, 1);
       best_classes(counted.table, tables, labels);
@@ -169,8 +169,8 @@ TEST_CASE("label_rows equals its twin, with labels chosen or given") {
         std::vector<Label> labels = counted.plain.labels;
         std::vector<float> probability(table.rows());
         std::vector<float> fit(table.rows());
-        const Statistics statistics =
-            label_rows(table, tables, {labels, probability, fit, keep}, &counted.background.rounding);
+        const Summing summing(counted.background.rounding);
+        const Statistics statistics = label_rows(table, tables, {labels, probability, fit, keep}, &summing);
         std::vector<double> shares;
         for (size_t row = 0; row < table.rows(); ++row)
           shares.push_back(truth.shares[row * tables.classes + labels[row]]);
@@ -230,7 +230,7 @@ TEST_CASE("expect_rows equals its twin, and lists the rows that fit worst") {
 TEST_CASE("sum_by_score equals its twin") {
   const Counted counted(
       {.rows = 150, .classes = 3, .values = {2, 3, 40}, .numbers = {Numbers::kNormal}, .missing = 0.1});
-  const ClassTables tables(counted.schema(), counted.statistics, Roles(4), Estimate::kPredictive);
+  const ClassTables tables = all_by_class(counted.table).tables(counted.statistics, Estimate::kPredictive);
   // Scores are larger than memberships, so their sums need a coarser grid.
   const Rounding rounding{Rounding::grid(1e6), {Rounding::grid(1e6)}};
   const Statistics truth = twin::sum_by_score(counted.table, tables);
@@ -257,7 +257,7 @@ TEST_CASE("propose_moves draws classes in proportion to their tempered probabili
   constexpr size_t kCopies = 20000;
   constexpr float kTemperature = 2;
   const Counted counted({.rows = 200, .classes = 9, .values = {2, 3, 4, 5}});
-  const ClassTables tables(counted.schema(), counted.statistics, Roles(4), Estimate::kLeaveOneOut);
+  const ClassTables tables = all_by_class(counted.table).tables(counted.statistics, Estimate::kLeaveOneOut);
   const PlainTable copies = counted.plain.select(std::vector<size_t>(kCopies));
   const Table table = copies.pack();
   std::vector<double> odds = twin::score_rows(counted.plain.select({0}).pack(), tables, copies.labels);
@@ -301,7 +301,7 @@ TEST_CASE("sums are the same to the bit in any order of the rows") {
   const Table shuffled = plain.pack();
   const Rounding& rounding = counted.background.rounding;
   CHECK(count_rows(shuffled, plain.labels, 7, rounding) == counted.statistics);
-  const ClassTables tables(counted.schema(), counted.statistics, counted.roles(0), Estimate::kVariational);
+  const ClassTables tables = counted.structure(0).tables(counted.statistics, Estimate::kVariational);
   const Expectation first = expect_rows(counted.table, tables, rounding);
   const Expectation second = expect_rows(shuffled, tables, rounding);
   CHECK(first.statistics == second.statistics);

@@ -18,9 +18,10 @@ void check_against_pieces(const PlainTable& plain, size_t classes, bool whole = 
   Statistics twin = statistics.select(std::vector<Label>{0});
   twin.add(0, statistics.of(1), 0.01);
   statistics.append(twin.of(0));
-  Roles roles(plain.codes.size());
+  Structure structure = all_by_class(table);
+  Roles& roles = structure.roles;
   roles[1] = roles[roles.size() / 2] = kBackground;
-  const ClassTables tables(table.schema(), statistics, roles, Estimate::kPredictive);
+  const ClassTables tables = structure.tables(statistics, Estimate::kPredictive);
 
   std::vector<Label> labels(plain.rows());
   std::vector<float> probability(plain.rows());
@@ -53,7 +54,7 @@ TEST_CASE("the screen changes no result") {
   use_simd_target("");
   const Table table = plain.pack();
   CHECK(
-      Screen::of(table, {table.schema(), background_of(table).total, Roles(20), Estimate::kPredictive}, 1).has_value());
+      Screen::of(table, all_by_class(table).tables(background_of(table).total, Estimate::kPredictive), 1).has_value());
 }
 
 TEST_CASE("sparse look-ups change no result") {

@@ -2,8 +2,8 @@
 
 #include "kernels/base/errors.h"
 #include "kernels/rows/sample.h"
-#include "search/state.h"
 #include "tests/search/partitions.h"
+#include "tests/search/resuming.h"
 
 using namespace sortal;
 using namespace sortal::testing;
@@ -23,6 +23,7 @@ PlainTable distinct_classes(size_t rows, size_t classes, std::vector<Numbers> nu
 SearchOptions quick(Objective objective) {
   SearchOptions options = partition_options(Effort::kQuick);
   options.message.objective = objective;
+  options.paper_prior = false;
   return options;
 }
 
@@ -80,19 +81,9 @@ TEST_CASE("threads and blocks change nothing") {
 
 TEST_CASE("a search resumed from any round ends as an unbroken one") {
   const Searchable data(distinct_classes(4500, 5));
-  const SearchOptions options = quick(GENERATE(Objective::kMixture, Objective::kPartition));
-  std::vector<SearchState> states;
-  SearchHooks saving;
-  saving.checkpoint = [&](const SearchState& state) { states.push_back(state); };
-  const SearchResult unbroken = search(data.rows, options, saving);
-  REQUIRE(states.size() > 2);
-  for (const size_t round : {size_t{0}, states.size() / 2, states.size() - 1}) {
-    SearchHooks resuming;
-    resuming.resume = &states[round];
-    const SearchResult resumed = search(data.rows, options, resuming);
-    CHECK(resumed.statistics == unbroken.statistics);
-    CHECK(resumed.labels == unbroken.labels);
-  }
+  SearchOptions options = quick(GENERATE(Objective::kMixture, Objective::kPartition));
+  options.classes = GENERATE(0, 3);
+  check_resuming(data.rows, options);
 }
 
 TEST_CASE("a search that is stopped, or runs out of work, says so and still covers every row") {

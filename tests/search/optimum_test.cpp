@@ -49,9 +49,9 @@ TEST_CASE("no move of one row and no merge improves a converged partition") {
   REQUIRE(found.stop == StopReason::kConverged);
   REQUIRE(classes > 1);
   const auto with_roles_fixed = [&](const std::vector<Label>& labels) {
-    const Costs costs = costs_of(data.rows, labels);
-    double nats = partition_nats(costs.classes, costs.mass, costs.sizes, Objective::kPartition);
-    for (const uint32_t term : terms_in_use(data.rows.schema(), found.roles)) nats += costs.terms[term];
+    const Costs costs(found.structure, statistics_of(data.rows, labels));
+    double nats = found.structure.gate().nats(costs.sizes, Objective::kPartition);
+    for (const int32_t role : found.structure.roles) nats += role == kBackground ? 0 : costs.codes[role];
     return nats;
   };
   double best_move = INFINITY;
@@ -84,7 +84,8 @@ TEST_CASE("the Gibbs sampler visits partitions as often as the posterior says") 
   REQUIRE(posterior.size() == 52);
 
   Meter meter;
-  const Problem problem(data.table, data.rows.background(), {Objective::kPartition, true}, meter);
+  const Problem problem(data.table, data.rows.background(), all_by_class(data.table), {Objective::kPartition, true},
+                        meter);
   Classification state = one_class(problem);
   std::map<std::vector<Label>, double> visits;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {

@@ -30,13 +30,16 @@ inline std::vector<Label> in_first_order(std::vector<Label> labels) {
   return labels;
 }
 
-inline Costs costs_of(const Shards& rows, const std::vector<Label>& any_labels) {
+inline Statistics statistics_of(const Shards& rows, const std::vector<Label>& any_labels) {
   const std::vector<Label> labels = in_first_order(any_labels);
-  return {rows.schema(), rows.count(labels, 1 + *std::max_element(labels.begin(), labels.end()))};
+  return rows.count(labels, 1 + *std::max_element(labels.begin(), labels.end()));
 }
 
+// Under the paper's prior.
 inline double nats_of(const Shards& rows, const std::vector<Label>& labels, bool all_columns = false) {
-  return message_length(rows.background(), costs_of(rows, labels), {Objective::kPartition, all_columns}).length.total();
+  return message_length(rows.background(), paper_structure(rows.background().schema), statistics_of(rows, labels),
+                        {Objective::kPartition, all_columns})
+      .length.total();
 }
 
 inline void for_each_partition(size_t rows, const std::function<void(const std::vector<Label>&)>& visit,
@@ -51,6 +54,8 @@ inline SearchOptions partition_options(Effort effort = Effort::kNormal) {
   SearchOptions options;
   options.message.objective = Objective::kPartition;
   options.effort = effort;
+  options.paper_prior = true;
+  options.join = false;
   return options;
 }
 

@@ -10,6 +10,7 @@
 
 #include "kernels/background/background.h"
 #include "kernels/base/random.h"
+#include "kernels/families.h"
 #include "kernels/rows/table.h"
 
 namespace sortal::testing {
@@ -149,6 +150,14 @@ inline std::vector<size_t> shuffled_rows(size_t rows, Random random) {
 inline Background background_of(const Table& table, const Workers& workers = {}) {
   Collective alone;
   return settle_background(table, alone, workers);
+}
+
+// The paper's codes, with each column by class under one of them: the first is categorical or normal.
+inline Structure all_by_class(const Table& table, size_t choice = 0) {
+  Structure structure = paper_structure(table.shared_schema());
+  for (size_t column = 0; column < structure.roles.size(); ++column)
+    structure.roles[column] = structure.choices(column)[choice];
+  return structure;
 }
 
 }  // namespace sortal::testing

@@ -15,6 +15,12 @@ namespace sortal {
 
 enum class Effort : uint8_t { kQuick, kNormal, kThorough };
 
+// A mixture that was fitted before, under the schema of the rows to be searched.
+struct EarlierMixture {
+  Structure structure;
+  Statistics statistics;
+};
+
 struct SearchOptions {
   Message message;
   bool paper_prior = false;  // Equation 10 for every categorical column, in place of a prior that is learnt.
@@ -35,6 +41,7 @@ struct SearchOptions {
   // With a limit on time or work: go on until it is reached, even when nothing improves.
   bool use_whole_budget = false;
   std::vector<Label> start_labels;  // To start from: a class for each of this process's rows, numbered from 0.
+  std::optional<EarlierMixture> start_mixture;  // The one that gave those labels, if any.
 };
 
 // The best classification at one moment. While `rows` is below the table's, it describes a sample.

@@ -6,6 +6,8 @@
 
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
+#include "search/em.h"
+#include "search/revision.h"
 
 namespace sortal {
 
@@ -18,6 +20,19 @@ uint64_t rows_with_weight(const Shards& rows) {
   }
   rows.processes().sum({&count, 1});
   return static_cast<uint64_t>(count);
+}
+
+Classification continue_mixture(const Shards& rows, const SearchOptions& options, const EarlierMixture& earlier) {
+  Meter unused;
+  Problem problem(rows.local(), rows.background(), earlier.structure.for_rows(rows), options.message, unused);
+  problem.workers = rows.workers();
+  problem.lasting_classes = earlier.statistics.classes();
+  problem.e_pass = [&](const ClassTables& tables, const Summing& summing) {
+    if (problem.fractions()) return rows.expect(tables, summing);
+    return Expectation{rows.count(options.start_labels, tables.classes, summing), 0, 0, {}};
+  };
+  return em_step(problem, problem.tables(earlier.structure, earlier.statistics, Estimate::kVariational),
+                 problem.structure, earlier.statistics);
 }
 
 }  // namespace
@@ -43,7 +58,7 @@ void check_options(const Shards& rows, const SearchOptions& options, const Strat
   }
 }
 
-std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& options) {
+std::optional<Classification> given_start(const Shards& rows, const SearchOptions& options) {
   const std::vector<Label>& labels = options.start_labels;
   const std::vector<size_t> counts = rows.processes().concatenate<size_t>(
       {labels.empty() ? 0 : size_t{1} + *std::max_element(labels.begin(), labels.end())});
@@ -52,7 +67,10 @@ std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& o
   if (labels.size() != rows.local().rows() || classes > kMaxClasses) {
     throw UsageError(fmt::format("the start needs one label for each row, and at most {} classes", kMaxClasses));
   }
-  return rows.count(labels, classes);
+  Classification start = fit_labels(rows, labels, rows.count(labels, classes), choices_of(options), options.message);
+  if (!options.start_mixture) return start;
+  Classification continued = continue_mixture(rows, options, *options.start_mixture);
+  return shorter(continued, start) ? continued : start;
 }
 
 }  // namespace sortal

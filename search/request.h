@@ -4,13 +4,15 @@
 #include <optional>
 
 #include "search/strategy.h"
+#include "search/problem.h"
 
 namespace sortal {
 
 // Throws UsageError or InputError.
 void check_options(const Shards& rows, const SearchOptions& options, const Strategy& strategy);
 
-// The classes that the user gave, if any.
-std::optional<Statistics> given_start(const Shards& rows, const SearchOptions& options);
+// The classes to start from, on all rows, if the options give any: those of the labels, or of their mixture if that is
+// shorter. They are numbered as the labels are, which are not kept.
+std::optional<Classification> given_start(const Shards& rows, const SearchOptions& options);
 
 }  // namespace sortal

@@ -30,7 +30,7 @@ class Driver {
         strategy_(find_strategy(options.strategy)),
         choices_(choices_of(options)),
         first_(first_structure(rows, choices_)),
-        given_(given_classes()),
+        given_(given_start(rows, options)),
         start_(given_ ? given_ : std::move(seed)),
         schedule_(rows, first_, options, strategy_.exact_up_to().has_value()),
         earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
@@ -86,11 +86,7 @@ class Driver {
     return std::move(finished.classification);
   }
 
-  std::optional<Classification> given_classes() const {
-    const std::optional<Statistics> counted = given_start(rows_, options_);
-    if (!counted) return {};
-    return fit_labels(rows_, options_.start_labels, *counted, choices_, options_.message);
-  }
+
 
   // A sample that is too small to pay for the start's classes would only merge them.
   void begin_from(Classification start) {

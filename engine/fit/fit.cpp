@@ -75,6 +75,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 
   result.options = std::move(options);
   result.options.start_labels = std::vector<Label>();
+  result.options.start_mixture.reset();
   result.search = std::move(found);
   result.simd_target = simd_target();
   return result;

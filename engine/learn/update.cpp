@@ -12,6 +12,8 @@
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
+#include "engine/model/names.h"
+#include "kernels/components/categories.h"
 
 namespace sortal {
 namespace {
@@ -71,6 +73,29 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   return view;
 }
 
+bool have_same_features(const Schema& a, const Schema& b) {
+  const auto features = [](const Column& column) {
+    return std::tie(column.categories, column.flag, column.linear, column.logarithm, column.countable, column.ranks);
+  };
+  return std::ranges::equal(a.columns(), b.columns(), {}, features, features) &&
+         std::ranges::equal(a.categorical(), b.categorical(), {}, &CategoricalFeature::values, &CategoricalFeature::values);
+}
+
+// The saved parts with their components, if the table and the options still allow those. New rows move the columns'
+// scales a little, which EM soon makes up for.
+std::optional<EarlierMixture> saved_mixture(const Model& saved, const Table& table, const SearchOptions& options) {
+  const ColumnSet& set = saved.mixtures()[0];
+  const auto& categories = dynamic_cast<const Categories&>(*set.structure.components()[0]);
+  const bool paper_prior = categories.prior().form == Categories::Prior::Form::kPaper;
+  if (!have_same_features(set.schema(), table.schema()) || dependencies_name(options) != saved.allowed_dependencies ||
+      (paper_prior != options.paper_prior && !categories.codes().empty()))
+    return {};
+  std::vector<ComponentPtr> components;
+  for (const ComponentPtr& component : set.structure.components())
+    components.push_back(find_family(component->family()).load(table.schema(), component->save()));
+  return EarlierMixture{Structure(table.shared_schema(), std::move(components)).with_roles(set.structure.roles), set.statistics};
+}
+
 // For each saved class: the class that carries it on, or kNoClass. The pairs that share most rows are matched first,
 // so the larger part of a split keeps the number, and so does the larger class of a merge.
 std::vector<Label> match_heirs(ClassOverlap overlap) {
@@ -128,6 +153,7 @@ UpdateResult update_model(const Model& saved, const Dataset& data, SearchOptions
   const Stopwatch watch;
   const SavedView view = view_through(saved, data, options.threads);
   options.start_labels = saved.parts.empty() ? view.labels : view.parts;
+  options.start_mixture = saved_mixture(saved, data.table, options);
   Collective alone;
   UpdateResult update{fit(data, std::move(options), alone, hooks), view.earlier_rows, {}, {}, {}};
 

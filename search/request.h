@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "search/strategy.h"
 #include "search/problem.h"
+#include "search/strategy.h"
 
 namespace sortal {
 

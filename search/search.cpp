@@ -86,8 +86,6 @@ class Driver {
     return std::move(finished.classification);
   }
 
-
-
   // A sample that is too small to pay for the start's classes would only merge them.
   void begin_from(Classification start) {
     drop_empty_classes(start);
@@ -298,6 +296,15 @@ class Driver {
     share_best(population.restarts.size());
   }
 
+  // A round makes several passes before it can stop, and with thousands of classes each is long.
+  bool has_time_for_a_round() {
+    constexpr double kPassesInARound = 8;
+
+    const Problem problem = sample_problem();
+    const double work = kPassesInARound * problem.work.expect(problem.rows(), state_.population.best.classes());
+    return earlier_seconds_ + meter_.seconds() + 1e-9 * work / options_.threads < options_.time_limit;
+  }
+
   // Searches the sample in hand. Returns false if no larger one is to follow.
   bool search_sample() {
     SearchState::Position& at = state_.position;
@@ -312,6 +319,10 @@ class Driver {
       converged_ = verdict == Schedule::Verdict::kSearched;
       if (verdict != Schedule::Verdict::kGoOn) return !has_too_many();
 
+      if (std::isfinite(options_.time_limit)) {
+        if (!meter_.stopped() && !has_time_for_a_round()) meter_.stop(StopReason::kTimeLimit);
+        if (agree_to_stop(meter_, peers_)) break;
+      }
       hooks_.team == nullptr ? run_round() : run_team_rounds();
     }
     return false;

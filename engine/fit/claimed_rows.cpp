@@ -45,12 +45,14 @@ std::vector<RowMove> choose_claims(Claimable candidates, const SearchResult& fou
     score_rows(candidates.table, found.structure.tables(found.statistics.select(batch), Estimate::kPredictive), scores,
                workers);
     for (size_t i = 0; i < batch.size(); ++i) {
-      const auto log_share = [&](size_t row) { return scores[row * batch.size() + i] - candidates.fits[row]; };
+      float greatest = 0;
       size_t best = SIZE_MAX;
       for (size_t row = 0; row < candidates.labels.size(); ++row) {
-        if (candidates.held[candidates.labels[row]] > 1 && candidates.weight(row) > 0 &&
-            (best == SIZE_MAX || log_share(row) > log_share(best)))
-          best = row;
+        const float log_share = scores[row * batch.size() + i] - candidates.fits[row];
+        if (best != SIZE_MAX && log_share <= greatest) continue;
+        if (candidates.held[candidates.labels[row]] < 2 || candidates.weight(row) == 0) continue;
+        best = row;
+        greatest = log_share;
       }
       claims.push_back({candidates.numbers.at(best), candidates.labels[best], batch[i]});
       --candidates.held[candidates.labels[best]];

@@ -9,10 +9,10 @@
 #include "engine/analysis/class_overlap.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/fit/class_order.h"
+#include "engine/model/names.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
 #include "kernels/base/errors.h"
-#include "engine/model/names.h"
 #include "kernels/components/categories.h"
 
 namespace sortal {
@@ -78,7 +78,8 @@ bool have_same_features(const Schema& a, const Schema& b) {
     return std::tie(column.categories, column.flag, column.linear, column.logarithm, column.countable, column.ranks);
   };
   return std::ranges::equal(a.columns(), b.columns(), {}, features, features) &&
-         std::ranges::equal(a.categorical(), b.categorical(), {}, &CategoricalFeature::values, &CategoricalFeature::values);
+         std::ranges::equal(a.categorical(), b.categorical(), {}, &CategoricalFeature::values,
+                            &CategoricalFeature::values);
 }
 
 // The saved parts with their components, if the table and the options still allow those. New rows move the columns'
@@ -93,7 +94,8 @@ std::optional<EarlierMixture> saved_mixture(const Model& saved, const Table& tab
   std::vector<ComponentPtr> components;
   for (const ComponentPtr& component : set.structure.components())
     components.push_back(find_family(component->family()).load(table.schema(), component->save()));
-  return EarlierMixture{Structure(table.shared_schema(), std::move(components)).with_roles(set.structure.roles), set.statistics};
+  return EarlierMixture{Structure(table.shared_schema(), std::move(components)).with_roles(set.structure.roles),
+                        set.statistics};
 }
 
 // For each saved class: the class that carries it on, or kNoClass. The pairs that share most rows are matched first,

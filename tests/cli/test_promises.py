@@ -83,3 +83,9 @@ def test_an_average_leaves_out_the_classifications_that_it_has_no_time_for(fit, 
     names = json.loads((run.folder / "averaged.json").read_text())["class_names"]
     assert {name.split(".")[0] for name in names} == {"1", "2"}
     assert run.summary["stop_reason"] == "time limit"
+
+
+def test_no_round_begins_that_the_time_limit_could_not_hold(fit, planted):
+    run = fit(planted.csv, "--classes", 1500, "--time-limit", 0.01, "--threads", 1)
+    assert run.summary["k_labelled"] == 1500
+    assert (run.summary["stop_reason"], run.summary["restarts"]) == ("time limit", 0)

@@ -97,6 +97,18 @@ class Finisher {
     return changed;
   }
 
+  // Priors that were fitted to several classes can hide from a merge that one class, with its own, is shorter.
+  bool pool_classes(Classification& classification) {
+    if (!classification.structure.has_joint() || classification.classes() == 1 || problem_.fewest() > 1) return false;
+    Classification one{classification.structure, classification.statistics.pooled()};
+    problem_.rescore(one, Refit::kThorough);
+    if (!shorter(one, classification)) return false;
+    one = em_step(problem_, one.structure, one.statistics, Refit::kThorough);
+    if (!shorter(one, classification)) return false;
+    classification = std::move(one);
+    return true;
+  }
+
   Classification label(const Classification& classes) {
     Classification labelled{classes.structure, {}, std::vector<Label>(rows_->local().rows())};
     meter_.add_work(problem_.work.expect(rows_->rows(), classes.classes()));
@@ -227,7 +239,7 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
   result = all_rows ? std::move(best) : finisher.seed_from_misfits(best, random);
   if (whole.fractions()) {
     finished.converged = all_rows || finisher.refine_after_sample(result, sample_share);
-    if (finisher.dissolve_tiny_classes(result)) finisher.refine(result);
+    if (finisher.pool_classes(result) || finisher.dissolve_tiny_classes(result)) finisher.refine(result);
     return finished;
   }
   if (all_rows) {

@@ -6,7 +6,6 @@
 #include "engine/fit/claimed_rows.h"
 #include "engine/fit/class_order.h"
 #include "engine/fit/deviations.h"
-order_equal_classes(result, rows);
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"

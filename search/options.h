@@ -22,19 +22,23 @@ struct EarlierMixture {
 };
 
 struct SearchOptions {
+  bool joins() const { return join && classes == 0 && max_classes > 1 && message.objective == Objective::kMixture; }
+
   Message message;
   bool paper_prior = false;  // Equation 10 for every categorical column, in place of a prior that is learnt.
   DependencyKind dependencies = DependencyKind::kNone;  // Among categorical columns.
   bool covariance = true;                               // Among real columns, where it shortens the message.
   std::vector<uint32_t> counts_of;  // Columns of the schema that are counts out of each row's total.
   bool join = true;                 // Whether parts with no valley between them make one class.
+  double least_share = 0;           // Smaller classes are joined to their nearest.
+  size_t levels = 0;                // How many coarser groupings of the classes to make.
   size_t average = 1;               // For the engine: how many classifications to average predictions over.
   Effort effort = Effort::kNormal;
   std::string strategy = "auto";
   uint64_t seed = 1;
   int threads = 1;
-  size_t classes = 0;  // Exactly this many; 0 lets the search choose.
-  size_t max_classes = kMaxClasses;
+  size_t classes = 0;                                           // Exactly this many; 0 lets the search choose.
+  size_t max_classes = kMaxClasses;                             // After joining.
   double time_limit = std::numeric_limits<double>::infinity();  // Seconds.
   // Replaces the effort's own budget. A unit of work is about a nanosecond of one core, but is counted, not timed.
   std::optional<double> work_limit;
@@ -78,6 +82,14 @@ struct MoveTally {
 };
 
 struct SearchResult {
+  // For parts that are now in this order.
+  void reorder_levels(std::span<const Label> order) {
+    for (std::vector<Label>& level : levels) {
+      const std::vector<Label> groups = level;
+      for (size_t part = 0; part < order.size(); ++part) level[part] = groups[order[part]];
+    }
+  }
+
   Statistics statistics;  // Of the parts, by mass, largest first.
   Structure structure;
   Length length;              // Under the objective that was searched.
@@ -90,6 +102,8 @@ struct SearchResult {
   std::vector<MoveTally> moves;
   // For each part: its class, numbered by mass. Empty if every part is a class.
   std::vector<Label> class_of = {};
+  // For each level, from the coarsest, and each part: its group, numbered by mass.
+  std::vector<std::vector<Label>> levels = {};
 };
 
 }  // namespace sortal

@@ -5,6 +5,7 @@
 
 #include "search/em.h"
 #include "search/finish.h"
+#include "search/join/join.h"
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
@@ -61,7 +62,15 @@ class Driver {
             .moves = meter_.moves()};
   }
 
+  // Whether the last sample, for all its further rows, gave no other classes than the one before.
+  bool settled() const { return state_.position.sample > 0 && state_.position.changed == 0; }
+
  private:
+  size_t most_parts() const {
+    if (options_.classes > 0) return options_.classes;
+    return options_.joins() ? kMaxClasses : options_.max_classes;
+  }
+
   bool has_too_many() const {
     const SearchState::Position& at = state_.position;
     return (at.revisions > 0 || at.sample > 0) && state_.population.best.classes() > too_many_;
@@ -90,7 +99,7 @@ class Driver {
   void begin_from(Classification start) {
     drop_empty_classes(start);
     if (given_) merge_greedily(problem_on(task_rows_, start.structure), start, start.structure.roles);
-    const size_t wanted = std::min(start.classes(), options_.classes > 0 ? options_.classes : options_.max_classes);
+    const size_t wanted = std::min(start.classes(), most_parts());
     for (uint64_t rows = schedule_.first_sample_rows();; rows = schedule_.grown(state_.position.sample_rows)) {
       state_.position.sample_rows = 0;
       begin_sample(rows);
@@ -104,7 +113,7 @@ class Driver {
     Problem problem(rows.local(), rows.background(), std::move(structure), options_.message, meter_);
     problem.workers = rows.workers();
     problem.least_classes = std::max<size_t>(options_.classes, 1);
-    problem.most_classes = options_.classes > 0 ? options_.classes : options_.max_classes;
+    problem.most_classes = most_parts();
     return problem;
   }
 
@@ -385,17 +394,9 @@ class Driver {
   bool converged_ = false;
 };
 
-}  // namespace
-
 // Where the number of classes is given, a free search goes first. If it ends with that number, no other can be asked
 // to do better; if not, its classes are one more start.
-SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
-  const Strategy& strategy = find_strategy(options.strategy);
-  check_options(rows, options, strategy);
-  const bool is_contest = options.work_limit || options.use_whole_budget || strategy.exact_up_to();
-  if (options.classes < 2 || is_contest || (hooks.resume != nullptr && hooks.resume->position.constrained != 0))
-    return Driver(rows, options, hooks, {}).run();
-
+SearchResult search_given_number(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
   const auto began = std::chrono::steady_clock::now();
   SearchOptions free = options;
   free.classes = 0;
@@ -414,6 +415,26 @@ SearchResult search(const Shards& rows, const SearchOptions& options, const Sear
       Driver(rows, rest, fresh, Classification{std::move(found.structure), std::move(found.statistics)}).run();
   result.work += found.work;
   return result;
+}
+
+}  // namespace
+
+SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
+  const Strategy& strategy = find_strategy(options.strategy);
+  check_options(rows, options, strategy);
+  const bool is_contest = options.work_limit || options.use_whole_budget || strategy.exact_up_to();
+  const bool resumes_given = hooks.resume != nullptr && hooks.resume->position.constrained != 0;
+  SearchResult found;
+  bool fits = false;
+  if (options.classes < 2 || is_contest || resumes_given) {
+    Driver driver(rows, options, hooks, {});
+    found = driver.run();
+    fits = driver.settled();
+  } else {
+    found = search_given_number(rows, options, hooks);
+  }
+  join_parts(rows, options, fits, found);
+  return found;
 }
 
 }  // namespace sortal

@@ -72,4 +72,25 @@ inline constexpr double kRevisionGainARow = 0.05;
 inline constexpr uint64_t kLabelledRows = 8192;
 inline constexpr uint64_t kLinkedRows = 65536;
 
+// ---- Joining parts into classes
+
+// Each row of a sample is linked to its nearest. The sample is smaller where its distances would have more terms.
+inline constexpr size_t kNeighbours = 10;
+inline constexpr uint64_t kJoiningRows = 4096;
+inline constexpr double kJoiningTerms = 1e9;
+inline constexpr size_t kMostCoordinates = 512;
+// In deviations: an outlier lies no farther out.
+inline constexpr double kFarthest = 6;
+// Neighbours have at least this share of the links that chance would give them.
+inline constexpr double kLeastAffinity = 0.5;
+// A valley whose floor is above this share of the lower peak does not part neighbours. Two equal normals that are three
+// deviations apart have 0.64.
+inline constexpr double kShallowInTwo = 0.68;
+inline constexpr double kShallowInMany = 0.4;
+// Above this there is no valley at all, which needs no more than a few links.
+inline constexpr double kFlatInMany = 0.88;
+inline constexpr size_t kFewDimensions = 2;
+// A part with less than this share of the usual class's mass is a fragment of its neighbour, if it has one.
+inline constexpr double kFragment = 0.05;
+
 }  // namespace sortal::tuning

@@ -199,7 +199,7 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
   allowed.paper_prior = model.paper_prior;
   allowed.threads = options.threads;
   set_dependencies(allowed, model.allowed_dependencies);
-  const Cases cases(all_rows, Counting::kByWeight, allowed);
+  const Cases cases(all_rows, counting_of(data), allowed);
 
   // Resamples run side by side, unless each is so large that the threads should share one.
   constexpr size_t kLargeTableBytes = size_t{1} << 24;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/fit/cases.h"
 #include "kernels/background/numeric.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
@@ -183,7 +184,8 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   const bool needs_classes =
       options.most_classes == 0 ||
       std::any_of(columns.begin(), columns.end(), [](const Column& column) { return column.countable; });
-  const Statistics chosen = needs_classes ? search(rows, free).statistics : rows.background().total;
+  const Statistics chosen =
+      needs_classes ? Cases(rows, counting_of(data), free).search(free).statistics : rows.background().total;
   const size_t most =
       options.most_classes > 0 ? options.most_classes : std::clamp(chosen.classes() + 2, options.fewest_classes, limit);
 

@@ -49,6 +49,20 @@ std::vector<double> numbers_in(const Block& block, const Column& layout, const s
   return numbers;
 }
 
+// Sampling weights sum to the number of rows. If all weights were 1, either kind may follow.
+std::optional<WeightKind> weight_kind_of(const Model& model) {
+  const std::vector<const ColumnInfo*> columns = columns_used_as(model.columns, ColumnUse::kShapes);
+  if (columns.empty()) return {};
+  const auto rows = static_cast<double>(columns[0]->filled + columns[0]->missing);
+  if (std::abs(model.mass() - rows) > 1e-7 * rows) return WeightKind::kFrequency;
+  for (const CategoricalFeature& feature : model.shaping.schema().categorical()) {
+    for (const double count : model.shaping.sums({}).subspan(feature.slot, feature.values)) {
+      if (count != std::floor(count)) return WeightKind::kSampling;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 ReadOptions options_like(const Model& model, ReadOptions given) {
@@ -57,6 +71,8 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     for (const auto* list : lists) names.insert(list->begin(), list->end());
     return names;
   };
+  if (!given.weight_kind && !columns_used_as(model.columns, ColumnUse::kWeights).empty())
+    given.weight_kind = weight_kind_of(model);
   const std::vector<std::string> singles = {given.id, given.weights};
   const auto typed = names_in({&given.categorical, &given.real, &given.count, &given.ordinal, &given.counts_of});
   const auto used = names_in({&given.ignore, &given.describe, &given.labels, &singles});

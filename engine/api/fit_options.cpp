@@ -13,6 +13,7 @@ namespace sortal {
 namespace {
 
 constexpr uint64_t kMostAveraged = 1000;
+constexpr uint64_t kMostLevels = 16;
 
 std::string strategy_names() {
   std::string names;
@@ -40,6 +41,17 @@ void apply_prior(const FitOptions& given, FitPlan& plan) {
   if (given.prior != "learned" && given.prior != "paper")
     throw UsageError(fmt::format("{} takes learned or paper, not '{}'", spelled("prior"), given.prior));
   plan.search.paper_prior = given.prior == "paper";
+}
+
+void apply_min_share(const FitOptions& given, FitPlan& plan) {
+  plan.search.least_share = given.min_share.value_or(0);
+  if (plan.search.classes > 0 || plan.search.message.objective == Objective::kPartition) {
+    throw UsageError(fmt::format("{} joins classes, which {} and {} keep apart; leave one of them out",
+                                 spelled("min-share"), spelled("classes"), spelled("objective", "partition")));
+  }
+  if (plan.search.least_share >= 0 && plan.search.least_share <= 0.5) return;
+  throw UsageError(
+      fmt::format("{} takes a share of the rows from 0 to 0.5, not {}", spelled("min-share"), plan.search.least_share));
 }
 
 void apply_max_classes(const FitOptions& given, FitPlan& plan) {
@@ -126,6 +138,19 @@ std::vector<FitOption> make_fit_option_table() {
        .tasks = {kFit, kUpdate},
        .member = &FitOptions::no_join,
        .apply = [](Given /*given*/, FitPlan& plan) { plan.search.join = false; }},
+      {.name = "min-share",
+       .value_name = "P",
+       .help = "join each class with less than this share of the rows to its nearest",
+       .tasks = {kFit, kUpdate},
+       .member = &FitOptions::min_share,
+       .apply = apply_min_share},
+      {.name = "levels",
+       .value_name = "N",
+       .help = "also give each row's group at N coarser levels, each nested in the one before",
+       .tasks = {kFit, kUpdate},
+       .member = &FitOptions::levels,
+       .most = kMostLevels,
+       .apply = [](Given given, FitPlan& plan) { plan.search.levels = given.levels; }},
       {.name = "average",
        .value_name = "N",
        .help = "also write averaged.json, a model that predicts by the mean of N classifications",

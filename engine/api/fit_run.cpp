@@ -111,7 +111,7 @@ std::unique_ptr<FitRun> run_fit(const Input& input, FitPlan plan, const Control&
   auto run = begin_run(input, std::move(plan), host);
   SearchOptions options = run->plan.search;
   if (!run->plan.start_file.empty()) {
-    options.start_labels = read_labels(run->plan.start_file, run->data, options.threads).labels;
+    options.start_labels = read_labels(run->plan.start_file, run->data, options.threads).parts;
   }
   end_run(*run, std::make_shared<FitResult>(host.fit(run->data, std::move(options), hooks_of(control, run->data))));
   return run;

@@ -52,7 +52,8 @@ Fitted fitted_of(FitRun& run) {
           .report_html = std::move(html),
           .averaged = result.averaged ? std::optional(finished(*result.averaged)) : std::nullopt,
           .stop_reason = public_reason(result.search.stop),
-          .parts = std::move(parts)};
+          .parts = std::move(parts),
+          .levels = result.search.levels};
 }
 
 }  // namespace

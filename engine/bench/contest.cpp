@@ -63,6 +63,7 @@ Heat run_heat(const std::string& table, const Shards& rows, const ContestRules& 
               const std::function<void(const std::string& strategy, const ContestRun&)>& run_ended) {
   Heat heat{table, rows.rows(), rows.schema().columns().size(), {}, std::vector<Entrant>(rules.strategies.size())};
   SearchOptions options = rules.search;
+  options.join = false;
   // The strategies take turns, so that a change in the machine's load falls on all of them alike.
   for (size_t round = 0; round < rules.seeds; ++round, ++options.seed) {
     for (size_t i = 0; i < heat.entrants.size(); ++i) {

@@ -30,7 +30,7 @@ std::vector<PartitionScore> score_operands(const Invocation& invocation, int par
   std::vector<PartitionScore> scores;
   for (auto path = first_labels; path != invocation.operands.end(); ++path) {
     const GivenLabels given = read_labels(*path, data, invocation.threads);
-    scores.push_back(score_labels(rows, given.labels, rows.count(given.labels, given.names.size()), options));
+    scores.push_back(score_labels(rows, given.parts, rows.count(given.parts, given.part_count), options));
   }
   return scores;
 }

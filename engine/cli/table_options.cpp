@@ -88,7 +88,7 @@ auto* list_value(const char* name) { return po::value<Texts>()->value_name(name)
 void add_layout_options(po::options_description& options) {
   auto add = options.add_options();
   add("id", text_value("COL"), "the column that names each row, copied to the results (default: one that looks so)");
-  add("weights", text_value("COL"), "the column that says how many times each row counts in a fit");
+  add("weights", text_value("COL"), "the column that says how much each row counts in a fit");
   add("missing", list_value("TEXTS"), "texts that mean missing, besides a blank (default: NA,N/A,NaN,?)");
   add("separator", text_value("CHAR"), "what stands between cells: a character, tab or space (default: found)");
   add("decimal", text_value("CHAR"), "the decimal mark, . or , (default: found)");
@@ -121,6 +121,7 @@ void add_table_options(po::options_description& options) {
   add("lists", list_value("COLS"), "columns that list choices, such as a;c;d, to become one column for each choice");
   add("ignore", list_value("COLS"), "columns to leave out");
   add("describe", list_value("COLS"), "columns to describe for each class, without letting them shape the classes");
+  add("weight-kind", text_value("KIND"), "sampling or frequency (default: sampling if any weight is not whole)");
   add("missing-as-value", po::bool_switch(), "treat missing as one more value of each categorical column");
   add("precision", list_value("COL=STEP"), "the step to which a numeric column was measured (default: from the data)");
   add_layout_options(reading);
@@ -151,6 +152,12 @@ ReadOptions table_options(const po::variables_map& given) {
   options.describe = listed_items(given, "describe");
   options.id = text_option(given, "id");
   options.weights = text_option(given, "weights");
+  if (given.contains("weight-kind")) {
+    const std::string kind = text_option(given, "weight-kind");
+    if (kind != "sampling" && kind != "frequency")
+      throw UsageError(fmt::format("--weight-kind takes sampling or frequency, not '{}'", kind));
+    options.weight_kind = kind == "sampling" ? WeightKind::kSampling : WeightKind::kFrequency;
+  }
   for (const std::string& item : listed_items(given, "precision")) options.precision.push_back(precision_named(item));
   return options;
 }

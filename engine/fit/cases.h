@@ -5,9 +5,14 @@
 #include <optional>
 
 #include "engine/fit/distinct_rows.h"
+#include "engine/table/dataset.h"
 #include "search/options.h"
 
 namespace sortal {
+
+inline Counting counting_of(const Dataset& data) {
+  return data.weight_kind == WeightKind::kSampling ? Counting::kOnceEach : Counting::kByWeight;
+}
 
 struct Copies {
   uint64_t distinct_rows = 0;

@@ -28,6 +28,7 @@ std::vector<uint64_t> first_rows_of_classes(const FitResult& result, const Shard
 }  // namespace
 
 void reorder_classes(FitResult& result, std::span<const Label> order) {
+  if (!result.model.is_joined()) result.search.reorder_levels(order);
   if (std::is_sorted(order.begin(), order.end())) return;
   std::vector<Label> places(order.size());
   for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;

@@ -22,6 +22,7 @@ void number_by_mass(SearchResult& found) {
     const std::vector<Label> class_places = places_in(group_statistics(found.statistics, class_of).by_mass());
     for (size_t part = 0; part < order.size(); ++part) found.class_of[part] = class_places[class_of[order[part]]];
   }
+  found.reorder_levels(order);
   found.statistics = found.statistics.select(order);
 }
 

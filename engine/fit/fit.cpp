@@ -84,7 +84,7 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks) {
   const Stopwatch watch;
   const Shards rows(data.table, processes, options.threads);
-  const Cases cases(rows, Counting::kByWeight, options);
+  const Cases cases(rows, counting_of(data), options);
   SearchResult found = cases.search(options, hooks);
   if (options.classes > 1 && options.message.objective == Objective::kMixture)
     claim_rows_for_empty_classes(rows, options.message, found);

@@ -130,7 +130,15 @@ GivenLabels read_labels(const std::string& path, const Dataset& data, int thread
   }
   GivenLabels given;
   given.labels.reserve(data.table.rows());
-  for (const size_t line : match_label_lines(path, file, data)) given.labels.push_back(file.codes[line]);
+  const std::vector<uint16_t>& parts = file.parts.empty() ? file.codes : file.parts;
+  // A part that is no row's likeliest leaves a gap in the numbers.
+  std::vector<Label> places(kMaxClasses);
+  for (const uint16_t part : parts) places[part] = 1;
+  for (Label& place : places) place = place == 0 ? 0 : given.part_count++;
+  for (const size_t line : match_label_lines(path, file, data)) {
+    given.labels.push_back(file.codes[line]);
+    given.parts.push_back(places[parts[line]]);
+  }
   given.names = std::move(file.names);
   return given;
 }

@@ -12,6 +12,9 @@ namespace sortal {
 struct GivenLabels {
   std::vector<Label> labels;       // For each of this process's rows of the data.
   std::vector<std::string> names;  // Of the classes.
+  // What a message codes: the column `part`, if the file has one that divides its classes, or else the labels.
+  std::vector<Label> parts;
+  size_t part_count = 0;
 };
 
 // The file has one class name a line, or is a table in which one column can be the labels. If such a table has the

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <optional>
 
@@ -21,6 +22,20 @@ bool is_name_for_labels(const std::string& name) {
     if (small.find(word) != std::string::npos) return true;
   }
   return false;
+}
+
+// None unless the cells are numbers from 1, each of which lies in one class.
+std::vector<uint16_t> nested_parts(const TextColumn& cells, const std::vector<uint16_t>& classes) {
+  std::vector<uint16_t> parts(classes.size());
+  std::vector<std::optional<uint16_t>> class_of(kMaxClasses);
+  for (size_t line = 0; line < parts.size(); ++line) {
+    const std::string_view text = cells[line];
+    uint16_t& part = parts[line];
+    if (std::from_chars(text.begin(), text.end(), part).ptr != text.end() || --part >= kMaxClasses) return {};
+    if (class_of[part].value_or(classes[line]) != classes[line]) return {};
+    class_of[part] = classes[line];
+  }
+  return parts;
 }
 
 class LabelReader {
@@ -46,6 +61,8 @@ class LabelReader {
       candidates[column] = named_class_ ? column == named_class_ : width() == 1 || !is_named_as_key(column);
       intakes[column] = candidates[column] ? Intake::kNames : may_be_key(column) ? Intake::kText : Intake::kSkip;
     }
+    const std::optional<size_t> part = named_class_ ? ColumnFinder(source_->names()).find_name("part") : std::nullopt;
+    if (part && intakes[*part] == Intake::kSkip) intakes[*part] = Intake::kText;
     Staging staging(*source_, intakes, options_);
     const std::vector<Piece> pieces = staging.read(SIZE_MAX, alone_);
     const std::vector<ColumnProfile> profiles = profile_columns(staging, pieces, candidates, options_.threads, alone_);
@@ -65,6 +82,11 @@ class LabelReader {
     for (const Piece& piece : pieces) {
       const std::vector<uint16_t> codes = packer.labels(piece, workspace)[0];
       table.codes.insert(table.codes.end(), codes.begin(), codes.end());
+    }
+    if (part) {
+      TextColumn cells;
+      for (const Piece& piece : pieces) cells.append(staging.texts(piece, *part));
+      table.parts = nested_parts(cells, table.codes);
     }
     for (size_t column = 0; column < width(); ++column) {
       if (column == chosen || !may_be_key(column)) continue;

@@ -15,9 +15,10 @@ struct LabelTable {
     TextColumn cells;
   };
 
-  std::vector<std::string> names;  // Of the classes.
-  std::vector<uint16_t> codes;     // For each line. A blank is names.size().
-  std::vector<Key> keys;           // The columns that may name or number the rows.
+  std::vector<std::string> names;    // Of the classes.
+  std::vector<uint16_t> codes;       // For each line. A blank is names.size().
+  std::vector<Key> keys;             // The columns that may name or number the rows.
+  std::vector<uint16_t> parts = {};  // For each line, if a column `part` beside `class` divides the classes further.
 };
 
 // `rows` and `id` are the data's number of rows and the name of its ID column, if it has one.

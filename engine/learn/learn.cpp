@@ -56,8 +56,10 @@ class RowSubset {
 
 class Tutor {
  public:
-  Tutor(const Shards& rows, std::span<const uint16_t> codes, size_t classes, const LearnOptions& options)
+  Tutor(const Shards& rows, Counting counting, std::span<const uint16_t> codes, size_t classes,
+        const LearnOptions& options)
       : rows_(rows),
+        counting_(counting),
         options_(options),
         labelled_(rows.local(), codes, classes, true, rows.workers()),
         unlabelled_(rows.local(), codes, classes, false, rows.workers()),
@@ -150,7 +152,7 @@ class Tutor {
     free.classes = 0;
     free.max_classes = kMaxClasses;
     free.join = false;
-    untutored = search(rows_, free, hooks);
+    untutored = Cases(rows_, counting_, free).search(free, hooks);
     // A few labels cannot show which columns matter, but the whole table can.
     Structure& structure = known_.structure;
     for (size_t column = 0; column < structure.roles.size(); ++column) {
@@ -185,6 +187,7 @@ class Tutor {
   }
 
   const Shards& rows_;
+  Counting counting_;
   const LearnOptions& options_;
   RowSubset labelled_;
   RowSubset unlabelled_;
@@ -209,7 +212,7 @@ LearnResult learn_classes(const Dataset& data, const LearnOptions& options, cons
   const size_t given = names.size();
   Collective alone;
   const Shards rows(data.table, alone, options.search.threads);
-  Tutor tutor(rows, data.labels[column.number], given, options);
+  Tutor tutor(rows, counting_of(data), data.labels[column.number], given, options);
   SearchResult found = tutor.learn(hooks);
 
   SearchOptions used = options.search;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 
@@ -20,15 +21,16 @@ namespace {
 
 constexpr Label kNoClass = UINT16_MAX;
 
-// The number of rows from the start whose weights sum to the model's.
-size_t rows_up_to(const Table& table, double mass) {
-  const double enough = mass * (1 - 1e-10);
+// The number of rows from the start that count for as much as the model's.
+size_t rows_up_to(const Table& table, Counting counting, double mass) {
+  const double enough = counting == Counting::kOnceEach ? std::round(mass) : mass * (1 - 1e-10);
   double sum = 0;
   size_t rows = 0;
   for (const Block& block : table.blocks()) {
     for (size_t row = 0; row < block.rows(); ++row) {
       ++rows;
-      if ((sum += block.weight(row)) >= enough) return rows;
+      sum += counting == Counting::kOnceEach && block.weight(row) > 0 ? 1 : block.weight(row);
+      if (sum >= enough) return rows;
     }
   }
   throw InputError(
@@ -47,7 +49,7 @@ struct SavedView {
 SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   const ColumnSet& set = saved.mixtures()[0];
   const Table& table = data.table;
-  const size_t earlier = rows_up_to(table, saved.mass());
+  const size_t earlier = rows_up_to(table, counting_of(data), saved.mass());
   const ModelCoding coding(saved, data);
   const ClassTables tables = set.tables();
   const double grid = Rounding::grid(saved.mass());
@@ -69,6 +71,11 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
     sums[worker].add(0, count_rows(block, is_later, 2, rounding).of(0));
   });
   for (int worker = 1; worker < threads; ++worker) sums[0].add(0, sums[worker].of(0));
+  if (data.weight_kind == WeightKind::kSampling) {
+    // The earlier weights are now scaled together with the new ones.
+    const double factor = saved.mass() / sums[0].mass(0);
+    for (double& sum : sums[0].values()) sum *= factor;
+  }
   if (has_model_counts(saved, sums[0].of(0))) view.earlier_rows = earlier;
   return view;
 }

@@ -4,8 +4,11 @@
 
 namespace sortal {
 
-std::string labels_header(const Dataset& data) {
-  return row_header(data.id_column() == nullptr ? "" : data.id_column()->name, {"class", "probability", "part"});
+std::string labels_header(const Dataset& data, const FitResult& result) {
+  std::vector<std::string> names{"class", "probability", "part"};
+  for (size_t level = 1; level <= result.search.levels.size(); ++level)
+    names.insert(names.end() - 1, "level_" + std::to_string(level));
+  return row_header(data.id_column() == nullptr ? "" : data.id_column()->name, names);
 }
 
 void write_label_lines(const Dataset& data, const FitResult& result,
@@ -20,11 +23,13 @@ void write_label_lines(const Dataset& data, const FitResult& result,
       if (has_ids) lines.text(data.ids[row]);
       lines.raw(classes[result.labels[row]]);
       lines.decimal(result.probability[row]);
-      lines.raw(parts[(result.parts.empty() ? result.labels : result.parts)[row]]);
+      const Label part = (result.parts.empty() ? result.labels : result.parts)[row];
+      for (const std::vector<Label>& level : result.search.levels) lines.raw(parts[level[part]]);
+      lines.raw(parts[part]);
       lines.end_line();
     }
   };
-  write_lines(result.labels.size(), 4, result.options.threads, format, write);
+  write_lines(result.labels.size(), 4 + result.search.levels.size(), result.options.threads, format, write);
 }
 
 }  // namespace sortal

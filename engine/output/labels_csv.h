@@ -9,7 +9,7 @@
 
 namespace sortal {
 
-std::string labels_header(const Dataset& data);
+std::string labels_header(const Dataset& data, const FitResult& result);
 
 // Formats the lines of this process's rows in parallel, and hands them over in order, a bounded piece at a time.
 void write_label_lines(const Dataset& data, const FitResult& result,

@@ -13,7 +13,7 @@ namespace sortal {
 void write_results(ResultFolder& folder, const Dataset& data, const FitResult& result, const RunRecord& record) {
   const Stopwatch watch;
   OutputFile& labels = folder.add("labels.csv");
-  labels.write(labels_header(data));
+  labels.write(labels_header(data, result));
   if (record.write_labels) {
     record.write_labels(labels);
   } else {

@@ -124,6 +124,9 @@ Json summary_json(const Dataset& data, const FitResult& result) {
   json["mixture_bits"] = to_bits(result.mixture_nats);
   json["log2_odds_against_one_class"] = to_bits(result.nats_saved());
   json["rows"] = data.total_rows;
+  json["weight_kind"] = columns_used_as(data.columns, ColumnUse::kWeights).empty()
+                            ? Json()
+                            : Json(data.weight_kind == WeightKind::kSampling ? "sampling" : "frequency");
   json["copies"] =
       result.copies ? Json{{"distinct_rows", result.copies->distinct_rows}, {"cases", result.copies->cases}} : Json();
   json["seconds"]["search"] = result.search_seconds;

@@ -56,7 +56,7 @@ std::vector<std::string> options_of(const std::string& task) {
 nb::tuple fitted_tuple(Fitted fitted) {
   return nb::make_tuple(fitted.model, to_numpy(std::move(fitted.labels)), to_numpy(std::move(fitted.parts)),
                         to_numpy(std::move(fitted.probability)), fitted.summary_json, fitted.summary_text,
-                        fitted.report_html, fitted.averaged);
+                        fitted.report_html, fitted.levels, fitted.averaged);
 }
 
 nb::tuple cluster_rows(const Input& input, const FitOptions& options, int threads, nb::handle progress) {

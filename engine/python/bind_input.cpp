@@ -108,6 +108,9 @@ void bind_read_options(nb::module_& module) {
       .def_rw("header_rows", &TextFormat::header_rows)
       .def_rw("separator", &TextFormat::separator)
       .def_rw("decimal_mark", &TextFormat::decimal_mark);
+  nb::enum_<WeightKind>(module, "WeightKind")
+      .value("frequency", WeightKind::kFrequency)
+      .value("sampling", WeightKind::kSampling);
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def_rw("format", &ReadOptions::format)
       .def_rw("missing", &ReadOptions::missing)
@@ -123,6 +126,7 @@ void bind_read_options(nb::module_& module) {
       .def_rw("describe", &ReadOptions::describe)
       .def_rw("id", &ReadOptions::id)
       .def_rw("weights", &ReadOptions::weights)
+      .def_rw("weight_kind", &ReadOptions::weight_kind)
       .def_rw("precision", &ReadOptions::precision);
 }
 

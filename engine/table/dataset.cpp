@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <map>
 #include <numeric>
@@ -24,6 +23,7 @@
 #include "engine/table/columns/table_notes.h"
 #include "engine/table/columns/ticks.h"
 #include "engine/table/columns/total_columns.h"
+#include "engine/table/columns/weights.h"
 #include "engine/table/limits.h"
 #include "engine/table/packing/packer.h"
 #include "engine/table/staging/row_source.h"
@@ -96,23 +96,14 @@ class DatasetBuilder {
     const auto request =
         std::find_if(requests_.begin(), requests_.end(), [](auto& one) { return one.use == ColumnUse::kWeights; });
     if (request == requests_.end()) return 1;
-    std::array<double, 2> totals{};  // Weight, and rows that have any.
     together(collective_, [&] {
       parallel_for(pieces_.size(), threads_, [&](size_t piece, int /*worker*/) {
         staging_.take_weights(pieces_[piece], request - requests_.begin(), request->name);
       });
     });
-    for (const Piece& piece : pieces_) {
-      for (const double weight : piece.weights) totals = {totals[0] + weight, totals[1] + (weight > 0 ? 1 : 0)};
-    }
-    collective_.sum(totals);
-    if (totals[0] == 0 || totals[0] > kMaxTotalWeight) {
-      throw InputError(
-          fmt::format("the weights in column {} sum to {:g}. They say how many times each row counts, and "
-                      "their sum must be above 0 and within the limit of {:g}",
-                      shown(request->name), totals[0], kMaxTotalWeight));
-    }
-    return totals[0] / totals[1];
+    const SettledWeights settled = settle_weights(pieces_, request->name, options_.weight_kind, collective_);
+    dataset_.weight_kind = settled.kind;
+    return settled.mean;
   }
 
   void plan_columns(double mean_weight) {

@@ -26,7 +26,8 @@ struct Dataset {
   std::vector<std::vector<uint16_t>> labels;    // For each label column, a code for each row; Q if missing.
   std::vector<std::string> notes;               // Sentences for the user: what was set aside, merged or skipped.
   uint64_t total_rows = 0;
-  uint64_t first_row = 0;  // The global number, from 0, of this process's first row.
+  uint64_t first_row = 0;                           // The global number, from 0, of this process's first row.
+  WeightKind weight_kind = WeightKind::kFrequency;  // Sampling weights above 0 are scaled to a mean of 1.
 
   const ColumnInfo* id_column() const { return find_id_column(columns); }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -21,6 +22,9 @@ struct TextFormat {
 };
 
 inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"};
+
+// Sampling weights say whom a row stands for, and frequencies how many times it was seen.
+enum class WeightKind : uint8_t { kFrequency, kSampling };
 
 // A column is given by its name or, if no column has that name, by its position from 1 or a range such as 3-7.
 struct ReadOptions {
@@ -47,6 +51,7 @@ struct ReadOptions {
   bool needs_columns = true;  // A table with nothing to model is an error, unless its rows are all alike.
   int threads = 1;
   std::function<bool()> stop;  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
+  std::optional<WeightKind> weight_kind = {};  // If unset: sampling, unless all weights are whole.
 };
 
 struct ReadStopped : std::exception {

@@ -109,11 +109,13 @@ struct FitOptions {
   std::optional<size_t> max_classes = {};
   std::optional<double> time_limit = {};  // Seconds.
   bool all_columns = false;
-  bool report = false;      // Whether to make Fitted::report_html.
-  bool quote_rows = false;  // Makes the report, with the IDs and cells of the rows that it lists.
-  std::string prior = {};   // "learned" or "paper". Empty is the first, or in an update the model's.
-  bool no_join = false;     // Every part is a class.
-  std::string start = {};   // A file of labels to start from.
+  bool report = false;                   // Whether to make Fitted::report_html.
+  bool quote_rows = false;               // Makes the report, with the IDs and cells of the rows that it lists.
+  std::string prior = {};                // "learned" or "paper". Empty is the first, or in an update the model's.
+  bool no_join = false;                  // Every part is a class.
+  std::string start = {};                // A file of labels to start from.
+  uint64_t levels = 0;                   // How many coarser groupings of the classes to give.
+  std::optional<double> min_share = {};  // Smaller classes are joined to their nearest.
 };
 
 // The classes that the user gives.
@@ -279,7 +281,8 @@ struct Fitted {
   std::string report_html;
   std::optional<ClassModel> averaged;
   StopReason stop_reason = StopReason::kConverged;
-  std::vector<uint16_t> parts = {};  // For each row: its likeliest part within its class.
+  std::vector<uint16_t> parts = {};                // For each row: its likeliest part within its class.
+  std::vector<std::vector<uint16_t>> levels = {};  // For each level, from the coarsest, and each part: its group.
 };
 
 // Finds the classes in a table, and how many there are.

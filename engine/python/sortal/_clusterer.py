@@ -48,6 +48,8 @@ class Clusterer(ClusterMixin, Estimator):
     dependencies : Within a class: "none"; "covariance", among real columns; or that and "tree" or "maxent", among
         categorical columns.
     no_join : Make every part of the mixture a class of its own.
+    min_share : Join each class with less than this share of the rows to its nearest.
+    levels : How many coarser groupings of the classes to give in `levels_`.
     average : Above 1, `averaged_` predicts by the mean of this many classifications.
     effort : "quick", "normal" or "thorough".
     time_limit : End the search after this many seconds.
@@ -63,6 +65,7 @@ class Clusterer(ClusterMixin, Estimator):
     precision : For numeric columns, the step to which they were measured.
     missing : What means missing besides a blank, None and NaN, in place of "NA", "N/A", "NaN" and "?".
     missing_as_value : Treat missing as one more value of each categorical column.
+    weight_kind : What `sample_weight` holds: "sampling" or "frequency". By default, sampling unless all are whole.
     quote_rows : Let the report, and so a pickle, hold the IDs and cells of the rows that it lists.
     random_state : One seed gives one result, the same as the command line's.
     n_jobs : Threads; by default all that the process may use. The result does not depend on it.
@@ -73,6 +76,7 @@ class Clusterer(ClusterMixin, Estimator):
     labels_, probabilities_ : Each row's class, numbered from 0 by size, and its probability.
     n_classes_, weights_ : The number of classes, and each one's share of the table.
     parts_, n_parts_ : Each row's part, numbered from 0, and their number. A class is one or more parts of the mixture.
+    levels_ : For each row and level, from the coarsest: its group, numbered from 0.
     class_names_ : What the report and the command line call the classes: "1", "2", ...
     message_lengths_ : In bits: the parts and the total for `labels_`, and "mixture", "one_class" and "paper".
     summary_ : The content of the command line's summary.json.
@@ -85,6 +89,8 @@ class Clusterer(ClusterMixin, Estimator):
     strategy: str = "auto"
     dependencies: Literal["none", "covariance", "tree", "maxent"] = "covariance"
     no_join: bool = False
+    min_share: float | None = None
+    levels: int = 0
     average: int = 1
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":

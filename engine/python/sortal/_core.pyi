@@ -37,6 +37,10 @@ class TextFormat:
     separator: str | None
     decimal_mark: str | None
 
+class WeightKind:
+    frequency: WeightKind
+    sampling: WeightKind
+
 class ReadOptions:
     format: TextFormat
     missing: list[str]
@@ -52,6 +56,7 @@ class ReadOptions:
     describe: list[str]
     id: str
     weights: str
+    weight_kind: WeightKind | None
     precision: list[tuple[str, float]]
 
 class Input:
@@ -117,8 +122,8 @@ class Resampling:
 class Supervision:
     def __init__(self, column: str, new_classes: bool, names: Sequence[str], /) -> None: ...
 
-# Model, labels, parts, the labels' probability, summary as JSON, summary as text, report, averaged model.
-_Fitted: TypeAlias = tuple[Model, np.ndarray, np.ndarray, np.ndarray, str, str, str, Model | None]
+# Model, labels, parts, the labels' probability, summary as JSON, summary as text, report, levels, averaged model.
+_Fitted: TypeAlias = tuple[Model, np.ndarray, np.ndarray, np.ndarray, str, str, str, list[list[int]], Model | None]
 _Hook: TypeAlias = Callable[[float, int, int, int, float], object] | None
 
 def cluster(input: Input, options: FitOptions, threads: int, progress: _Hook) -> _Fitted: ...

@@ -43,6 +43,7 @@ class Estimator(Parameters):
     feature_names_in_: np.ndarray
     labels_: np.ndarray
     parts_: np.ndarray
+    levels_: np.ndarray
     probabilities_: np.ndarray
     message_lengths_: dict[str, float]
     summary_: dict[str, Any]
@@ -196,10 +197,11 @@ class Estimator(Parameters):
             self.feature_names_in_ = np.array(self._features, dtype=object)
 
     def _record(self, fitted: "_core._Fitted", naming: Naming, classes: np.ndarray | None = None) -> None:
-        model, places, parts, self.probabilities_, summary, text, html, _ = fitted
+        model, places, parts, self.probabilities_, summary, text, html, levels, _ = fitted
         self._adopt(model, naming, classes)
         self.labels_ = self._classes[places]
         self.parts_ = parts.astype(np.intp)
+        self.levels_ = np.array(levels, dtype=np.intp).reshape(len(levels), model.parts()).T[self.parts_]
         self._report = Report(text, html)
         self.summary_ = json.loads(summary)
         wholes = {name: self.summary_[f"{name}_bits"] for name in ("mixture", "one_class", "paper")}

@@ -54,6 +54,7 @@ class Parameters(BaseEstimator):
     precision: Mapping[Column, float] | None = None
     missing: str | float | Iterable[str | float] | None = None
     missing_as_value: bool = False
+    weight_kind: Literal["sampling", "frequency"] | None = None
     quote_rows: bool = False
     random_state: RandomState = 1
     n_jobs: int | None = None
@@ -95,6 +96,10 @@ class Parameters(BaseEstimator):
             reading.missing = [str(text) for text in listed(self.missing)]
         if self.id_column is not None:
             reading.id = table.refer_to(self.id_column)
+        if self.weight_kind is not None:
+            if self.weight_kind not in ("sampling", "frequency"):
+                raise _core.UsageError(f'`weight_kind` is "sampling" or "frequency", not {self.weight_kind!r}')
+            reading.weight_kind = getattr(_core.WeightKind, self.weight_kind)
         if sample_weight is not None:
             reading.weights = weights_column(table, sample_weight)
         return table

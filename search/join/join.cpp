@@ -1,0 +1,136 @@
+#include "search/join/join.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "search/tuning.h"
+
+namespace sortal {
+
+Joining::Joining(std::vector<Region> parts) : regions_(std::move(parts)), open_(regions_.size()) {
+  std::iota(open_.begin(), open_.end(), 0);
+  region_of_ = open_;
+  for (const Region& region : regions_) {
+    links_ += region.links;
+    mass_ += region.mass;
+  }
+}
+
+void Joining::join(Label a, Label b) {
+  Region& kept = regions_[a];
+  const Region gone = std::exchange(regions_[b], {});
+  kept.mass += gone.mass;
+  kept.links += gone.links;
+  for (size_t d = 0; d < kept.centre.size(); ++d)
+    kept.centre[d] = std::lerp(kept.centre[d], gone.centre[d], gone.mass / kept.mass);
+  for (const auto& [other, border] : gone.borders) {
+    regions_[other].borders.erase(b);
+    if (other == a) continue;
+    Border& both = kept.borders[other];
+    both.links += border.links;
+    both.weighted_height += border.weighted_height;
+    regions_[other].borders[a] = both;
+  }
+  std::erase(open_, b);
+  std::replace(region_of_.begin(), region_of_.end(), b, a);
+}
+
+template <class Allowed>
+bool Joining::join_best(const Allowed& allowed) {
+  std::optional<Pair> best;
+  for (const Label a : open_) {
+    for (const auto& [b, border] : regions_[a].borders) {
+      const Pair pair{a, b, border, border.links * links_ / (regions_[a].links * regions_[b].links)};
+      if (a < b && (!best || pair.affinity > best->affinity) && allowed(pair)) best = pair;
+    }
+  }
+  if (best) join(best->a, best->b);
+  return best.has_value();
+}
+
+void Joining::join_nearest(Label region) {
+  if (join_best([&](const Pair& pair) { return pair.a == region || pair.b == region; })) return;
+  const auto distance = [&](Label other) {
+    const std::vector<double>& centre = regions_[region].centre;
+    if (other == region) return std::numeric_limits<double>::infinity();
+    return std::inner_product(centre.begin(), centre.end(), regions_[other].centre.begin(), 0.0, std::plus(),
+                              [](double x, double y) { return (x - y) * (x - y); });
+  };
+  join(*std::ranges::min_element(open_, {}, distance), region);
+}
+
+Label Joining::smallest() const {
+  return *std::ranges::min_element(open_, {}, [&](Label region) { return regions_[region].mass; });
+}
+
+void Joining::join_natural() {
+  // Along the line between two parts, many dimensions show a valley where the rows have none, and few do not.
+  const size_t dimensions = std::max<size_t>(regions_[0].centre.size(), 2);
+  const double low = 2.0 / dimensions;
+  const double shallow = std::lerp(tuning::kShallowInMany, tuning::kShallowInTwo, low);
+  const double flat = std::lerp(tuning::kFlatInMany, tuning::kShallowInTwo, low);
+  const auto join_all = [&](Joining& state, double any_links_above) {
+    for (bool joined = true; joined;) {
+      double usual_mass = 0;  // Of a row's region.
+      for (const Label region : state.open_) usual_mass += std::pow(state.regions_[region].mass, 2) / mass_;
+      joined = state.join_best([&](const Pair& pair) {
+        const double smaller = std::min(state.regions_[pair.a].mass, state.regions_[pair.b].mass);
+        if (pair.border.links > 2 * tuning::kNeighbours && pair.border.height() > any_links_above) return true;
+        return pair.affinity > tuning::kLeastAffinity &&
+               (pair.border.height() > shallow || smaller < tuning::kFragment * usual_mass);
+      });
+    }
+  };
+  join_all(*this, 1);
+  // The pieces of a long class have few links, and no valley at all. In many dimensions so have neighbours that
+  // overlap, and there only a whole table without a valley is taken for one.
+  Joining further = *this;
+  join_all(further, flat);
+  if (dimensions <= tuning::kFewDimensions || further.groups() == 1) *this = std::move(further);
+}
+
+void Joining::join_smaller_than(double share) {
+  while (groups() > 1 && regions_[smallest()].mass < share * mass_) join_nearest(smallest());
+}
+
+void Joining::join_down_to(size_t groups) {
+  while (open_.size() > groups) {
+    if (!join_best([](const Pair& /*pair*/) { return true; })) join_nearest(smallest());
+  }
+}
+
+std::vector<Label> Joining::group_of() const {
+  std::vector<Label> order = open_;
+  std::ranges::stable_sort(order, std::greater(), [&](Label region) { return regions_[region].mass; });
+  std::vector<Label> place(regions_.size());
+  for (size_t rank = 0; rank < order.size(); ++rank) place[order[rank]] = rank;
+  std::vector<Label> groups = region_of_;
+  for (Label& group : groups) group = place[group];
+  return groups;
+}
+
+void join_parts(const Shards& rows, const SearchOptions& options, bool fits, SearchResult& found) {
+  const size_t parts = found.statistics.classes();
+  const bool natural = options.joins() && !fits;
+  found.levels.assign(options.levels, std::vector<Label>(parts));
+  if (parts == 1 || (!natural && options.least_share == 0 && options.levels == 0 && parts <= options.max_classes))
+    return;
+
+  Joining joining(survey_parts(rows, found.structure, found.statistics, options.seed));
+  if (natural) joining.join_natural();
+  joining.join_smaller_than(options.least_share);
+  joining.join_down_to(options.max_classes);
+  const size_t classes = joining.groups();
+  if (classes < parts) found.class_of = joining.group_of();
+  // The numbers of groups fall by one ratio from the classes to a single group.
+  for (size_t level = options.levels; level > 0; --level) {
+    joining.join_down_to(std::max<size_t>(std::lround(std::pow(classes, level / (options.levels + 1.0))), 2));
+    found.levels[level - 1] = joining.group_of();
+  }
+}
+
+}  // namespace sortal

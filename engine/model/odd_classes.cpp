@@ -12,6 +12,14 @@ bool is_handful(const Model& model, size_t k) {
 }
 
 ClassesBySize::ClassesBySize(const Model& model) : main(model.shaping.statistics.by_mass()) {
+  // Classes of equal size, to within half a row, are listed by their numbers.
+  const Statistics& sizes = model.shaping.statistics;
+  for (auto first = main.begin(); first != main.end();) {
+    const double least = sizes.mass(*first) - std::min(0.5, sizes.mass(*first) / 4);
+    const auto end = std::find_if(first + 1, main.end(), [&](Label k) { return sizes.mass(k) <= least; });
+    std::sort(first, end);
+    first = end;
+  }
   constexpr double kMostOddShare = 0.1;
   const auto first_odd = std::find_if(main.begin(), main.end(), [&](Label k) { return is_handful(model, k); });
   double mass = 0;

@@ -17,12 +17,14 @@ ReportSubject::ReportSubject(const Dataset& dataset, const FitResult& fit)
     : data(dataset),
       result(fit),
       model(fit.model),
-      by_mass(model.shaping.statistics.by_mass()),
+      by_mass(model.classes()),
       classes(model),
       coloured(std::min(classes.main.size(), kSeriesColours)),
       sampled(std::min(model.classes(), coloured + 1)),
       nats_saved(model.mixtures()[0].nats_saved()),
       ranking(columns_used_as(model.columns, ColumnUse::kShapes)) {
+  std::copy(classes.odd.begin(), classes.odd.end(),
+            std::copy(classes.main.begin(), classes.main.end(), by_mass.begin()));
   const ColumnSet& set = model.shaping;
   const auto shown = std::span(by_mass).first(std::min(by_mass.size(), kMostClasses));
   tree = merge_tree(set.structure, set.statistics.select(shown));

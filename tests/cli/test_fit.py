@@ -120,7 +120,7 @@ def test_finds_the_planted_number_of_classes(fit, plant, family, changes):
 
 
 def test_mushroom_has_23_classes(fit, real_data):
-    summary = fit(real_data("mushroom.csv")).summary
+    summary = fit(real_data("mushroom.csv"), "--prior", "paper", "--no-join").summary
     assert summary["k"] == 23
     assert summary["bits"]["total"] == pytest.approx(112722, rel=1e-3)
 

@@ -170,7 +170,8 @@ def test_features_work_together(sortal, run_case, tmp_path, case):
     check_length(sortal, case, frame, out)
     if not case["objective"]:
         predicted = read(sortal("predict", out, tmp_path / "plain" / "part0"))
-        assert predicted.iloc[:, :-2].equals(pd.read_csv(out / "labels.csv").drop(columns="part"))
+        labels = pd.read_csv(out / "labels.csv").drop(columns="part")
+        assert predicted.iloc[:, : labels.shape[1]].equals(labels)
     check_classes(case, frame, planted, out)
 
 

@@ -80,6 +80,8 @@ class Conditionals {
   virtual Marginal given(uint32_t code, size_t k, const Block& block, size_t row) const = 0;
   // `values` has one for each column of the schema. Draws those of the component that are NaN, given the others.
   virtual void draw(size_t k, Random& random, std::span<double> values) const = 0;
+  // Whether the columns of these two codes may depend on each other within a class.
+  virtual bool links(uint32_t /*first*/, uint32_t /*second*/) const { return true; }
 };
 
 class Component {

@@ -17,11 +17,14 @@ JointColumns::JointColumns(const Model& model) : model_(&model) {
 bool JointColumns::is_joint(size_t column) const { return !empty_ && are_joint(column, column); }
 
 bool JointColumns::are_joint(size_t first, size_t second) const {
-  return std::ranges::any_of(model_->mixtures(), [&](const ColumnSet& set) {
-    const int32_t a = set.structure.joint_code(first);
-    const int32_t b = set.structure.joint_code(second);
-    return a != kBackground && b != kBackground && set.structure.place(a).component == set.structure.place(b).component;
-  });
+  for (size_t mixture = 0; mixture < model_->mixtures().size(); ++mixture) {
+    const Structure& structure = model_->mixtures()[mixture].structure;
+    if (structure.joint_code(first) == kBackground || structure.joint_code(second) == kBackground) continue;
+    const Structure::Place a = structure.place(structure.joint_code(first));
+    const Structure::Place b = structure.place(structure.joint_code(second));
+    if (a.component == b.component && conditionals_[mixture][a.component]->links(a.code, b.code)) return true;
+  }
+  return false;
 }
 
 void JointColumns::condition(size_t column, size_t part, const Block& block, size_t row,

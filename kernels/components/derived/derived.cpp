@@ -121,6 +121,10 @@ class VariablesOfRows final : public TileScorer, public Conditionals {
     }
   }
 
+  bool links(uint32_t first, uint32_t second) const override {
+    return &variable_with(variables_, first) == &variable_with(variables_, second);
+  }
+
   Marginal given(uint32_t code, size_t k, const Block& block, size_t row) const override {
     const SeenVariable& variable = variable_with(variables_, code);
     const size_t own = code - variable.first_code;

@@ -128,7 +128,7 @@ def test_correlated_gaussians_give_their_classes_by_default(fit, sortal, tmp_pat
     assert result.summary["dependencies"]["covariance"] == ("shared" if shared else "by class")
     assert adjusted_rand_score(labels, result.labels["class"]) > 0.95
     assert json.loads(sortal("score", table, result.folder / "labels.csv").stdout)["bits"] == result.summary["bits"]
-    assert fit(table, "--dependencies", "none", "--effort", "quick").summary["k"] > classes
+    assert fit(table, "--dependencies", "none", "--effort", "quick").summary["parts"] > classes
 
 
 @pytest.mark.parametrize(("rows", "missing"), [(800, 0), (3000, 0.5), (40_000, 0)])

@@ -137,10 +137,10 @@ def check_classes(case, frame, planted, folder):
 
 
 def check_length(sortal, case, frame, folder):
-    """`score` gives the summary's length, with each row repeated as its weight says."""
+    """`score` gives the summary's length for the parts, with each row repeated as its weight says."""
     repeats = np.repeat(frame.index, frame.get("weight", 1))
     frame.loc[repeats].drop(columns=["weight", "name"], errors="ignore").to_csv(folder / "repeated", index=False)
-    pd.read_csv(folder / "labels.csv")["class"][repeats].to_csv(folder / "repeated_labels", index=False)
+    pd.read_csv(folder / "labels.csv")["part"][repeats].to_csv(folder / "repeated_labels", index=False)
     options = typed(case, ["described", "dependencies", "columns"])
     scored = json.loads(sortal("score", folder / "repeated", folder / "repeated_labels", *options).stdout)
     bits = json.loads((folder / "summary.json").read_text())["bits"]

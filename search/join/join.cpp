@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "search/class_forms.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -115,7 +116,10 @@ std::vector<Label> Joining::group_of() const {
 
 void join_parts(const Shards& rows, const SearchOptions& options, bool fits, SearchResult& found) {
   const size_t parts = found.statistics.classes();
-  const bool natural = options.joins() && !fits;
+  // Parts that differ in how their columns are linked may lie in one place, with no valley to show it.
+  const bool linked =
+      std::ranges::any_of(found.structure.components(), [](const ComponentPtr& one) { return has_class_forms(*one); });
+  const bool natural = options.joins() && !fits && !linked;
   found.levels.assign(options.levels, std::vector<Label>(parts));
   if (parts == 1 || (!natural && options.least_share == 0 && options.levels == 0 && parts <= options.max_classes))
     return;

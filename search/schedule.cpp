@@ -80,7 +80,8 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.
   const double distinct = static_cast<double>(distinct_rows) / static_cast<double>(at.sample_rows);
   const double growth = std::pow(static_cast<double>(next) / static_cast<double>(at.sample_rows), distinct);
-  const double allowed = intensity_ * intensity_ * (tuning::kCheckWork + model_.expect(rows_, classes) / 12);
+  const double check = classes == 1 ? tuning::kOneClassCheckWork : tuning::kCheckWork;
+  const double allowed = intensity_ * intensity_ * (check + model_.expect(rows_, classes) / 12);
   if (distinct < 0.5 || growth * (at.work - at.work_at_sample) < allowed) return next;
   return {};
 }

@@ -62,8 +62,21 @@ class Driver {
             .moves = meter_.moves()};
   }
 
-  // Whether the last sample, for all its further rows, gave no other classes than the one before.
-  bool settled() const { return state_.position.sample > 0 && state_.position.changed == 0; }
+  Stability stability(const SearchResult& found) {
+    const SearchState::Position& at = state_.position;
+    const size_t parts = found.statistics.classes();
+    if (parts == 1 || (converged_ && at.sample > 0 && at.changed == 0)) return Stability::kSameOnMoreRows;
+    const uint64_t count = std::min(at.sample_rows / 3, tuning::kLabelledRows);
+    if (count < parts || parts > tuning::kFewClasses) return Stability::kUnknown;
+    const Sample few(rows_, draw_rows(rows_.rows(), count, Random(options_.seed)), 0);
+    if (few.table().rows() == 0) return Stability::kUnknown;
+    Meter unlimited;
+    Problem problem = problem_on(few.shards(), found.structure.for_rows(few.shards()));
+    problem.meter = &unlimited;
+    Classification held = adopt(problem, found.structure, found.statistics);
+    if (held.classes() == parts) merge_down(problem, held);
+    return held.classes() == parts ? Stability::kSameOnFewerRows : Stability::kUnknown;
+  }
 
  private:
   size_t most_parts() const {
@@ -425,15 +438,15 @@ SearchResult search(const Shards& rows, const SearchOptions& options, const Sear
   const bool is_contest = options.work_limit || options.use_whole_budget || strategy.exact_up_to();
   const bool resumes_given = hooks.resume != nullptr && hooks.resume->position.constrained != 0;
   SearchResult found;
-  bool fits = false;
+  Stability stability = Stability::kUnknown;
   if (options.classes < 2 || is_contest || resumes_given) {
     Driver driver(rows, options, hooks, {});
     found = driver.run();
-    fits = driver.settled();
+    if (options.joins()) stability = driver.stability(found);
   } else {
     found = search_given_number(rows, options, hooks);
   }
-  join_parts(rows, options, fits, found);
+  join_parts(rows, options, stability, found);
   return found;
 }
 

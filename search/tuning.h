@@ -19,11 +19,13 @@ inline constexpr double kBudget = 2.4e9;
 inline constexpr double kBudgetPerByte = 100;
 // A round that saves this much for each row is not charged to the budget, up to so many budgets.
 inline constexpr double kGreatGainARow = 0.1;
-inline constexpr double kMostCredit = 4;
+inline constexpr double kMostCredit = 2;
 // What is spent on all rows, after the last gain, in looking for another.
 inline constexpr double kIdleWork = 2e7;
 // What a larger sample may cost when nothing suggests that it is needed.
 inline constexpr double kCheckWork = 2e7;
+// One class may mean only that the sample was too small to show any.
+inline constexpr double kOneClassCheckWork = 4e8;
 // A team's members search alone for this long: long enough to differ, short enough to share what they find.
 inline constexpr double kWorkAlone = 1e9;
 // Up to this many rows, a partition may do best to part two equal rows, so they are not collapsed.
@@ -85,11 +87,11 @@ inline constexpr double kFarthest = 6;
 inline constexpr double kLeastAffinity = 0.5;
 // A valley whose floor is above this share of the lower peak does not part neighbours. Two equal normals that are three
 // deviations apart have 0.64.
-inline constexpr double kShallowInTwo = 0.68;
+inline constexpr double kShallowInTwo = 0.75;
 inline constexpr double kShallowInMany = 0.4;
-// Above this there is no valley at all, which needs no more than a few links.
-inline constexpr double kFlatInMany = 0.88;
-inline constexpr size_t kFewDimensions = 2;
+// Above this, a few links are enough. In a plane it is lower, since the line between two arcs cuts a corner.
+inline constexpr double kFlatInMany = 0.85;
+inline constexpr double kFlatInTwo = 0.55;
 // A part with less than this share of the usual class's mass is a fragment of its neighbour, if it has one.
 inline constexpr double kFragment = 0.05;
 

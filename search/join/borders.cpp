@@ -57,15 +57,16 @@ struct Shadow {
   double median = 0;
 };
 
-// The line is Fisher's with no covariance, and with each variance drawn towards the mean of them all.
+// The line is Fisher's with no covariance, and in more dimensions with the variances drawn towards their mean.
 double valley_height(const Cloud& a, const Cloud& b, const Points& points, std::span<const double> weights) {
   const double usual = (std::accumulate(a.scatter.begin(), a.scatter.end(), 0.0) +
                         std::accumulate(b.scatter.begin(), b.scatter.end(), 0.0)) /
                        points.dimensions();
   if (usual == 0) return 0;
+  const double caution = std::min(std::pow(points.dimensions() / 5.0, 2), 1.0);
   std::vector<double> line(points.dimensions());
   for (size_t d = 0; d < line.size(); ++d)
-    line[d] = (b.mean[d] - a.mean[d]) / ((a.scatter[d] + b.scatter[d]) / usual + 1);
+    line[d] = (b.mean[d] - a.mean[d]) / ((a.scatter[d] + b.scatter[d]) / usual + caution);
   const Shadow from(a, line, points, weights);
   const Shadow to(b, line, points, weights);
   const double mass = a.mass + b.mass;

@@ -68,30 +68,33 @@ Label Joining::smallest() const {
   return *std::ranges::min_element(open_, {}, [&](Label region) { return regions_[region].mass; });
 }
 
-void Joining::join_natural() {
-  // Along the line between two parts, many dimensions show a valley where the rows have none, and few do not.
-  const size_t dimensions = std::max<size_t>(regions_[0].centre.size(), 2);
-  const double low = 2.0 / dimensions;
-  const double shallow = std::lerp(tuning::kShallowInMany, tuning::kShallowInTwo, low);
-  const double flat = std::lerp(tuning::kFlatInMany, tuning::kShallowInTwo, low);
-  const auto join_all = [&](Joining& state, double any_links_above) {
-    for (bool joined = true; joined;) {
-      double usual_mass = 0;  // Of a row's region.
-      for (const Label region : state.open_) usual_mass += std::pow(state.regions_[region].mass, 2) / mass_;
-      joined = state.join_best([&](const Pair& pair) {
-        const double smaller = std::min(state.regions_[pair.a].mass, state.regions_[pair.b].mass);
-        if (pair.border.links > 2 * tuning::kNeighbours && pair.border.height() > any_links_above) return true;
-        return pair.affinity > tuning::kLeastAffinity &&
-               (pair.border.height() > shallow || smaller < tuning::kFragment * usual_mass);
-      });
-    }
-  };
-  join_all(*this, 1);
-  // The pieces of a long class have few links, and no valley at all. In many dimensions so have neighbours that
-  // overlap, and there only a whole table without a valley is taken for one.
+// Along the line between two parts, many dimensions show a valley where the rows have none, and few do not.
+double Joining::by_dimensions(double in_many, double in_two) const {
+  return std::lerp(in_many, in_two, 2.0 / std::max<size_t>(regions_[open_[0]].centre.size(), 2));
+}
+
+void Joining::join_all(double shallow, double flat) {
+  for (bool joined = true; joined;) {
+    double usual_mass = 0;  // Of a row's region.
+    for (const Label region : open_) usual_mass += std::pow(regions_[region].mass, 2) / mass_;
+    joined = join_best([&](const Pair& pair) {
+      if (pair.border.links > 2 * tuning::kNeighbours && pair.border.height() > flat) return true;
+      const double smaller = std::min(regions_[pair.a].mass, regions_[pair.b].mass);
+      return pair.affinity > tuning::kLeastAffinity &&
+             (pair.border.height() > shallow || smaller < tuning::kFragment * usual_mass);
+    });
+  }
+}
+
+void Joining::join_close() { join_all(by_dimensions(tuning::kShallowInMany, tuning::kShallowInTwo), INFINITY); }
+
+// In many dimensions, neighbours that overlap look like a chain too. There only a whole table is taken for one.
+void Joining::join_chains() {
+  const bool plane = regions_[open_[0]].centre.size() <= 2;
   Joining further = *this;
-  join_all(further, flat);
-  if (dimensions <= tuning::kFewDimensions || further.groups() == 1) *this = std::move(further);
+  further.join_all(by_dimensions(tuning::kShallowInMany, tuning::kShallowInTwo),
+                   plane ? tuning::kFlatInTwo : tuning::kFlatInMany);
+  if (plane || further.groups() == 1) *this = std::move(further);
 }
 
 void Joining::join_smaller_than(double share) {
@@ -114,18 +117,19 @@ std::vector<Label> Joining::group_of() const {
   return groups;
 }
 
-void join_parts(const Shards& rows, const SearchOptions& options, bool fits, SearchResult& found) {
+void join_parts(const Shards& rows, const SearchOptions& options, Stability stability, SearchResult& found) {
   const size_t parts = found.statistics.classes();
   // Parts that differ in how their columns are linked may lie in one place, with no valley to show it.
   const bool linked =
       std::ranges::any_of(found.structure.components(), [](const ComponentPtr& one) { return has_class_forms(*one); });
-  const bool natural = options.joins() && !fits && !linked;
+  const bool natural = options.joins() && stability != Stability::kSameOnMoreRows && !linked;
   found.levels.assign(options.levels, std::vector<Label>(parts));
   if (parts == 1 || (!natural && options.least_share == 0 && options.levels == 0 && parts <= options.max_classes))
     return;
 
   Joining joining(survey_parts(rows, found.structure, found.statistics, options.seed));
-  if (natural) joining.join_natural();
+  if (natural) joining.join_close();
+  if (natural && stability == Stability::kUnknown) joining.join_chains();
   joining.join_smaller_than(options.least_share);
   joining.join_down_to(options.max_classes);
   const size_t classes = joining.groups();

@@ -7,13 +7,18 @@
 
 namespace sortal {
 
+// Parts that only mend the shape of a class grow in number with the rows. Those of a mixture that fits do not.
+enum class Stability : uint8_t { kUnknown, kSameOnFewerRows, kSameOnMoreRows };
+
 // Regions that are joined two at a time, those whose links most exceed chance first.
 class Joining {
  public:
   explicit Joining(std::vector<Region> parts);
 
-  // Joins neighbours that have no valley between them.
-  void join_natural();
+  // Joins neighbours with many links and a shallow valley.
+  void join_close();
+  // Joins the pieces of a long class, which have few links and next to no valley.
+  void join_chains();
   // These two join regions even across a valley.
   void join_smaller_than(double share);
   void join_down_to(size_t groups);
@@ -33,6 +38,9 @@ class Joining {
   // Returns false if no pair of neighbours is allowed.
   template <class Allowed>
   bool join_best(const Allowed& allowed);
+  void join_all(double shallow, double flat);
+  // Between a value for many dimensions and one for two.
+  double by_dimensions(double in_many, double in_two) const;
   void join_nearest(Label region);
   void join(Label a, Label b);
   Label smallest() const;
@@ -44,8 +52,7 @@ class Joining {
   double mass_ = 0;
 };
 
-// Fills `class_of` and `levels`. Where more rows gave the search no more parts, the mixture `fits`, and each part is a
-// class. Every process of `rows` must call it.
-void join_parts(const Shards& rows, const SearchOptions& options, bool fits, SearchResult& found);
+// Fills `class_of` and `levels`. Every process of `rows` must call it.
+void join_parts(const Shards& rows, const SearchOptions& options, Stability stability, SearchResult& found);
 
 }  // namespace sortal

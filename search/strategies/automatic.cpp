@@ -138,7 +138,9 @@ class Automatic : public Strategy {
                              10 * population.best.classes() > supported_classes(round.problem);
     const bool creeping = !round.all_rows && round.last_gain >= 3 && round.number % 8 == 4;
     const double before = population.best.nats;
-    if ((was_limited || creeping) && is_cheap_to_widen(round)) widen(round, population);
+    // Many classes that lie close together look like one until nearly all are found at once.
+    const bool alone = round.number == 0 && population.best.classes() == 1 && !round.problem.schema().real().empty();
+    if ((was_limited || creeping || alone) && is_cheap_to_widen(round)) widen(round, population);
     if (population.best.nats < before) return;
     const std::vector<Step> steps = cycle(round, population.best);
     steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()](round, population);

@@ -8,6 +8,7 @@
 
 #include "kernels/background/background.h"
 #include "kernels/base/errors.h"
+#include "kernels/components/gaussian/gap_squares.h"
 
 namespace sortal {
 namespace {
@@ -59,19 +60,29 @@ class EllipsoidScorer final : public TileScorer {
   }
 
   void add_incomplete(const std::vector<double>& row, float* scores) const {
-    Covariance::Gap gap;
-    std::vector<double> filled;
+    thread_local std::vector<double> squares, log_determinants;
+    squares.resize(classes_.size());
+    log_determinants.resize(classes_.size());
+    if (shared_ || classes_.size() == 1) {
+      const Covariance& covariance = *classes_[0].covariance;
+      const Covariance::Gap gap = covariance.gap_in(row);
+      std::fill(log_determinants.begin(), log_determinants.end(), gap.precision.log_determinant());
+      std::vector<double> filled;
+      for (size_t k = 0; k < classes_.size(); ++k) {
+        filled = row;
+        covariance.fill(classes_[k].mean, gap, filled);
+        squares[k] = covariance.square(classes_[k].mean, filled);
+      }
+    } else {
+      std::call_once(has_gaps_, [&] { gaps_ = std::make_unique<GapSquares>(classes_); });
+      gaps_->measure(row, squares, log_determinants);
+    }
+    const auto known = static_cast<size_t>(std::ranges::count_if(row, [](double value) { return !std::isnan(value); }));
     for (size_t k = 0; k < classes_.size(); ++k) {
-      const Ellipsoid& ellipsoid = classes_[k];
-      if (k == 0 || !shared_) gap = ellipsoid.covariance->gap_in(row);
-      filled = row;
-      ellipsoid.covariance->fill(ellipsoid.mean, gap, filled);
-      const double square = ellipsoid.covariance->square(ellipsoid.mean, filled) + ellipsoid.doubt;
-      const size_t known = row.size() - gap.missing.size();
+      const double square = squares[k] + classes_[k].doubt;
       const double fall =
           std::isinf(freedom_) ? square : (freedom_ + static_cast<double>(known)) * std::log1p(square / freedom_);
-      scores[k] +=
-          static_cast<float>(peaks_[known] + ellipsoid.log_scale - (gap.precision.log_determinant() + fall) / 2);
+      scores[k] += static_cast<float>(peaks_[known] + classes_[k].log_scale - (log_determinants[k] + fall) / 2);
     }
   }
 
@@ -81,6 +92,8 @@ class EllipsoidScorer final : public TileScorer {
   bool shared_;
   std::vector<std::vector<float>> centres_;  // Whitened, if the covariance is shared.
   std::vector<double> peaks_;                // By the number of known values.
+  mutable std::once_flag has_gaps_;
+  mutable std::unique_ptr<GapSquares> gaps_;
 };
 
 class EllipsoidConditionals final : public Conditionals {
@@ -195,6 +208,7 @@ double Covariance::Gap::entropy() const {
 
 Covariance::Gap Covariance::gap_in(std::span<const double> row) const {
   Gap gap;
+  gap.missing.reserve(size());
   for (uint32_t i = 0; i < size(); ++i) {
     if (std::isnan(row[i])) gap.missing.push_back(i);
   }

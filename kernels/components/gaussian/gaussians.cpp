@@ -210,8 +210,10 @@ class Gaussians final : public Component {
     const auto columns = static_cast<double>(size());
     const double square = columns * columns;
     const double gaps = incomplete_ * (300 + 10 * columns + 0.3 * square);
-    return {1.5 + 0.1 * columns + 0.02 * square + gaps,
-            8 + columns + 0.05 * square + 2 * gaps + (normal() ? 0 : 10 + columns + 0.03 * square),
+    // Under heavy tails in few columns, every class has a share of most rows.
+    const double reach = normal() ? 0 : 24 / columns;
+    return {1.5 + 0.1 * columns + 0.02 * square + reach + gaps / 2,
+            8 + columns + 0.05 * square + 5 * gaps + (normal() ? 0 : 10 + columns + 0.03 * square),
             1500 + 10 * square + 0.2 * square * columns};
   }
 

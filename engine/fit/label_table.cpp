@@ -61,8 +61,8 @@ class LabelReader {
       candidates[column] = named_class_ ? column == named_class_ : width() == 1 || !is_named_as_key(column);
       intakes[column] = candidates[column] ? Intake::kNames : may_be_key(column) ? Intake::kText : Intake::kSkip;
     }
-    const std::optional<size_t> part = named_class_ ? ColumnFinder(source_->names()).find_name("part") : std::nullopt;
-    if (part && intakes[*part] == Intake::kSkip) intakes[*part] = Intake::kText;
+    const size_t part = named_class_ ? ColumnFinder(source_->names()).find_name("part").value_or(width()) : width();
+    if (part < width()) intakes[part] = Intake::kText;
     Staging staging(*source_, intakes, options_);
     const std::vector<Piece> pieces = staging.read(SIZE_MAX, alone_);
     const std::vector<ColumnProfile> profiles = profile_columns(staging, pieces, candidates, options_.threads, alone_);
@@ -83,9 +83,9 @@ class LabelReader {
       const std::vector<uint16_t> codes = packer.labels(piece, workspace)[0];
       table.codes.insert(table.codes.end(), codes.begin(), codes.end());
     }
-    if (part) {
+    if (part < width()) {
       TextColumn cells;
-      for (const Piece& piece : pieces) cells.append(staging.texts(piece, *part));
+      for (const Piece& piece : pieces) cells.append(staging.texts(piece, part));
       table.parts = nested_parts(cells, table.codes);
     }
     for (size_t column = 0; column < width(); ++column) {

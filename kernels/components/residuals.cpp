@@ -12,6 +12,8 @@ namespace sortal {
 namespace {
 
 constexpr size_t kResidualRows = 2048;
+// In standard units. A group this wide has wild values, and the column's own centre and spread describe it better.
+constexpr double kWildVariance = 100;
 constexpr double kLeastPresentShare = 0.3;
 constexpr double kMostSpikeShare = 0.3;       // A joint component takes a spike for a missing cell, and those are slow.
 constexpr double kLogarithmNatsACell = 0.01;  // One logarithm among plain values spoils their correlations.
@@ -44,7 +46,9 @@ Residuals::Residuals(const Evidence& evidence) : evidence_(evidence) {
     const uint32_t feature = logarithm ? column.logarithm : column.linear;
     const double best =
         std::min(nats[evidence.lengths.best_choice(structure, number)], background.columns[number].nats);
-    candidates_.push_back({feature, nats[normals + feature] - best});
+    // Wild values make a normal code dear only until a class of their own holds them.
+    const bool wild = total[schema.real()[feature].slot + 2] > kWildVariance * cells;
+    candidates_.push_back({feature, wild ? 0 : nats[normals + feature] - best});
   }
   if (candidates_.empty()) return;
 
@@ -76,7 +80,11 @@ std::vector<double> Residuals::standardised(const Statistics& groups, bool one_g
       if (at == 0 || (!one_group && labels_[at] != labels_[at - 1])) {
         const double* sums = &groups.of(one_group ? 0 : labels_[at])[feature.slot];
         mean = sums[1] / (sums[0] + 1e-9);
-        const double variance = std::max(sums[2] / (sums[0] + 1e-9) - mean * mean, 0.0);
+        double variance = std::max(sums[2] / (sums[0] + 1e-9) - mean * mean, 0.0);
+        if (variance > kWildVariance) {
+          mean = 0;
+          variance = 1;
+        }
         inverse = 1 / std::sqrt(variance + rounding_variance(schema.scale_of(feature), feature.logarithm, mean));
       }
       const double z = block.number(feature, rows_[at]);

@@ -106,10 +106,13 @@ void count_links(const Points& points, std::span<const double> weights, std::spa
     const auto link = [&](Label to, double weight) {
       const double taken = std::clamp(weight, 0.0, left);
       left -= taken;
-      for (const auto& [a, b] : {std::pair(labels[row], to), std::pair(to, labels[row])}) {
-        regions[a].links += weights[row] * taken;
-        if (a != b && taken > 0) regions[a].borders[b].links += weights[row] * taken;
-      }
+      const Label from = labels[row];
+      const double links = weights[row] * taken;
+      regions[from].links += links;
+      regions[to].links += links;
+      if (from == to || links == 0) return;
+      regions[from].borders[to].links_out += links;
+      regions[to].borders[from].links_in += links;
     };
     link(labels[row], weights[row] - 1);
     for (const uint32_t other : std::span(nearest).subspan(row * count, count)) link(labels[other], weights[other]);
@@ -141,7 +144,7 @@ std::vector<Region> survey_parts(const Shards& rows, const Structure& structure,
     regions[part].centre = clouds[part].mean;
     for (auto& [other, border] : regions[part].borders) {
       if (other < part) continue;
-      border.weighted_height = border.links * valley_height(clouds[part], clouds[other], points, weights);
+      border.weighted_height = border.links() * valley_height(clouds[part], clouds[other], points, weights);
       regions[other].borders.at(part).weighted_height = border.weighted_height;
     }
   });

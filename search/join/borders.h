@@ -10,9 +10,11 @@
 namespace sortal {
 
 struct Border {
-  double height() const { return weighted_height / links; }
+  double links() const { return links_out + links_in; }
+  double height() const { return weighted_height / links(); }
 
-  double links = 0;  // From the rows of either side to those of their nearest rows that lie on the other.
+  double links_out = 0;  // From this side's rows to those of their nearest rows that lie on the other.
+  double links_in = 0;
   // The lowest density between the two sides as a share of the lower peak, times the links.
   double weighted_height = 0;
 };

@@ -32,9 +32,10 @@ void Joining::join(Label a, Label b) {
     regions_[other].borders.erase(b);
     if (other == a) continue;
     Border& both = kept.borders[other];
-    both.links += border.links;
+    both.links_out += border.links_out;
+    both.links_in += border.links_in;
     both.weighted_height += border.weighted_height;
-    regions_[other].borders[a] = both;
+    regions_[other].borders[a] = {both.links_in, both.links_out, both.weighted_height};
   }
   std::erase(open_, b);
   std::replace(region_of_.begin(), region_of_.end(), b, a);
@@ -45,7 +46,7 @@ bool Joining::join_best(const Allowed& allowed) {
   std::optional<Pair> best;
   for (const Label a : open_) {
     for (const auto& [b, border] : regions_[a].borders) {
-      const Pair pair{a, b, border, border.links * links_ / (regions_[a].links * regions_[b].links)};
+      const Pair pair{a, b, border, border.links() * links_ / (regions_[a].links * regions_[b].links)};
       if (a < b && (!best || pair.affinity > best->affinity) && allowed(pair)) best = pair;
     }
   }
@@ -78,9 +79,11 @@ void Joining::join_all(double shallow, double flat) {
     double usual_mass = 0;  // Of a row's region.
     for (const Label region : open_) usual_mass += std::pow(regions_[region].mass, 2) / mass_;
     joined = join_best([&](const Pair& pair) {
-      if (pair.border.links > 2 * tuning::kNeighbours && pair.border.height() > flat) return true;
+      if (pair.border.links() > 2 * tuning::kNeighbours && pair.border.height() > flat) return true;
       const double smaller = std::min(regions_[pair.a].mass, regions_[pair.b].mass);
-      return pair.affinity > tuning::kLeastAffinity &&
+      // Far rows have nearest rows too, but are no row's nearest.
+      const bool mutual = pair.border.links_in > 0 && pair.border.links_out > 0;
+      return mutual && pair.affinity > tuning::kLeastAffinity &&
              (pair.border.height() > shallow || smaller < tuning::kFragment * usual_mass);
     });
   }

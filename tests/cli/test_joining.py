@@ -100,3 +100,10 @@ def test_a_small_class_goes_to_its_nearest(fit, nested):
 @pytest.mark.parametrize("options", [("--min-share", 0.7), ("--min-share", 0.1, "--classes", 2), ("--levels", 17)])
 def test_impossible_requests_are_refused(sortal, nested, options):
     assert options[0] in sortal("fit", nested[0], *options, status=2).stderr
+
+
+def test_a_few_far_rows_are_not_taken_into_a_class(fit, tmp_path):
+    cells, _ = make_moons(3000, noise=0.06, random_state=5)
+    cells[:4] = 30 + np.random.default_rng(0).normal(scale=0.05, size=(4, 2))
+    classes = fit(saved(tmp_path, cells)).labels["class"]
+    assert not set(classes[:4]) & set(classes[4:])

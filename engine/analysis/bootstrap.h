@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/analysis/table_lines.h"
-#include "engine/analysis/traits.h"
+#include "engine/model/traits.h"
 #include "engine/table/dataset.h"
 #include "search/options.h"
 

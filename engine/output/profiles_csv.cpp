@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/analysis/traits.h"
 #include "engine/fit/deviations.h"
+#include "engine/model/traits.h"
 #include "engine/model/value_order.h"
 #include "engine/output/csv_line.h"
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "engine/analysis/merge_tree.h"
-#include "engine/analysis/traits.h"
 #include "engine/fit/fit.h"
 #include "engine/model/odd_classes.h"
+#include "engine/model/traits.h"
 
 namespace sortal {
 

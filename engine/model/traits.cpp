@@ -1,4 +1,4 @@
-#include "engine/analysis/traits.h"
+#include "engine/model/traits.h"
 
 #include <cmath>
 

@@ -79,6 +79,7 @@ inline constexpr uint64_t kLinkedRows = 65536;
 // Each row of a sample is linked to its nearest. The sample is smaller where its distances would have more terms.
 inline constexpr size_t kNeighbours = 10;
 inline constexpr uint64_t kJoiningRows = 4096;
+inline constexpr uint64_t kJoiningRowsIfStable = 640;  // Such parts are few and large.
 inline constexpr double kJoiningTerms = 1e9;
 inline constexpr size_t kMostCoordinates = 512;
 // In deviations: an outlier lies no farther out.

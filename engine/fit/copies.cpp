@@ -58,9 +58,12 @@ class CopyJudge {
       if (originals && std::abs(sum_of(*originals) - before) < 0.1 * before) break;
     }
     if (!originals) return {};
-    const double plain_nats = fit(distinct_, kRivalWork).length.total() -
-                              std::inner_product(counts_.begin(), counts_.end(), log_patterns_.begin(), 0.0);
-    if (kCopiesNats + model_nats + urn_nats() >= plain_nats) return {};
+    const double copies_nats = kCopiesNats + model_nats + urn_nats() +
+                               std::inner_product(counts_.begin(), counts_.end(), log_patterns_.begin(), 0.0);
+    // A brief fit of the rows as they stand mostly settles it.
+    for (const double work : {kOriginalsWork / 2, kRivalWork}) {
+      if (fit(distinct_, work).length.total() <= copies_nats) return {};
+    }
     const std::span<const double> own = own_of(*originals);
     return std::vector(own.begin(), own.end());
   }

@@ -16,8 +16,8 @@ PartitionScore score_labels(const Shards& rows, std::span<const Label> labels, c
   const size_t classes = counted.occupied().size();
   const Structure paper = paper_structure(background.schema);
   const Length by_paper = message_length(background, paper, counted, {Objective::kPartition, true}).length;
-  // One class needs richer components only if it has columns that could depend on each other.
-  const bool is_plain = !found.structure.has_joint() && rows.schema().real().empty();
+  // One class is given covariances, links or heavy tails only if these classes need some.
+  const bool is_plain = !found.structure.has_joint() && !found.structure.has_own_sums();
   const double one_class =
       classes == 1 ? length.total()
       : is_plain

@@ -122,12 +122,12 @@ void count_links(const Points& points, std::span<const double> weights, std::spa
 }  // namespace
 
 std::vector<Region> survey_parts(const Shards& rows, const Structure& structure, const Statistics& parts,
-                                 uint64_t seed) {
+                                 uint64_t most_rows, uint64_t seed) {
   std::vector<Region> regions(parts.classes());
   for (size_t part = 0; part < regions.size(); ++part) regions[part].mass = parts.mass(part);
   const size_t dimensions = Points::dimensions_for(structure);
   if (dimensions == 0) return regions;
-  const auto count = std::min<uint64_t>(tuning::kJoiningRows, std::sqrt(tuning::kJoiningTerms / dimensions));
+  const auto count = std::min<uint64_t>(most_rows, std::sqrt(tuning::kJoiningTerms / dimensions));
   const Sample sample(rows, draw_rows(rows.rows(), count, Random(seed)), 0);
   if (sample.table().rows() == 0) return regions;
 

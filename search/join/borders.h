@@ -29,6 +29,6 @@ struct Region {
 
 // One region for each part. Every process of `rows` must call it, and gets the same.
 std::vector<Region> survey_parts(const Shards& rows, const Structure& structure, const Statistics& parts,
-                                 uint64_t seed);
+                                 uint64_t most_rows, uint64_t seed);
 
 }  // namespace sortal

@@ -130,7 +130,10 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
   if (parts == 1 || (!natural && options.least_share == 0 && options.levels == 0 && parts <= options.max_classes))
     return;
 
-  Joining joining(survey_parts(rows, found.structure, found.statistics, options.seed));
+  const uint64_t most_rows = stability == Stability::kSameOnFewerRows && options.least_share == 0
+                                 ? tuning::kJoiningRowsIfStable
+                                 : tuning::kJoiningRows;
+  Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));
   if (natural) joining.join_close();
   if (natural && stability == Stability::kUnknown) joining.join_chains();
   joining.join_smaller_than(options.least_share);

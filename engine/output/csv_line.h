@@ -48,9 +48,10 @@ class alignas(64) CsvLines {
     end_cell(last + 2);
   }
 
+  static bool rounds_to_one(double number) { return number > 0.9999996 && number <= 1; }
   // Rounded to six decimals, of which trailing zeros are dropped but for one.
   void decimal(double number) {
-    if (number > 0.9999996 && number <= 1) return raw("1.0");  // Most probabilities.
+    if (rounds_to_one(number)) return raw("1.0");  // Most probabilities.
     if (!(std::abs(number) < 1e9)) return exact(number);
     char* at = room(kNumberBytes);
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and llround would be a call for each cell.

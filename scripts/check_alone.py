@@ -51,9 +51,11 @@ def shared_headers(files: Iterable[Path]) -> set[Headers]:
 
 
 def flags_of(build: Path) -> list[str]:
-    """The folders and macros of all the build's commands together, so that one precompiled header suits any file."""
+    """The folders and macros of the project's commands together, so that one precompiled header suits any file."""
     flags: dict[str, None] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
+        if "nanobind-static" in entry["command"]:  # Its macros are for the library's own sources.
+            continue
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         flags |= dict.fromkeys(word for word in words if word.startswith(("-I", "-isystem", "-D")))
     return list(flags)

@@ -93,7 +93,8 @@ inline constexpr double kShallowInMany = 0.4;
 // Above this, a few links are enough. In a plane it is lower, since the line between two arcs cuts a corner.
 inline constexpr double kFlatInMany = 0.85;
 inline constexpr double kFlatInTwo = 0.55;
-// A part with less than this share of the usual class's mass is a fragment of its neighbour, if it has one.
+// A part with less than this share of the usual class's mass is a fragment. Its few rows make any valley look deep.
 inline constexpr double kFragment = 0.05;
+inline constexpr double kShallowForAFragment = 0.1;
 
 }  // namespace sortal::tuning

@@ -84,7 +84,7 @@ void Joining::join_all(double shallow, double flat) {
       // Far rows have nearest rows too, but are no row's nearest.
       const bool mutual = pair.border.links_in > 0 && pair.border.links_out > 0;
       return mutual && pair.affinity > tuning::kLeastAffinity &&
-             (pair.border.height() > shallow || smaller < tuning::kFragment * usual_mass);
+             pair.border.height() > (smaller < tuning::kFragment * usual_mass ? tuning::kShallowForAFragment : shallow);
     });
   }
 }

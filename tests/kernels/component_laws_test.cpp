@@ -157,7 +157,7 @@ double nats(const Structure& under, const Statistics& classes, double entropy = 
   const Costs costs(under, classes);
   const CodeLengths lengths(rows.background(), under, costs);
   double sum = under.gate().nats(costs.sizes, Objective::kMixture) + lengths.description - entropy;
-  for (const int32_t role : under.roles) sum += lengths.nats[role];
+  for (const int32_t role : under.roles) sum += role == kBackground ? 0 : lengths.nats[role];
   return sum;
 }
 // [row][class], without the classes' weights.

@@ -17,6 +17,7 @@ OPTIONS = (
     "--checks=-bugprone-suspicious-include",  # A unity file includes .cpp files.
     "--extra-arg=-Wno-unknown-warning-option",
     "--extra-arg=-Wno-ignored-optimization-argument",
+    "--extra-arg=-Wno-unused-command-line-argument",
     "--extra-arg=-DHWY_COMPILE_ONLY_STATIC",  # A kernel's source is the same for every SIMD target.
     "--extra-arg=-fdelayed-template-parsing",  # Passes over the many library templates that nothing uses.
 )

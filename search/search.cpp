@@ -23,7 +23,8 @@ namespace {
 class Driver {
  public:
   // `seed` is where a free search ended, if the number of classes is given.
-  Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks, std::optional<Classification> seed)
+  Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks,
+         const std::optional<Classification>& seed)
       : rows_(rows),
         task_rows_(rows.with_workers({options.threads, task_loop})),
         options_(options),
@@ -32,7 +33,7 @@ class Driver {
         choices_(choices_of(options)),
         first_(first_structure(rows, choices_)),
         given_(given_start(rows, options)),
-        start_(given_ ? given_ : std::move(seed)),
+        start_(given_ ? given_ : seed),
         schedule_(rows, first_, options, strategy_.exact_up_to().has_value()),
         earlier_seconds_(hooks.resume == nullptr ? 0 : hooks.resume->position.seconds),
         meter_(options.time_limit - earlier_seconds_, hooks.stop_requested),

@@ -90,11 +90,14 @@ inline constexpr double kLeastAffinity = 0.5;
 // deviations apart have 0.64.
 inline constexpr double kShallowInTwo = 0.75;
 inline constexpr double kShallowInMany = 0.4;
+// Parts that pay on a third of the rows are real, and are joined only above this.
+inline constexpr double kNoValley = 0.92;
 // Above this, a few links are enough. In a plane it is lower, since the line between two arcs cuts a corner.
 inline constexpr double kFlatInMany = 0.85;
 inline constexpr double kFlatInTwo = 0.55;
 // A part with less than this share of the usual class's mass is a fragment. Its few rows make any valley look deep.
 inline constexpr double kFragment = 0.05;
 inline constexpr double kShallowForAFragment = 0.1;
+inline constexpr double kFewestRowsForAValley = 7;
 
 }  // namespace sortal::tuning

@@ -84,6 +84,7 @@ class CopyJudge {
     brief.join = false;
     brief.threads = options_.threads;
     brief.work_limit = work;
+    brief.effort = work < kRivalWork ? Effort::kQuick : Effort::kNormal;
     return search(rows, brief);
   }
 

@@ -60,8 +60,8 @@ std::vector<double> linear_edges(const Axis& axis, const NumericRange& range) {
   const double length = axis.ticks().back() - low;
   const double width = std::ceil(length / kHistogramBins / range.precision) * range.precision;
   const double first = range.low - range.precision / 2 + std::floor((low - range.low) / width) * width;
-  std::vector<double> edges;
-  for (int bin = 0; bin < std::ceil(length / width) + 3; ++bin) edges.push_back(first + bin * width);
+  std::vector<double> edges(static_cast<size_t>(std::ceil(length / width)) + 3);
+  for (size_t bin = 0; bin < edges.size(); ++bin) edges[bin] = first + bin * width;
   return edges;
 }
 

@@ -81,13 +81,16 @@ void Joining::join_all(double shallow, double flat) {
     joined = join_best([&](const Pair& pair) {
       if (pair.border.links() > 2 * tuning::kNeighbours && pair.border.height() > flat) return true;
       const double smaller = std::min(regions_[pair.a].mass, regions_[pair.b].mass);
+      const double for_fragment = smaller < tuning::kFewestRowsForAValley ? 0 : tuning::kShallowForAFragment;
+      const double least_height = smaller < tuning::kFragment * usual_mass ? for_fragment : shallow;
       // Far rows have nearest rows too, but are no row's nearest.
       const bool mutual = pair.border.links_in > 0 && pair.border.links_out > 0;
-      return mutual && pair.affinity > tuning::kLeastAffinity &&
-             pair.border.height() > (smaller < tuning::kFragment * usual_mass ? tuning::kShallowForAFragment : shallow);
+      return mutual && pair.affinity > tuning::kLeastAffinity && pair.border.height() >= least_height;
     });
   }
 }
+
+void Joining::join_indistinct() { join_all(tuning::kNoValley, INFINITY); }
 
 void Joining::join_close() { join_all(by_dimensions(tuning::kShallowInMany, tuning::kShallowInTwo), INFINITY); }
 
@@ -134,8 +137,11 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
                                  ? tuning::kJoiningRowsIfStable
                                  : tuning::kJoiningRows;
   Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));
-  if (natural) joining.join_close();
-  if (natural && stability == Stability::kUnknown) joining.join_chains();
+  if (natural && stability == Stability::kSameOnFewerRows) joining.join_indistinct();
+  if (natural && stability == Stability::kUnknown) {
+    joining.join_close();
+    joining.join_chains();
+  }
   joining.join_smaller_than(options.least_share);
   joining.join_down_to(options.max_classes);
   const size_t classes = joining.groups();

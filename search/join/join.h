@@ -15,6 +15,8 @@ class Joining {
  public:
   explicit Joining(std::vector<Region> parts);
 
+  // Joins neighbours with many links and no valley, such as a core and its tails.
+  void join_indistinct();
   // Joins neighbours with many links and a shallow valley.
   void join_close();
   // Joins the pieces of a long class, which have few links and next to no valley.

@@ -366,7 +366,7 @@ std::vector<Proposal> propose_gaussians(const Evidence& evidence) {
         {name, structure.with(gaussians(structure.schema(), features, tails, evidence.statistics)), present.empty()});
   };
   const bool tails = present.empty() ? 3 * heavy.size() > both.size()
-                                     : heavy.size() > 0 && (std::isinf(freedom) || freedom < kMostFreedom / 2);
+                                     : !heavy.empty() && (std::isinf(freedom) || freedom < kMostFreedom / 2);
   if (tails) propose("joint heavy tails", both, kFirstFreedom);
   if (!tails || heavy.size() < 2) propose("covariance", correlated.empty() ? present : correlated, INFINITY);
   return proposals;

@@ -29,6 +29,8 @@ ReadOptions options_from(uint8_t bits, uint8_t more_bits) {
   if ((bits & 3) == 2) options.format.header = true;
   if ((bits & 12) == 4) options.format.encoding = "windows-1252";
   if ((bits & 12) == 8) options.weights = "1";
+  options.weight_kind =
+      WeightKind::kFrequency;  // Sampling weights are scaled by the whole table, which a stream is not.
   options.all_categorical = (bits & 48) == 16;
   if ((bits & 48) == 32) options.real = {"2"};
   options.missing_as_value = (bits & 64) != 0;

@@ -101,6 +101,7 @@ PlainTable law_table(const LawCase& law) {
     plain.labels.push_back(row % kLawClasses);
     const double shared = draw_normal(random);
     std::vector<double> cells;
+    cells.reserve(columns.size());
     for (std::vector<double>& column : columns)
       cells.push_back(column.emplace_back(law.draw(random, plain.labels.back(), cells, shared)));
   }

@@ -218,6 +218,14 @@ Classification probe(const Problem& problem, const Classification& start, Random
   const Contrast contrast = strongest_contrast(*problem.table, start.statistics.of(0), open.structure,
                                                problem.background->rounding, random.branch(0));
   if (contrast.strength <= contrast.chance && !contrast.diffuse) return start;
+  // A crowd that is left beside many classes like its own is quickest divided all at once.
+  const size_t ways = std::min(supported_classes(problem), tuning::kMostWaysInACrowd);
+  if (contrast.diffuse && 2 * problem.outside.sizes.classes >= static_cast<double>(ways) &&
+      ways > 2 * tuning::kMostWays) {
+    Classification divided = divide(problem, start, ways, 2, random.branch(2));
+    if (shorter(divided, start)) return divided;
+  }
+
   Classification trial = start;
   if (contrast.strength > kPlain + contrast.chance) trial = split(problem, start, random.branch(1));
   if (contrast.strength > contrast.chance && !shorter(trial, start)) {

@@ -47,6 +47,8 @@ inline constexpr int kMostSettlingSteps = 60;
 
 // One vector of classes.
 inline constexpr size_t kMostWays = 16;
+// What is left of a larger crowd is divided in a later round.
+inline constexpr size_t kMostWaysInACrowd = 512;
 // With more classes, merges that need a trial are left to dissolve().
 inline constexpr size_t kFewClasses = 16;
 // Seeds in a class's own metric find thin parallel classes; raw ones find those that stand out in many columns.

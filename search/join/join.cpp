@@ -113,6 +113,14 @@ void Joining::join_down_to(size_t groups) {
   }
 }
 
+double Joining::share_within() const {
+  double across = 0;
+  for (const Label region : open_) {
+    for (const auto& [other, border] : regions_[region].borders) across += border.links();
+  }
+  return across == 0 ? 1 : 1 - across / links_;
+}
+
 std::vector<Label> Joining::group_of() const {
   std::vector<Label> order = open_;
   std::ranges::stable_sort(order, std::greater(), [&](Label region) { return regions_[region].mass; });
@@ -139,8 +147,11 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
   Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));
   if (natural && stability == Stability::kSameOnFewerRows) joining.join_indistinct();
   if (natural && stability == Stability::kUnknown) {
-    joining.join_close();
-    joining.join_chains();
+    Joining trial = joining;
+    trial.join_close();
+    trial.join_chains();
+    // Where most links cross between classes, the nearest rows say too little of them.
+    if (trial.share_within() > 0.5) joining = std::move(trial);
   }
   joining.join_smaller_than(options.least_share);
   joining.join_down_to(options.max_classes);

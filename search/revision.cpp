@@ -239,8 +239,17 @@ void revise_structure(const Problem& problem, const Shards& rows, const Revision
   };
   // Classes that a smaller sample could not tell apart look like fewer classes with dependent columns.
   for (const ComponentPtr& component : revision.undoes ? best.structure.components() : std::vector<ComponentPtr>()) {
-    if (component->joint() && component->slots() > 0 && !problem.meter->stopped())
-      consider(problem, {"independence", best.structure.without(component->family()), true}, trial, best);
+    if (!component->joint() || component->slots() == 0 || problem.meter->stopped()) continue;
+    // Classes with forms of their own are slow to split, so more of them are formed without, and then given forms.
+    const ProposalTrial afresh = [&](const Proposal& proposal) {
+      const Problem plain = problem.with_structure(proposal.structure);
+      const size_t ways =
+          std::max({std::min(supported_classes(plain), 3 * best.classes()), plain.least_classes, size_t{2}});
+      return descend_with_class_forms(plain, rows, revision.choices, find_family(component->family()),
+                                      divide(plain, one_class(plain), ways, 2, revision.random.branch(trials++)));
+    };
+    consider(problem, {"independence", best.structure.without(component->family()), true},
+             has_class_forms(*component) ? afresh : trial, best);
   }
   ask_families(problem, rows, revision.choices, revision.late, trial, best);
 }

@@ -103,8 +103,8 @@ std::string name_svg(std::span<const PlacedDot> dots, const std::string& text, s
   std::nth_element(ys.begin(), middle, ys.end());
   const std::string name = shortened(text, 110);
   const double half = 0.7 * text_width(name);
-  const double median = dots[dots.size() / 2].x;
-  ChartPoint at{std::clamp<double>(median, kScatterMargin + half, kScatterWidth - half), *middle + 5.0};
+  const size_t halfway = dots.size() / 2;
+  ChartPoint at{std::clamp<double>(dots[halfway].x, kScatterMargin + half, kScatterWidth - half), *middle + 5.0};
   const auto covers = [&](ChartPoint other) {
     return std::abs(other.x - at.x) < 2 * half + 4 && std::abs(other.y - at.y) < 14;
   };

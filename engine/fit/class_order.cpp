@@ -30,8 +30,7 @@ std::vector<uint64_t> first_rows_of_classes(const FitResult& result, const Shard
 void reorder_classes(FitResult& result, std::span<const Label> order) {
   if (!result.model.is_joined()) result.search.reorder_levels(order);
   if (std::is_sorted(order.begin(), order.end())) return;
-  std::vector<Label> places(order.size());
-  for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  const std::vector<Label> places = places_in(order);
   result.model.reorder(order);
   result.labelled = result.labelled.select(order);
   for (Label& label : result.labels) label = places[label];

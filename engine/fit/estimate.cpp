@@ -7,12 +7,6 @@
 namespace sortal {
 namespace {
 
-std::vector<Label> places_in(std::span<const Label> order) {
-  std::vector<Label> places(order.size());
-  for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
-  return places;
-}
-
 void number_by_mass(SearchResult& found) {
   const std::vector<Label> order = found.statistics.by_mass();
   const std::vector<Label> part_places = places_in(order);

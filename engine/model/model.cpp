@@ -44,8 +44,7 @@ void Model::set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_
 void Model::reorder(std::span<const Label> order) {
   shaping.reorder(order);
   if (described) described->reorder(order);
-  std::vector<Label> places(order.size());
-  for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  const std::vector<Label> places = places_in(order);
   for (Label& k : part_classes) k = places[k];
 }
 

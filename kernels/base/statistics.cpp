@@ -52,4 +52,10 @@ Statistics Statistics::pooled() const {
 
 double Rounding::grid(double bound) { return std::ldexp(1.5, std::ilogb(std::max(bound, 1.0)) + 3); }
 
+std::vector<Label> places_in(std::span<const Label> order) {
+  std::vector<Label> places(order.empty() ? 0 : std::ranges::max(order) + 1);
+  for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+  return places;
+}
+
 }  // namespace sortal

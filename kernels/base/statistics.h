@@ -66,4 +66,7 @@ struct Rounding {
   static double to_grid(double value, double grid) { return (value + grid) - grid; }
 };
 
+// For each class up to the highest that is listed: its place in the list, or 0 if it has none.
+std::vector<Label> places_in(std::span<const Label> order);
+
 }  // namespace sortal

@@ -124,8 +124,7 @@ double Joining::share_within() const {
 std::vector<Label> Joining::group_of() const {
   std::vector<Label> order = open_;
   std::ranges::stable_sort(order, std::greater(), [&](Label region) { return regions_[region].mass; });
-  std::vector<Label> place(regions_.size());
-  for (size_t rank = 0; rank < order.size(); ++rank) place[order[rank]] = rank;
+  const std::vector<Label> place = places_in(order);
   std::vector<Label> groups = region_of_;
   for (Label& group : groups) group = place[group];
   return groups;

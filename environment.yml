@@ -23,6 +23,8 @@ dependencies:
   - liblzma-devel
   - zstd
   - lz4-c
+  - readstat
+  - expat
   - openmpi
   - libarrow >=20
   - libparquet
@@ -33,6 +35,10 @@ dependencies:
   - numpy
   - pytest
   - pandas
+  - odfpy
+  - openpyxl
+  - xlsxwriter
+  - pyreadstat
   - polars
   - pyarrow
   - scikit-learn

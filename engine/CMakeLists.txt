@@ -15,6 +15,7 @@ set(SORTAL_STRATEGIES "" CACHE STRING "Source files of further search strategies
 set(SORTAL_COMPONENTS "" CACHE STRING "Source files of further components")
 target_sources(sortal PRIVATE ${SORTAL_STRATEGIES} ${SORTAL_COMPONENTS})
 install(TARGETS sortal)
+install(TARGETS sortal RUNTIME DESTINATION sortal COMPONENT python EXCLUDE_FROM_ALL)
 
 # A module holds the code that needs a large, optional library. engine/system/module.h loads it.
 function(sortal_add_module name)
@@ -25,6 +26,7 @@ function(sortal_add_module name)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(sortal sortal_${name}_module)
   install(TARGETS sortal_${name}_module LIBRARY DESTINATION lib/sortal)
+  install(TARGETS sortal_${name}_module LIBRARY DESTINATION sortal COMPONENT python EXCLUDE_FROM_ALL)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/model/value_order.h"
 #include "engine/output/wording.h"
 #include "engine/table/cells/number_text.h"
 #include "engine/table/columns/value_names.h"
@@ -91,6 +92,8 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     if (column.use == ColumnUse::kSetAside && column.type == ColumnType::kUnread) given.ignore.push_back(column.name);
     if (model.set_of(column) == nullptr || typed.contains(column.name)) continue;
     if (column.ordered) given.ordinal.push_back(column.name);
+    if (std::ranges::is_sorted(codes_in_order(*model.set_of(column), column)))
+      given.orders[column.name] = column.values;
     if (column.part_of_total) given.counts_of.push_back(column.name);
     (column.type == ColumnType::kCategorical ? given.categorical
      : column.type == ColumnType::kCount     ? given.count

@@ -15,7 +15,8 @@ target_compile_features(sortal_shared INTERFACE cxx_std_20)
 target_include_directories(sortal_shared INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(sortal_shared PROPERTIES OUTPUT_NAME sortal EXPORT_NAME sortal VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}) # Beside the modules.
 # So that `cmake --install` works whenever the program has been built.
 add_dependencies(sortal sortal_shared)
 

@@ -68,6 +68,8 @@ std::string ClassModel::to_json() const { return model_to_json(predictor_->model
 
 size_t ClassModel::classes() const { return predictor_->model().classes(); }
 size_t ClassModel::parts() const { return predictor_->model().part_count(); }
+std::vector<std::vector<uint16_t>> ClassModel::levels() const { return predictor_->model().levels; }
+
 bool ClassModel::supervised() const { return predictor_->model().tutored(); }
 
 std::vector<std::string> ClassModel::class_names() const {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/api/columns_state.h"
+#include "engine/table/arrow/declared_columns.h"
 
 namespace sortal {
 
@@ -68,6 +69,8 @@ void Columns::add(std::string name, Array array) {
   if (const auto& categories = items.categories) {
     column.texts.assign(categories->size(), [&](size_t code) -> std::string_view { return (*categories)[code]; });
     type.dictionary = &column.texts.type;
+    if (items.ordered) type.flags |= ARROW_FLAG_DICTIONARY_ORDERED;
+    if (items.factor) type.metadata = kFactorMetadata;
     cells.dictionary = &column.texts.array;
   }
   column.type.take(type);

@@ -16,6 +16,7 @@
 #include "engine/predict/predictor.h"
 #include "engine/system/stopwatch.h"
 #include "engine/system/thread_limits.h"
+#include "engine/table/agreement.h"
 
 namespace sortal {
 namespace {
@@ -56,6 +57,11 @@ SearchHooks hooks_of(const Control& control, const Dataset& data) {
 
 void end_run(FitRun& run, std::shared_ptr<FitResult> result) {
   result->model.missing = run.plan.reading.missing;
+  result->model.levels.clear();
+  for (const std::vector<Label>& of_parts : result->search.levels) {
+    std::vector<Label>& of_classes = result->model.levels.emplace_back(result->model.classes());
+    for (size_t part = 0; part < of_parts.size(); ++part) of_classes[result->model.class_of(part)] = of_parts[part];
+  }
   if (result->averaged) result->averaged->missing = run.plan.reading.missing;
   if (const std::optional<Copies>& copies = result->copies) {
     run.data.notes.insert(run.data.notes.begin(),
@@ -99,8 +105,7 @@ UpdateResult update_and_average(const Model& saved, const FitRun& run, const Sea
 Dataset FitHost::read(const Input& input, const ReadOptions& options) { return read_whole(input, options); }
 
 FitResult FitHost::fit(const Dataset& data, SearchOptions options, SearchHooks hooks) {
-  Collective alone;
-  return fit_and_average(data, std::move(options), alone, std::move(hooks));
+  return fit_and_average(data, std::move(options), alone_, std::move(hooks));
 }
 
 std::string FitRun::report_html() const {
@@ -111,7 +116,8 @@ std::unique_ptr<FitRun> run_fit(const Input& input, FitPlan plan, const Control&
   auto run = begin_run(input, std::move(plan), host);
   SearchOptions options = run->plan.search;
   if (!run->plan.start_file.empty()) {
-    options.start_labels = read_labels(run->plan.start_file, run->data, options.threads).parts;
+    together(host.processes(),
+             [&] { options.start_labels = read_labels(run->plan.start_file, run->data, options.threads).parts; });
   }
   end_run(*run, std::make_shared<FitResult>(host.fit(run->data, std::move(options), hooks_of(control, run->data))));
   return run;

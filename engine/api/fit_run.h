@@ -18,9 +18,14 @@ namespace sortal {
 class FitHost {
  public:
   virtual ~FitHost() = default;
+  // Those that share out the rows.
+  virtual Collective& processes() { return alone_; }
   virtual Dataset read(const Input& input, const ReadOptions& options);
   // The data stays where it is for as long as the FitRun lives.
   virtual FitResult fit(const Dataset& data, SearchOptions options, SearchHooks hooks);
+
+ protected:
+  Collective alone_;
 };
 
 struct FitRun {

@@ -21,8 +21,7 @@ class Job : public FitHost {
 
   // With this process's share of the threads.
   const Invocation& invocation() const { return invocation_; }
-  // Those that share out the rows.
-  Collective& processes() { return shares_rows_ ? everyone_ : alone_; }
+  Collective& processes() override { return shares_rows_ ? everyone_ : alone_; }
 
   void open_folder(const RunInputs& inputs);
   Dataset read(const Input& input, const ReadOptions& options) override;
@@ -44,7 +43,6 @@ class Job : public FitHost {
 
   Invocation invocation_;
   ProcessGroup* group_;
-  Collective alone_;
   Collective& everyone_;
   bool shares_rows_;
 

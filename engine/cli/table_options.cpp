@@ -93,6 +93,7 @@ void add_layout_options(po::options_description& options) {
   add("separator", text_value("CHAR"), "what stands between cells: a character, tab or space (default: found)");
   add("decimal", text_value("CHAR"), "the decimal mark, . or , (default: found)");
   add("encoding", text_value("NAME"), "the encoding of the text, such as windows-1252 or utf-16 (default: UTF-8)");
+  add("sheet", text_value("NAME"), "the sheet of a workbook, by name or position (default: the first with cells)");
   add("no-header", po::bool_switch(), "the first line is data; columns are named 1, 2, ...");
   add("header", po::bool_switch(), "the first line names the columns, even if it looks like data");
   add("skip-rows", text_value("N"), "skip this many lines at the top of each file (default: titles are found)");
@@ -132,6 +133,7 @@ ReadOptions table_options(const po::variables_map& given) {
   const auto flag = [&](const char* name) { return given.contains(name) && given[name].as<bool>(); };
   ReadOptions options;
   if (given.contains("encoding")) options.format.encoding = text_option(given, "encoding");
+  options.format.sheet = text_option(given, "sheet");
   if (given.contains("separator")) options.format.separator = separator_named(text_option(given, "separator"));
   if (given.contains("decimal")) options.format.decimal_mark = decimal_mark_named(text_option(given, "decimal"));
   if (flag("header") && flag("no-header")) throw UsageError("give --header or --no-header, not both");

@@ -21,6 +21,7 @@ Statistics group_statistics(const Statistics& members, std::span<const Label> gr
 
 void Model::set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_of) {
   part_classes = std::move(class_of);
+  levels.clear();
   if (part_classes.empty()) {
     shaping = std::move(mixtures[0]);
     parts.clear();

@@ -60,6 +60,8 @@ struct Model {
   // Both are empty if `shaping` is the one mixture.
   std::vector<ColumnSet> parts;
   std::vector<Label> part_classes;
+  std::vector<std::vector<Label>> levels =
+      {};  // For each coarser level that the fit was asked for: each class's group.
 
   size_t classes() const { return shaping.statistics.classes(); }
   // The mixtures whose components are the parts: one, or several in an average. Parts are numbered through them.

@@ -383,6 +383,9 @@ Model read_model(Json& json) {
     require(model.described->statistics.classes() == model.classes(), "its sets of columns have different classes");
   }
   entries_used_as(columns, ColumnUse::kLabel);
+  model.levels = json.value("levels", model.levels);
+  for (const std::vector<Label>& level : model.levels)
+    require(level.size() == model.classes(), "a level does not fit its classes");
   require(model.class_names.empty() || model.class_names.size() == model.classes(), "some classes have no name");
   return model;
 }
@@ -402,6 +405,7 @@ std::string model_to_json(const Model& model) {
   json["prior"] = model.paper_prior ? "paper" : "learned";
   json["joins"] = model.joins;
   if (model.interrupted) json["interrupted"] = true;
+  if (!model.levels.empty()) json["levels"] = model.levels;
   json["class_of_part"] = model.part_classes;
   json["shaping"] = set_json(model.mixtures()[0]);
   for (const ColumnSet& set : model.mixtures().subspan(1)) json["other_mixtures"].push_back(mixture_json(set));

@@ -77,6 +77,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
     for (const char* part : {"column", "value", "nats"}) names.push_back(fmt::format("surprise_{}_{}", place, part));
   }
   names.emplace_back("anomaly");
+  for (size_t level = 1; level <= model.levels.size(); ++level) names.push_back(fmt::format("level_{}", level));
   const std::vector<std::string> classes = class_cells(model);
   const auto format = [&](const Batch& batch, CsvLines& lines) {
     const Predictions found = predictor.scorer().predict(batch.table);
@@ -88,11 +89,15 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       lines.decimal(found.log_likelihood[row]);
       lines.small_probability(found.new_class_probability[row]);
     };
+    const auto end_prediction = [&](size_t row) {
+      lines.decimal(anomalies[row]);
+      for (const std::vector<Label>& level : model.levels) lines.raw(std::to_string(level[found.labels[row]] + 1));
+      lines.end_line();
+    };
     if (!extras.memberships && surprises == 0) {
       for (size_t row = 0; row < batch.table.rows(); ++row) {
         add_prediction(row);
-        lines.decimal(anomalies[row]);
-        lines.end_line();
+        end_prediction(row);
       }
       return;
     }
@@ -101,8 +106,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       if (extras.memberships) add_memberships(lines, belief, model.classes());
       if (surprises > 0)
         add_surprises(lines, find_surprises(predictor, batch.table.blocks()[0], belief, surprises), surprises);
-      lines.decimal(anomalies[belief.row]);
-      lines.end_line();
+      end_prediction(belief.row);
     });
   };
   return stream_rows(predictor, source, names, format, file);

@@ -25,3 +25,6 @@ file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sortal so
 foreach(name ${files})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sortal/${name} ${package}/${name} SYMBOLIC)
 endforeach()
+foreach(name readstat workbook)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/libsortal_${name}.so ${package}/libsortal_${name}.so SYMBOLIC)
+endforeach()

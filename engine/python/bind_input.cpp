@@ -45,9 +45,10 @@ void add_objects(Columns& table, std::string name, const nb::list& cells, const 
 }
 
 void add_array(Columns& table, std::string name, std::string format, const Vector& items,
-               const std::optional<Vector>& valid, const std::optional<nb::list>& categories) {
+               const std::optional<Vector>& valid, const std::optional<nb::list>& categories, bool ordered) {
   Columns::Array array{std::move(format), items.data(), items.size(), items.itemsize(),
                        items.stride(0) * static_cast<ptrdiff_t>(items.itemsize())};
+  array.ordered = ordered;
   if (valid) array.valid = static_cast<const uint8_t*>(valid->data());
   if (categories) {
     const nb::tuple no_blanks;
@@ -91,7 +92,7 @@ void bind_columns(nb::module_& module) {
                   [](nb::handle stream) { return Columns(in_capsule<ArrowArrayStream>(stream, "arrow_array_stream")); })
       .def("add_objects", &add_objects)
       .def("add_array", &add_array, nb::arg("name"), nb::arg("format"), nb::arg("items"), nb::arg("valid") = nb::none(),
-           nb::arg("categories") = nb::none())
+           nb::arg("categories") = nb::none(), nb::arg("ordered") = false)
       .def("add_arrow",
            [](Columns& table, std::string name, nb::handle type, nb::handle array) {
              table.add(std::move(name), in_capsule<ArrowSchema>(type, "arrow_schema"),
@@ -106,6 +107,7 @@ void bind_read_options(nb::module_& module) {
       .def_rw("header", &TextFormat::header)
       .def_rw("skip_rows", &TextFormat::skip_rows)
       .def_rw("header_rows", &TextFormat::header_rows)
+      .def_rw("sheet", &TextFormat::sheet)
       .def_rw("separator", &TextFormat::separator)
       .def_rw("decimal_mark", &TextFormat::decimal_mark);
   nb::enum_<WeightKind>(module, "WeightKind")

@@ -180,6 +180,14 @@ void remove_temporaries(const std::filesystem::path& folder, int process) {
   }
 }
 
+std::string first_bytes(const std::string& path, size_t most) {
+  if (std::error_code unknown; path == "-" || !std::filesystem::is_regular_file(path, unknown)) return {};
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::string bytes(most, '\0');
+  bytes.resize(file ? std::fread(bytes.data(), 1, most, file.get()) : 0);
+  return bytes;
+}
+
 std::string read_file(const std::filesystem::path& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   std::string bytes;

@@ -1,6 +1,7 @@
 // Files that appear whole or not at all.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -64,5 +65,7 @@ void remove_temporaries(const std::filesystem::path& folder, int process);
 
 // Throws InputError if the file cannot be read.
 std::string read_file(const std::filesystem::path& path);
+// Empty unless it is a regular file that can be read, since a look at a pipe would take its first bytes away.
+std::string first_bytes(const std::string& path, size_t most);
 
 }  // namespace sortal

@@ -5,7 +5,8 @@
 
 namespace sortal {
 
-// The function `sortal_NAME_entry` of libsortal_NAME.so, which lies beside the program or in ../lib/sortal.
+// The function `sortal_NAME_entry` of libsortal_NAME.so, which lies beside the program or library that holds
+// the engine, or in ../lib/sortal from there.
 // Null if this build has no such module. Throws SystemError if it is there and cannot be loaded.
 void* module_entry(const std::string& name);
 

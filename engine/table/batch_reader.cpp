@@ -66,7 +66,7 @@ std::vector<std::string> in_numbering_of(const std::vector<ColumnInfo>& model, s
 
 // How the input's columns meet the model's.
 struct ColumnMatch {
-  ColumnMatch(const BatchReader::Model& model, const RowSource& input, const ReadOptions& options, bool keep_cells)
+  ColumnMatch(const BatchReader::Model& model, RowSource& input, const ReadOptions& options, bool keep_cells)
       : intakes(input.names().size(), keep_cells ? Intake::kText : Intake::kSkip),
         readings(intakes.size()),
         known(intakes.size()) {
@@ -86,6 +86,7 @@ struct ColumnMatch {
       std::optional<size_t> source = finder.find_name(info.name);
       if (source) {
         known[*source] = &info;
+        input.expect(*source, info.values);
         readings[*source] = cell_reading_of(info, options.missing == kDefaultMissing);
       } else if (!info.list.empty() && values != nullptr) {
         source = finder.find_name(info.list);
@@ -101,6 +102,7 @@ struct ColumnMatch {
     }
     if (!options.id.empty()) id = ColumnFinder(names).find_one(options.id, "id");
     if (!options.weights.empty()) weights = ColumnFinder(names).find_one(options.weights, "weights");
+    if (weights) input.expect(*weights, {});
     if (weights && intakes[*weights] == Intake::kSkip) intakes[*weights] = Intake::kNumbers;
     if (id && intakes[*id] != Intake::kNames) intakes[*id] = Intake::kText;
     if (id) header.id = names[*id];

@@ -38,10 +38,11 @@ struct ColumnInfo {
   std::string reason;  // Why it is set aside, such as "it has one value".
   size_t number = 0;   // For kShapes and kDescribed, its place in that table's schema; for kLabel, in Dataset::labels.
 
-  // The names of a categorical column's values, by code: numbers by size, then text by its folded case.
+  // The names of a categorical column's values, by code: numbers by size, then text by its folded case;
+  // or in the order that its source lists them.
   std::vector<std::string> values;
   bool missing_is_value = false;  // The last value stands for a missing cell.
-  bool ordered = false;           // The user says that its categories have an order.
+  bool ordered = false;           // The user or the source says that its categories have an order.
   bool part_of_total = false;     // The user says that it counts a part of each row's total.
 
   std::string unit;  // What a numeric column's cells have beside their numbers, such as % or $.

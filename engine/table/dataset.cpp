@@ -16,6 +16,7 @@
 #include "engine/table/columns/column_request.h"
 #include "engine/table/columns/column_sample.h"
 #include "engine/table/columns/column_typing.h"
+#include "engine/table/columns/levels.h"
 #include "engine/table/columns/matrices.h"
 #include "engine/table/columns/ranks.h"
 #include "engine/table/columns/recodings.h"
@@ -55,6 +56,8 @@ class DatasetBuilder {
         staging_(source, intakes_of(requests_), options) {
     for (size_t column = 0; column < requests_.size(); ++column) {
       requests_[column].is_unnamed = options.format.header != false && source.written_names()[column].empty();
+      requests_[column].likely_missing = source.likely_missing(column);
+      if (requests_[column].wants_numbers()) source.expect(column, {});
     }
   }
 
@@ -96,6 +99,11 @@ class DatasetBuilder {
     const auto request =
         std::find_if(requests_.begin(), requests_.end(), [](auto& one) { return one.use == ColumnUse::kWeights; });
     if (request == requests_.end()) return 1;
+    if (request->declared == Declared::kWeights) {
+      dataset_.notes.push_back(
+          fmt::format("The rows are weighted by {}, as the file says. To fit without weights, give that column to {}.",
+                      shown(request->name), spelled("ignore")));
+    }
     together(collective_, [&] {
       parallel_for(pieces_.size(), threads_, [&](size_t piece, int /*worker*/) {
         staging_.take_weights(pieces_[piece], request - requests_.begin(), request->name);
@@ -244,11 +252,14 @@ class DatasetBuilder {
     plan_choices();
     for (ColumnPlan& plan : plans_) {
       ColumnInfo& info = dataset_.columns.emplace_back(std::move(plan.info));
+      const size_t column = dataset_.columns.size() - 1;
+      const bool ranked =
+          column < requests_.size() && follow_levels(info, source_.levels(column), requests_[column], collective_);
       notes.insert(notes.end(), plan.notes.begin(), plan.notes.end());
       if (info.use != ColumnUse::kShapes && info.use != ColumnUse::kDescribed) continue;
       Schema& schema = info.use == ColumnUse::kShapes ? *shaping : *described;
       info.number = plan.scale ? schema.add_numeric(std::move(*plan.scale))
-                               : schema.add_categorical(info.values.size(), ranks_of(info));
+                               : schema.add_categorical(info.values.size(), ranks_of(info, ranked));
     }
     dataset_.table = Table(shaping);
     dataset_.described = Table(described);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -19,6 +20,7 @@ struct TextFormat {
   std::optional<char> decimal_mark;
   size_t skip_rows = 0;                    // Lines at the top of each file that are not read.
   std::optional<size_t> header_rows = {};  // The first has the names, and the others are skipped.
+  std::string sheet = {};                  // Of a workbook: its name, or its position from 1.
 };
 
 inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"};
@@ -52,6 +54,9 @@ struct ReadOptions {
   int threads = 1;
   std::function<bool()> stop;  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
   std::optional<WeightKind> weight_kind = {};  // If unset: sampling, unless all weights are whole.
+  // By a column's name: the order of its values, if the list has them all. With `ordinal`, it is from lowest to
+  // highest.
+  std::map<std::string, std::vector<std::string>> orders = {};
 };
 
 struct ReadStopped : std::exception {

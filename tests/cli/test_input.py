@@ -343,7 +343,7 @@ def test_an_ambiguous_decimal_mark_is_asked_for(inspect, refusal):
 def test_files_that_are_not_tables(sortal, refusal, base, tmp_path):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
         book.writestr("[Content_Types].xml", "<Types/>")
-    assert "spreadsheet" in sortal("inspect", tmp_path / "book.xlsx", status=2).stderr
+    assert "not a workbook" in sortal("inspect", tmp_path / "book.xlsx", status=2).stderr
     assert "absent.csv" in sortal("inspect", tmp_path / "absent.csv", status=2).stderr
     assert "folder" in sortal("inspect", tmp_path, status=2).stderr
     assert "empty" in refusal("")

@@ -292,8 +292,7 @@ def test_archives(sortal, read, refusal, table):
 
 
 OTHER_FORMATS = {
-    "SPSS": b"$FL2@(#) SPSS DATA FILE" + bytes(60),
-    "SAS transport": b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!" + b"0" * 30,
+    "old Excel": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(60),
     "R data": gzip.compress(b"X\n\0\0\0\3\0\4\2\2"),
     "FASTA": b">one, first\nACGT-A\n>two, second\nACGTTA\n",
     "VCF": b"##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5\n",
@@ -305,13 +304,6 @@ OTHER_FORMATS = {
 @pytest.mark.parametrize("name", OTHER_FORMATS)
 def test_other_formats_are_refused_by_name(refusal, name):
     assert name in refusal(OTHER_FORMATS[name])
-
-
-@pytest.mark.parametrize("version", [114, 118])
-def test_stata_files_are_refused_by_name(refusal, table, version):
-    content = io.BytesIO()
-    table.to_stata(content, version=version)
-    assert "Stata" in refusal(content.getvalue())
 
 
 def test_a_name_may_start_like_a_sequence(read):

@@ -85,6 +85,13 @@ def test_levels_nest_and_find_the_groups(fit, nested):
         assert (labels.groupby(fine)[coarse].nunique() == 1).all()
 
 
+def test_a_saved_model_predicts_its_levels(sortal, fit, nested, tmp_path):
+    fitted = fit(nested[0], "--levels", 2)
+    sortal("predict", fitted.folder, nested[0], "-o", tmp_path / "predicted.csv")
+    names = ["class", "level_1", "level_2"]
+    assert pd.read_csv(tmp_path / "predicted.csv")[names].equals(fitted.labels[names])
+
+
 def test_a_cap_joins_the_closest_classes(fit, nested):
     result = fit(nested[0], "--max-classes", 3)
     assert result.summary["parts"] == 9

@@ -124,3 +124,10 @@ def test_a_plain_run_needs_no_mpi(program, planted, tmp_path):
     command = [shutil.copy(program, tmp_path), "fit", planted.csv]
     assert subprocess.run(command, capture_output=True).returncode == 0
     assert b"has no MPI" in subprocess.run([*command, "--mpi", "rows"], capture_output=True).stderr
+
+
+def test_a_fault_in_the_start_that_one_process_sees_ends_them_all(mpi_fit, tmp_path):
+    (tmp_path / "t.csv").write_text("id,x\n" + "".join(f"r{row},{row % 3}\n" for row in range(400)))
+    (tmp_path / "start.csv").write_text("id,class\n" + "".join(f"r{row},{row % 2}\n" for row in [*range(399), 999]))
+    done = mpi_fit(2, tmp_path / "t.csv", "--start", tmp_path / "start.csv", "--mpi", "rows", status=2)
+    assert "no line for the ID 'r399'" in done.stderr

@@ -190,3 +190,17 @@ def test_a_pandas_index_is_not_modelled(with_arrow, fit, mpi_fit, table, labels_
     assert named.labels["batch"].tolist() == CODES * 2
     for done in (named, fit(*parts, *QUICK), mpi_fit(2, *parts, *QUICK, "--mpi", "rows")):
         assert done.labels[labels_of_text.columns].equals(labels_of_text)
+
+
+def test_ordered_categories_keep_their_order(with_arrow, fit, mpi_fit, tmp_path):
+    levels = ["low", "unused", "middle", "high"]
+    cells = ["high"] * 40 + ["middle", "low"] * 40
+    frame = pandas.DataFrame(
+        {"a": pandas.Categorical(cells, levels, ordered=True), "b": pandas.Categorical(cells, levels)}
+    )
+    frame.to_parquet(tmp_path / "t.parquet", row_group_size=40)
+    frame.to_feather(tmp_path / "t.arrow")
+    for fitted in (fit(tmp_path / "t.arrow", *QUICK), mpi_fit(2, tmp_path / "t.parquet", *QUICK, "--mpi", "rows")):
+        a, b = json.loads((fitted.folder / "model.json").read_text())["columns"]
+        assert (a["values"], a["ranks"], a["ordered"]) == (["low", "middle", "high"], [0, 1, 2], True)
+        assert b["values"] == ["high", "low", "middle"] and "ranks" not in b

@@ -101,3 +101,21 @@ def test_a_pandas_index_in_arrow_is_not_modelled(names):
         assert model.message_lengths_ == pytest.approx(expected.message_lengths_)
     assert np.array_equal(model.predict(frame), expected.labels_)
     assert columns_of(Clusterer(1, real=2).fit(table))[table.column_names[2]]["type"] == "real"
+
+
+def test_ordered_categories_are_ordinal():
+    levels = ["low", "middle", "high"]
+    cells = [levels[k] for k in TRUTH]
+    for frame in (
+        pd.DataFrame({"a": pd.Categorical(cells, levels, ordered=True), "x": TRUTH + np.arange(300) / 900}),
+        pl.DataFrame({"a": pl.Series(cells, dtype=pl.Enum(levels)), "x": TRUTH + np.arange(300) / 900}),
+    ):
+        answers = Clusterer().fit(frame).ask(frame[:1], "a")
+        assert list(answers.columns[-3:]) == levels
+
+
+def test_a_workbook_is_read_by_its_path(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for name, rows in {"Pilot": 30, "Main": 300}.items():
+            pd.DataFrame({"x": TRUTH[:rows]}).to_excel(book, sheet_name=name, index=False)
+    assert len(Clusterer().fit(CsvFile(tmp_path / "t.xlsx", sheet="Main")).labels_) == 300

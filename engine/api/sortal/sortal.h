@@ -39,6 +39,8 @@ class Columns {
     // If given, the items are indices into this list, and any other item is missing.
     std::optional<std::vector<std::string>> categories = {};
     std::shared_ptr<const void> owner = {};  // Kept as long as the column is.
+    bool ordered = false;                    // The categories run from lowest to highest.
+    bool factor = false;  // They keep their order in the results, and none is taken for missing unasked, not even NA.
   };
 
   Columns();
@@ -236,7 +238,8 @@ class ClassModel {
   std::vector<std::string> class_names() const;  // As the program writes them: "1", "2", ..., or the user's labels.
   std::vector<double> class_shares() const;
   bool supervised() const;
-  std::vector<ColumnDescription> columns() const;  // Every column of the training table, in order.
+  std::vector<std::vector<uint16_t>> levels() const;  // Those of FitOptions::levels: for each, the group of each class.
+  std::vector<ColumnDescription> columns() const;     // Every column of the training table, in order.
   std::vector<ProfileLine> profiles() const;
   Covariances covariances() const;
   // Sentences for whoever uses the model: that its search was interrupted, if the fit or its folder says so.

@@ -32,7 +32,7 @@ SmallTable read_small_table(const std::string& path, const char* layout, const s
   options.format.header = true;
   options.format.header_rows = 1;
   options.missing = {};
-  TextSource source(path, options.format.encoding);
+  TextSource source(path, options.format);
   const FileLayout file = find_layout(source, options.format);
   if (std::set(file.names.begin(), file.names.end()).size() != file.names.size()) {
     fail({path, file.body_line - 1}, "two columns have one name. Give {}.", layout);

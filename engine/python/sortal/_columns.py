@@ -37,7 +37,7 @@ def add_categorical(columns: _core.Columns, name: str, values: pd.Categorical) -
     if len(categories) > 1000 + len(values):
         return add_categorical(columns, name, values.remove_unused_categories())
     codes = values.codes
-    return columns.add_array(name, ARROW_FORMATS[codes.dtype], codes, None, categories.tolist())
+    return columns.add_array(name, ARROW_FORMATS[codes.dtype], codes, None, categories.tolist(), bool(values.ordered))
 
 
 def add_times(columns: _core.Columns, name: str, values: Any) -> None:

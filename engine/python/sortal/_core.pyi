@@ -26,6 +26,7 @@ class Columns:
         items: np.ndarray,
         valid: np.ndarray | None = None,
         categories: list[str] | None = None,
+        ordered: bool = False,
     ) -> None: ...
     def add_arrow(self, name: str, schema_capsule: object, array_capsule: object, /) -> None: ...
 
@@ -34,6 +35,7 @@ class TextFormat:
     header: bool | None
     skip_rows: int
     header_rows: int | None
+    sheet: str
     separator: str | None
     decimal_mark: str | None
 

@@ -21,6 +21,7 @@ SPELLINGS = {
     "hypothesis": "hypotheses",
     "runs": "simulate",
     "skip-rows": "CsvFile(skip_rows=...)",
+    "sheet": "CsvFile(sheet=...)",
     "header-rows": "CsvFile(header_rows=...)",
     **{name: f"CsvFile({name}=...)" for name in ("separator", "decimal", "encoding")},
 }

@@ -22,7 +22,7 @@ Column: TypeAlias = str | int  # A name, or a position from 0.
 
 @dataclass(frozen=True)
 class CsvFile:
-    """One or more delimited files, and how they are written. What is left as None is found from the first lines."""
+    """One or more files, and how they are written. What is left as None is found from the first lines."""
 
     path: Path | Sequence[Path]
     separator: str | None = None
@@ -31,6 +31,7 @@ class CsvFile:
     header: bool | None = None
     skip_rows: int = 0
     header_rows: int | None = None
+    sheet: str | None = None
 
 
 @dataclass
@@ -164,6 +165,7 @@ def from_files(files: CsvFile) -> Table:
             "header": files.header,
             "skip_rows": files.skip_rows,
             "header_rows": files.header_rows,
+            "sheet": files.sheet,
         },
     )
     return Table(source)

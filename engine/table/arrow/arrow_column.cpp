@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 #include <limits>
 #include <type_traits>
 #include <vector>
+
+#include "engine/table/cells/time_text.h"
 
 namespace sortal {
 namespace {
@@ -128,19 +129,6 @@ int64_t ticks_in_second(char unit) {
   return unit == 's' ? 1 : unit == 'm' ? 1'000 : unit == 'u' ? 1'000'000 : 1'000'000'000;
 }
 
-std::string date_text(int64_t days) {
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days % 10'000'000))};
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                     static_cast<unsigned>(date.day()));
-}
-
-std::string clock_text(int64_t ticks, int64_t in_second) {
-  const int64_t seconds = ticks / in_second;
-  std::string text = fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  if (ticks % in_second != 0) text += "." + std::to_string(in_second + ticks % in_second).substr(1);
-  return text;
-}
-
 // Dates, times of day, timestamps (in UTC) and durations.
 std::string time_text(const ArrayView& view, size_t row) {
   const std::string_view format = view.format();
@@ -256,6 +244,12 @@ bool is_readable(const ArrowSchema& type) {
   const bool time = format.size() >= 3 && format[0] == 't' && format[1] != 'i';
   return integer || time || is_decimal128(format) || format == "vu" || format == kUuidFormat ||
          (format.size() == 1 && std::string_view("nbfguU").find(format) != std::string_view::npos);
+}
+
+std::vector<std::string> arrow_texts(const ArrowSchema& type, const ArrowArray& array) {
+  std::vector<std::string> texts(array.length);
+  for (size_t row = 0; row < texts.size(); ++row) texts[row] = text_at(ArrayView(type, array, 0), row);
+  return texts;
 }
 
 void stage_arrow_column(const ArrowSchema& type, const ArrowArray& array, size_t first, size_t rows,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/table/arrow/arrow_abi.h"
 #include "engine/table/staging/column_stager.h"
@@ -12,6 +13,8 @@
 namespace sortal {
 
 bool is_readable(const ArrowSchema& type);
+
+std::vector<std::string> arrow_texts(const ArrowSchema& type, const ArrowArray& array);
 
 // `rows` cells from `first`, which counts from the array's own offset.
 void stage_arrow_column(const ArrowSchema& type, const ArrowArray& array, size_t first, size_t rows,

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
+#include <set>
 
 #include "engine/table/agreement.h"
 #include "engine/table/arrow/arrow_column.h"
@@ -14,6 +16,7 @@
 #include "engine/table/text/file_layout.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/rows/schema.h"
 
 namespace sortal {
 namespace {
@@ -54,10 +57,20 @@ class ArrowSource final : public RowSource {
       names_.emplace_back(column->name == nullptr ? "" : column->name);
     }
     clean_column_names(names_, notes_);
-    piece_rows_ = std::clamp<size_t>((size_t{1} << 19) / names_.size(), 1024, 32768);
+    piece_rows_ = rows_in_piece(names_.size());
+    for (size_t column = 0; column < names_.size(); ++column) {
+      if (lists_its_levels(*schema_.children[column])) lists_[column];
+    }
   }
 
   std::vector<Declared> declared() const override { return declared_columns(schema_); }
+
+  Levels levels(size_t column) const override {
+    const auto found = lists_.find(column);
+    if (found == lists_.end()) return {};
+    const bool ordered = (schema_.children[column]->flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0;
+    return {{found->second.begin(), found->second.end()}, ordered ? Levels::Order::kStated : Levels::Order::kNone};
+  }
 
   // Looks ahead, so that a small table starts no threads.
   int prepare(int threads) override {
@@ -95,6 +108,12 @@ class ArrowSource final : public RowSource {
     ended_ = !feed_->next(*batch);
     if (ended_) return nullptr;
     if (batch->cells.n_children != schema_.n_children) throw InputError("an Arrow batch does not match its schema");
+    for (auto& [column, lists] : lists_) {
+      const ArrowSchema& type = type_of(*batch, column);
+      const ArrowArray* const values = batch->cells.children[column]->dictionary;
+      if (values == nullptr || !is_readable(type) || static_cast<size_t>(values->length) > kMaxValues) continue;
+      lists.insert(arrow_texts(*type.dictionary, *values));
+    }
     return batch;
   }
 
@@ -108,8 +127,12 @@ class ArrowSource final : public RowSource {
     return true;
   }
 
+  const ArrowSchema& type_of(const ArrowBatch& batch, size_t column) const {
+    return *(batch.own_schema.release != nullptr ? batch.own_schema : schema_).children[column];
+  }
+
   void stage(const ArrowBatch& batch, size_t column, size_t first, size_t rows, ColumnStager& stager) const {
-    const ArrowSchema& type = *(batch.own_schema.release != nullptr ? batch.own_schema : schema_).children[column];
+    const ArrowSchema& type = type_of(batch, column);
     if (!is_readable(type)) {
       throw InputError(
           fmt::format("the column {} has the Arrow type {}, which is not text, a number, a truth value or "
@@ -128,6 +151,7 @@ class ArrowSource final : public RowSource {
   size_t piece_rows_ = 0;
 
   std::mutex mutex_;
+  std::map<size_t, std::set<std::vector<std::string>>> lists_;  // By column: the dictionaries that have come.
   std::shared_ptr<const ArrowBatch> batch_;
   std::shared_ptr<const ArrowBatch> ahead_;
   size_t used_rows_ = 0;

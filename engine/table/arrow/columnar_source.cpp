@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <optional>
 
+#include "engine/system/files.h"
 #include "engine/system/module.h"
 #include "engine/table/staging/row_source.h"
 #include "kernels/base/errors.h"
@@ -15,11 +15,7 @@ namespace sortal {
 namespace {
 
 std::optional<ColumnarFile> as_columnar(const std::string& path) {
-  // A look at a pipe would take its first bytes away.
-  if (path == "-" || !std::filesystem::is_regular_file(path)) return {};
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  char bytes[8];
-  const std::string_view head(bytes, file ? std::fread(bytes, 1, sizeof(bytes), file.get()) : 0);
+  const std::string head = first_bytes(path, 8);
   if (head.starts_with("PAR1\x15")) return ColumnarFile{path, true};
   if (head.starts_with(std::string_view("ARROW1\0", 7))) return ColumnarFile{path, false};
   return {};

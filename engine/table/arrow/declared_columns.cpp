@@ -45,7 +45,13 @@ std::set<std::string> pandas_index_columns(const ArrowSchema& table) {
   return names;
 }
 
+bool is_factor(const ArrowSchema& column) { return metadata_value(column.metadata, "factor") == "1"; }
+
 }  // namespace
+
+bool lists_its_levels(const ArrowSchema& column) {
+  return column.dictionary != nullptr && ((column.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0 || is_factor(column));
+}
 
 std::vector<Declared> declared_columns(const ArrowSchema& table) {
   const std::set<std::string> index = pandas_index_columns(table);
@@ -55,8 +61,9 @@ std::vector<Declared> declared_columns(const ArrowSchema& table) {
     // polars keeps such a column, and drops the metadata.
     const bool is_index = is_unnamed_index(name) || index.contains(name);
     declared.push_back(is_index                        ? Declared::kIndex
-                       : column->dictionary != nullptr ? Declared::kCategories
-                                                       : Declared::kNothing);
+                       : column->dictionary == nullptr ? Declared::kNothing
+                       : is_factor(*column)            ? Declared::kLevels
+                                                       : Declared::kCategories);
   }
   return declared;
 }

@@ -92,6 +92,7 @@ Cell Lexicon::read_word(std::string_view text) const {
 Cell Lexicon::read(std::string_view text, bool quoted) const {
   for (size_t tag = 0; tag < missing_texts_.size(); ++tag) {
     if (text != missing_texts_[tag]) continue;
+    if (na_ == NaReading::kAllAreValues && tag > 0) break;
     const bool is_na = text == "NA";
     if (is_na && (na_ == NaReading::kValue || (na_ == NaReading::kValueIfQuoted && quoted))) {
       return {tagged_nan(kWordTag), CellKind::kWord, quoted};

@@ -34,7 +34,8 @@ struct Cell {
   bool quoted_na = false;  // NA in quotes or as a frame's text, which may be Namibia.
 };
 
-enum class NaReading : uint8_t { kAsListed, kValueIfQuoted, kValue };
+// The last is for all the listed texts.
+enum class NaReading : uint8_t { kAsListed, kValueIfQuoted, kValue, kAllAreValues };
 
 // What one column reads in another way than the rest of its table.
 struct CellReading {

@@ -1,8 +1,12 @@
 #include "engine/table/cells/time_text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <chrono>
 #include <string>
 
+#include "engine/table/cells/number_text.h"
 #include "engine/table/unicode.h"
 
 namespace sortal {
@@ -37,6 +41,30 @@ std::string time_shape(std::string_view text) {
 }
 
 }  // namespace
+
+std::string date_text(int64_t days) {
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days % 10'000'000))};
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                     static_cast<unsigned>(date.day()));
+}
+
+std::string clock_text(int64_t ticks, int64_t in_second) {
+  const int64_t seconds = ticks / in_second;
+  std::string text = fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  if (ticks % in_second != 0) text += "." + std::to_string(in_second + ticks % in_second).substr(1);
+  return text;
+}
+
+std::string time_in_seconds_text(double seconds, bool with_date, bool with_clock) {
+  constexpr double kMostSeconds = 9e11;  // Within the years that std::chrono has.
+  constexpr int64_t kInSecond = 1000;
+  constexpr int64_t kInDay = 86'400 * kInSecond;
+  if (!(std::fabs(seconds) < kMostSeconds)) return number_name(seconds);
+  const int64_t ticks = std::llround(seconds * kInSecond);
+  if (!with_date) return (ticks < 0 ? "-" : "") + clock_text(std::abs(ticks), kInSecond);
+  const int64_t in_day = (ticks % kInDay + kInDay) % kInDay;
+  return date_text((ticks - in_day) / kInDay) + (with_clock ? " " + clock_text(in_day, kInSecond) : "");
+}
 
 bool looks_like_time(std::string_view text) {
   if (text.size() < 4 || text.size() > 48) return false;

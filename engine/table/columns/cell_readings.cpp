@@ -195,6 +195,12 @@ std::vector<CellReading> find_cell_readings(const Staging& staging, const std::v
   if (find_missing) {
     add_missing_marks(words, profiles, readings);
     add_missing_codes(staging, pieces, requests, profiles, collective, readings);
+    for (size_t column = 0; column < columns; ++column) {
+      std::vector<std::string>& missing = readings[column].missing;
+      missing.insert(missing.end(), requests[column].likely_missing.begin(), requests[column].likely_missing.end());
+      if (requests[column].keeps_all_values)
+        readings[column] = {.missing = {}, .unit = {}, .na = NaReading::kAllAreValues};
+    }
   }
   return readings;
 }
@@ -211,6 +217,11 @@ CellReading cell_reading_of(const ColumnInfo& column, bool find_missing) {
   if (std::find(column.values.begin(), column.values.end(), "NA") != column.values.end()) {
     reading.na = na_was_missing ? NaReading::kValueIfQuoted : NaReading::kValue;
   }
+  const Lexicon usual(kDefaultMissing, {});
+  const auto is_listed = [&](const std::string& value) {
+    return value != "NA" && usual.read(value).kind == CellKind::kMissing;
+  };
+  if (std::any_of(column.values.begin(), column.values.end(), is_listed)) reading.na = NaReading::kAllAreValues;
   const auto is_number = [](const std::string& value) { return parse_number(value, {}).has_value(); };
   reading.marks_are_missing =
       column.type != ColumnType::kText && std::all_of(column.values.begin(), column.values.end(), is_number);

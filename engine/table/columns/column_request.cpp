@@ -133,12 +133,20 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     request.name = names[column];
     request.named_like_id = is_id_name(request.name);
     request.is_first = column == 0;
+    request.has_levels = declared[column] == Declared::kCategories || declared[column] == Declared::kLevels;
+    request.keeps_all_values = declared[column] == Declared::kLevels &&
+                               request.type.value_or(ColumnType::kCategorical) == ColumnType::kCategorical;
+    if (const auto order = options.orders.find(request.name); order != options.orders.end())
+      request.known_order = order->second;
     if (request.type || request.holds_lists) continue;
-    if (declared[column] == Declared::kIndex && request.use == ColumnUse::kShapes) {
+    if (declared[column] == Declared::kWeights && request.use == ColumnUse::kShapes && options.weights.empty()) {
+      request.declared = Declared::kWeights;
+      request.use = ColumnUse::kWeights;
+    } else if (declared[column] == Declared::kIndex && request.use == ColumnUse::kShapes) {
       request.declared = Declared::kIndex;
     } else if (options.all_categorical) {
       request.type = ColumnType::kCategorical;
-    } else if (declared[column] == Declared::kCategories && request.is_modelled()) {
+    } else if (request.has_levels && request.is_modelled()) {
       request.declared = Declared::kCategories;
       request.type = ColumnType::kCategorical;
     }

@@ -46,10 +46,17 @@ struct ColumnRequest {
   bool part_of_total = false;
   bool is_first = false;
   bool is_unnamed = false;
+  bool has_levels = false;        // The source may list its categories.
+  bool keeps_all_values = false;  // Only the source and the user say which cells are missing.
+  std::vector<std::string> known_order;
+  std::vector<std::string> likely_missing;
   bool in_matrix = false;  // Its type is that of its matrix, and not the user's.
 
   bool is_modelled() const { return use == ColumnUse::kShapes || use == ColumnUse::kDescribed; }
   bool is_typed() const { return is_modelled() || use == ColumnUse::kLabel; }
+  bool wants_numbers() const {
+    return use == ColumnUse::kWeights || type.value_or(ColumnType::kCategorical) != ColumnType::kCategorical;
+  }
   Intake intake() const;
 };
 

@@ -22,7 +22,10 @@ bool is_no_and_yes(const std::vector<std::string>& values) {
 
 }  // namespace
 
-std::vector<uint32_t> ranks_of(const ColumnInfo& column) {
+std::vector<uint32_t> ranks_of(const ColumnInfo& column, bool in_order) {
+  std::vector<uint32_t> order(column.values.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (in_order) return order;
   if (is_no_and_yes(column.values)) return {0, 1};
   std::vector<double> numbers;
   for (const std::string& value : column.values) {
@@ -40,8 +43,6 @@ std::vector<uint32_t> ranks_of(const ColumnInfo& column) {
     if (!column.ordered && !in_run) return {};
     numbers.push_back(number);
   }
-  std::vector<uint32_t> order(numbers.size());
-  std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return numbers[a] < numbers[b]; });
   std::vector<uint32_t> ranks(order.size());
   for (uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;

@@ -10,6 +10,7 @@ namespace sortal {
 
 // For Column::ranks. A column that is said to be ordered goes by the numbers that its values begin with, and throws
 // UsageError if one has none. Any other has ranks only if it holds a run of whole numbers, or no and yes.
-std::vector<uint32_t> ranks_of(const ColumnInfo& column);
+// With `in_order`, the values already stand from lowest to highest.
+std::vector<uint32_t> ranks_of(const ColumnInfo& column, bool in_order);
 
 }  // namespace sortal

@@ -73,6 +73,7 @@ class ColumnStager {
   Strip finish(Piece& piece, size_t place);
 
   bool is_skipped() const { return intake_ == Intake::kSkip; }
+  const Lexicon& lexicon() const { return *lexicon_; }
   const Dictionary& dictionary() const { return dictionary_; }
   // For the entries that have been read.
   void reread(const Lexicon& lexicon) { dictionary_.reread(lexicon); }

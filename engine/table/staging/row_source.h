@@ -1,6 +1,7 @@
-// Where rows come from: delimited files, or columns in memory.
+// Where rows come from: files, or columns in memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -25,6 +26,13 @@ class RowSource {
   // Before blank and repeated ones were given their positions.
   virtual const std::vector<std::string>& written_names() const { return names_; }
   virtual std::vector<Declared> declared() const { return std::vector(names_.size(), Declared::kNothing); }
+  // Of a column that is declared to be categories. It is complete once the rows have been read.
+  virtual Levels levels(size_t /*column*/) const { return {}; }
+  // Numbers that the source labels in a way that no amount is.
+  virtual std::vector<std::string> likely_missing(size_t /*column*/) const { return {}; }
+  // Says, before `next`, that a column is to be matched with these categories, or with none that it is numeric. A
+  // source that has both codes and labels gives those that fit.
+  virtual void expect(size_t /*column*/, const std::vector<std::string>& /*values*/) {}
   NumberStyle style() const { return style_; }
   virtual std::vector<std::string> notes() const { return notes_; }
   // Whether the names come from a line that might be data.
@@ -43,6 +51,8 @@ class RowSource {
   NumberStyle style_{'.', true};
   std::vector<std::string> notes_;
 };
+
+inline size_t rows_in_piece(size_t columns) { return std::clamp<size_t>((size_t{1} << 19) / columns, 1024, 32768); }
 
 // This process's share of the rows. `chunk_bytes` is for tests: 0 chooses by the length of a row.
 std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,

@@ -97,10 +97,6 @@ class ArchiveMember final : public ByteStream {
   bool next_file() {
     archive_entry* entry = nullptr;
     while (const std::optional<std::string> path = next_path(entry)) {
-      if (path == "/[Content_Types].xml" || path == "/mimetype" || path->starts_with("/xl/") ||
-          path->starts_with("/_rels/") || path->starts_with("/docProps/")) {
-        throw InputError(fmt::format("{} is a spreadsheet file. Save the sheet as CSV, and give that file", name_));
-      }
       if (archive_entry_filetype(entry) == AE_IFREG && !is_desktop_litter(*path)) return true;
     }
     return false;

@@ -20,7 +20,7 @@ namespace sortal {
 
 struct OpenFile {
   OpenFile(const std::string& path, const TextFormat& format)
-      : source(path, format.encoding), layout(find_layout(source, format)) {}
+      : source(path, format), layout(find_layout(source, format)) {}
 
   TextSource source;
   FileLayout layout;

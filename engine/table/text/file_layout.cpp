@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "engine/table/limits.h"
@@ -29,9 +30,14 @@ size_t most_words_in_first_column(const Head& head, size_t body) {
 
 }  // namespace
 
-FileLayout find_layout(TextSource& source, const TextFormat& format) {
+FileLayout find_layout(TextSource& source, TextFormat format) {
+  if (source.is_sheet()) {
+    format.separator = ',';
+    format.decimal_mark = format.decimal_mark.value_or('.');
+  }
   Head head(source, format);
   FileLayout layout;
+  if (!source.note().empty()) layout.notes.push_back(source.note());
   const Separator separator = find_separator(head, format.separator);
   layout.separator = separator.mark;
   layout.aligned = separator.aligned;
@@ -67,6 +73,26 @@ void make_names_distinct(std::vector<std::string>& names, std::vector<std::strin
   }
   if (renamed.empty()) return;
   notes.push_back(fmt::format("Names that repeat now end in their column's position: {}.", shown_list(renamed)));
+}
+
+std::vector<uint32_t> match_columns(const std::vector<std::string>& wanted, const std::string& first_file,
+                                    const std::vector<std::string>& names, const std::string& file) {
+  const auto refuse = [&](const std::string& has, const std::string& name, const std::string& lacks) {
+    throw InputError(
+        fmt::format("{} has the column {}, and {} does not. Files that make one table need the same "
+                    "columns",
+                    has, shown(name), lacks));
+  };
+  std::unordered_map<std::string_view, uint32_t> unmatched;
+  for (size_t position = 0; position < names.size(); ++position) unmatched.emplace(names[position], position);
+  std::vector<uint32_t> positions;
+  for (const std::string& name : wanted) {
+    const auto found = unmatched.extract(name);
+    if (found.empty()) refuse(first_file, name, file);
+    positions.push_back(found.mapped());
+  }
+  if (!unmatched.empty()) refuse(file, std::string(unmatched.begin()->first), first_file);
+  return positions;
 }
 
 std::string not_utf8_message() {

@@ -25,10 +25,14 @@ struct FileLayout {
   std::vector<std::string> notes;
 };
 
-FileLayout find_layout(TextSource& source, const TextFormat& format);
+FileLayout find_layout(TextSource& source, TextFormat format);
 
 // Names the unnamed by position, and numbers the names that repeat.
 void make_names_distinct(std::vector<std::string>& names, std::vector<std::string>& notes);
+
+// For each of the first file's columns, its place in another. Throws InputError unless they have the same.
+std::vector<uint32_t> match_columns(const std::vector<std::string>& wanted, const std::string& first_file,
+                                    const std::vector<std::string>& names, const std::string& file);
 
 // What is wrong with a record. The same faults can be in a header or in a row.
 std::string not_utf8_message();

@@ -37,7 +37,7 @@ uint64_t measure_text(const std::string& path, const TextFormat& format) {
                     path));
   };
   if (path == "-") refuse();
-  TextSource source(path, format.encoding);
+  TextSource source(path, format);
   if (!source.can_reopen()) refuse();
   if (const auto size = source.size()) return *size;
   std::vector<char> buffer(kWindowBytes);
@@ -58,7 +58,7 @@ FilePosition even_start(const std::vector<double>& sizes, int rank, int ranks) {
 class LineWindows {
  public:
   LineWindows(const std::string& path, const TextFormat& format, uint64_t from)
-      : source_(path, format.encoding), layout_(find_layout(source_, format)) {
+      : source_(path, format), layout_(find_layout(source_, format)) {
     offset_ = std::max(from, layout_.body_offset);
     in_line_ = from > layout_.body_offset;
   }

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <unordered_map>
 
 #include "engine/table/agreement.h"
 #include "engine/table/arrow/columnar_source.h"
+#include "engine/table/labelled/labelled_source.h"
 #include "engine/table/staging/row_source.h"
 #include "engine/table/text/chunk_feed.h"
 #include "engine/table/text/chunk_parser.h"
@@ -80,27 +80,8 @@ class FileSource final : public RowSource {
           fmt::format("{} has '{}' as its decimal mark, but {} was read with '{}'. Write them alike, or give {}",
                       paths_[number], layout.style.decimal_mark, paths_[0], style_.decimal_mark, spelled("decimal")));
     }
-    file->positions = match_columns(layout.names, file->source.name());
+    file->positions = match_columns(names_, first_->source.name(), layout.names, file->source.name());
     return file;
-  }
-
-  std::vector<uint32_t> match_columns(const std::vector<std::string>& names, const std::string& file) const {
-    const auto refuse = [&](const std::string& has, const std::string& name, const std::string& lacks) {
-      throw InputError(
-          fmt::format("{} has the column {}, and {} does not. Files that make one table need the same "
-                      "columns",
-                      has, shown(name), lacks));
-    };
-    std::unordered_map<std::string_view, uint32_t> unmatched;
-    for (size_t position = 0; position < names.size(); ++position) unmatched.emplace(names[position], position);
-    std::vector<uint32_t> positions;
-    for (const std::string& name : names_) {
-      const auto found = unmatched.extract(name);
-      if (found.empty()) refuse(first_->source.name(), name, file);
-      positions.push_back(found.mapped());
-    }
-    if (!unmatched.empty()) refuse(file, std::string(unmatched.begin()->first), first_->source.name());
-    return positions;
   }
 
   std::vector<std::string> paths_;
@@ -130,6 +111,7 @@ std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, con
   together(collective, [&] {
     check_paths(paths);
     source = open_if_columnar(paths, collective.rank(), collective.size());
+    if (!source) source = open_if_labelled(paths, format, collective.rank(), collective.size());
   });
   if (source) return source;
   std::vector<FilePart> parts = share_files(paths, format, collective);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/table/labelled/labelled_formats.h"
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 
@@ -13,8 +14,6 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
-constexpr const char* kSpss = "an SPSS file. Save it as CSV, or load it in Python with pandas.read_spss";
-constexpr const char* kStata = "a Stata file. Save it with 'export delimited', or load it with pandas.read_stata";
 constexpr const char* kRData = "an R data file (.rds or .RData). Save the table with write.csv";
 constexpr const char* kJson = "JSON, not delimited text. Save it as CSV";
 constexpr const char* kMarkup = "HTML or XML, not delimited text. Save the table as CSV";
@@ -23,7 +22,8 @@ constexpr const char* kPacked =
 constexpr const char* kArff = "an ARFF file. Save it as CSV";
 
 constexpr auto kSignatures = std::to_array<std::pair<std::string_view, const char*>>({
-    {"\xD0\xCF\x11\xE0", "a spreadsheet file. Save the sheet as CSV, and give that file"},
+    {"\xD0\xCF\x11\xE0",
+     "an old Excel workbook (.xls), or one with a password. Save it as .xlsx without one, or as CSV"},
     {"PAR1\x15", kPacked},
     {"ARROW1\0"sv, kPacked},
     {"\xFF\xFF\xFF\xFF", "an Arrow stream. Save it as an Arrow file, as Parquet or as CSV"},
@@ -33,11 +33,6 @@ constexpr auto kSignatures = std::to_array<std::pair<std::string_view, const cha
     {"{\n", kJson},
     {"[\r\n", kJson},
     {"{\r\n", kJson},
-    {"$FL2", kSpss},
-    {"$FL3", kSpss},
-    {"<stata_dta>", kStata},
-    {"HEADER RECORD*******LIB", "a SAS transport file (.xpt). Save it as CSV, or load it with pandas.read_sas"},
-    {"\0\0\0\0\0\0\0\0\0\0\0\0\xC2\xEA\x81\x60"sv, "a SAS file. Save it as CSV, or load it with pandas.read_sas"},
     {"X\n\0\0\0"sv, kRData},
     {"RDX2\n", kRData},
     {"RDX3\n", kRData},
@@ -60,12 +55,6 @@ constexpr auto kSignatures = std::to_array<std::pair<std::string_view, const cha
     {"@RELATION ", kArff},
 });
 
-// Before version 13 of Stata: the format's number, the order of bytes, 1 and 0.
-bool is_old_stata(std::string_view head) {
-  return head.size() > 4 && head[0] >= 102 && head[0] <= 115 && (head[1] == 1 || head[1] == 2) && head[2] == 1 &&
-         head[3] == 0;
-}
-
 // A line of residues under the first line, and then either `next` at the start of a line, or the residues are many.
 bool has_sequence(std::string_view head, std::string_view next) {
   constexpr size_t kLongerThanAWord = 30;
@@ -83,7 +72,10 @@ void refuse_other_formats(std::string_view head, const std::string& name) {
   for (const auto& [signature, what] : kSignatures) {
     if (head.starts_with(signature)) refuse(what);
   }
-  if (is_old_stata(head)) refuse(kStata);
+  if (const auto format = labelled_format_of(head)) {
+    throw InputError(fmt::format("{} is {}, which cannot be read from a pipe or an archive. Give the file itself", name,
+                                 name_of(*format)));
+  }
   if (head.starts_with('%') &&
       (head.find("\n@relation ") != std::string_view::npos || head.find("\n@RELATION ") != std::string_view::npos)) {
     refuse(kArff);

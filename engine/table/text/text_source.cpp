@@ -114,7 +114,7 @@ class TextSource::Descriptor {
   int number_;
 };
 
-TextSource::TextSource(const std::string& path, const std::string& encoding)
+TextSource::TextSource(const std::string& path, const TextFormat& format)
     : name_(path == "-" ? "standard input" : path), descriptor_(std::make_unique<Descriptor>(path)) {
   const int descriptor = descriptor_->number();
   struct stat status {};
@@ -129,10 +129,17 @@ TextSource::TextSource(const std::string& path, const std::string& encoding)
   const ByteStream* const plain = stream_.get();
   // A download may be compressed once more on its way.
   if (decompress(stream_, name_)) decompress(stream_, name_);
-  if (unpack(stream_, regular && stream_.get() == plain ? std::optional(descriptor) : std::nullopt, name_)) {
+  sheet_ = open_sheet(stream_, format, name_);
+  if (!sheet_ && unpack(stream_, regular && stream_.get() == plain ? std::optional(descriptor) : std::nullopt, name_)) {
     decompress(stream_, name_);
+    sheet_ = open_sheet(stream_, format, name_);
   }
-  if (const std::string from = encoding_of(*stream_, encoding); ucnv_compareNames(from.c_str(), "UTF-8") != 0) {
+  if (sheet_) {
+    name_ = sheet_->place;
+    return;
+  }
+  if (!format.sheet.empty()) throw UsageError(fmt::format("{}: {} is not a workbook", spelled("sheet"), name_));
+  if (const std::string from = encoding_of(*stream_, format.encoding); ucnv_compareNames(from.c_str(), "UTF-8") != 0) {
     stream_ = std::make_unique<DecodedText>(std::move(stream_), from, name_);
   }
   if (regular && status.st_size > 0 && stream_.get() == plain) size_ = status.st_size;

@@ -10,15 +10,18 @@
 #include <string_view>
 
 #include "engine/table/text/byte_stream.h"
+#include "engine/table/text/sheet_text.h"
 
 namespace sortal {
 
 class TextSource {
  public:
-  TextSource(const std::string& path, const std::string& encoding);
+  TextSource(const std::string& path, const TextFormat& format);
   ~TextSource();
 
   const std::string& name() const { return name_; }
+  bool is_sheet() const { return sheet_.has_value(); }
+  std::string note() const { return sheet_ ? sheet_->note : ""; }  // For the user. It may be empty.
   // Known for a plain UTF-8 file, which may be read at any offset by several threads. All else is read forwards.
   std::optional<uint64_t> size() const { return size_; }
   bool can_reopen() const { return can_reopen_; }
@@ -37,6 +40,7 @@ class TextSource {
   std::string name_;
   std::unique_ptr<Descriptor> descriptor_;
   std::unique_ptr<ByteStream> stream_;
+  std::optional<SheetChoice> sheet_;
   std::optional<uint64_t> size_;
   bool can_reopen_ = false;
   std::string head_;

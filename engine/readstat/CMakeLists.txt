@@ -1,0 +1,8 @@
+find_path(READSTAT_INCLUDE_DIR readstat.h)
+find_library(READSTAT_LIBRARY readstat)
+if(READSTAT_INCLUDE_DIR AND READSTAT_LIBRARY)
+  sortal_add_module(readstat ${READSTAT_LIBRARY})
+  target_include_directories(sortal_readstat_module SYSTEM PRIVATE ${READSTAT_INCLUDE_DIR})
+else()
+  message(STATUS "ReadStat was not found, so the program will not read the files of SPSS, Stata and SAS")
+endif()

@@ -76,8 +76,8 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
   for (size_t place = 1; place <= surprises; ++place) {
     for (const char* part : {"column", "value", "nats"}) names.push_back(fmt::format("surprise_{}_{}", place, part));
   }
-  names.emplace_back("anomaly");
   for (size_t level = 1; level <= model.levels.size(); ++level) names.push_back(fmt::format("level_{}", level));
+  names.emplace_back("anomaly");
   const std::vector<std::string> classes = class_cells(model);
   const auto format = [&](const Batch& batch, CsvLines& lines) {
     const Predictions found = predictor.scorer().predict(batch.table);
@@ -90,8 +90,8 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       lines.small_probability(found.new_class_probability[row]);
     };
     const auto end_prediction = [&](size_t row) {
-      lines.decimal(anomalies[row]);
       for (const std::vector<Label>& level : model.levels) lines.raw(std::to_string(level[found.labels[row]] + 1));
+      lines.decimal(anomalies[row]);
       lines.end_line();
     };
     if (!extras.memberships && surprises == 0) {

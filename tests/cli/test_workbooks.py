@@ -106,7 +106,8 @@ def test_repeated_rows_and_cells_of_opendocument(sortal, cells, tmp_path):
     number = (
         '<t:table-cell o:value-type="float" o:value="2.5" t:number-columns-repeated="2"><x:p>3</x:p></t:table-cell>'
     )
-    words = "<t:table-cell><o:annotation><x:p>a comment</x:p></o:annotation><x:p>{}<x:s/><x:span>b</x:span></x:p></t:table-cell>"
+    comment = "<o:annotation><x:p>a comment</x:p></o:annotation>"
+    words = "<t:table-cell>" + comment + "<x:p>{}<x:s/><x:span>b</x:span></x:p></t:table-cell>"
     rest = '<t:table-cell t:number-columns-repeated="16381"/>'
     rows = [(1, names), (4, number + words.format("a")), (3, number + words.format("c")), (1048568, "")]
     body = "".join(f'<t:table-row t:number-rows-repeated="{n}">{row}{rest}</t:table-row>' for n, row in rows)

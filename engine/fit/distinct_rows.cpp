@@ -1,58 +1,14 @@
 #include "engine/fit/distinct_rows.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "kernels/base/random.h"
+#include "kernels/rows/equal_rows.h"
 
 namespace sortal {
 namespace {
-
-// Two different rows get one hash with a chance near 2^-64. `key` gives what is hashed of a categorical cell.
-template <class Key>
-std::vector<uint64_t> hash_categories(const Table& table, const Workers& workers, Key key) {
-  std::vector<uint64_t> hashes(table.rows());
-  workers.for_runs(table.blocks().size(), 1, [&](size_t number, size_t /*end*/) {
-    const Block& block = table.blocks()[number];
-    const std::span<uint64_t> own = std::span(hashes).subspan(table.first_row(number), block.rows());
-    Random factors(0);
-    for (const CategoricalFeature& feature : table.schema().categorical()) {
-      const auto add = [own, key, values = feature.values, factor = factors.bits()](const auto* cells) {
-        for (size_t row = 0; row < own.size(); ++row) own[row] += key(cells[row], values) * factor;
-      };
-      feature.wide() ? add(block.cells<uint16_t>(feature.offset)) : add(block.cells<uint8_t>(feature.offset));
-    }
-  });
-  return hashes;
-}
-
-std::vector<uint64_t> hash_cells(const Table& table, const Workers& workers) {
-  std::vector<uint64_t> hashes = hash_categories(table, workers, [](uint32_t code, uint32_t) { return code; });
-  workers.for_runs(table.blocks().size(), 1, [&](size_t number, size_t /*end*/) {
-    const Block& block = table.blocks()[number];
-    const std::span<uint64_t> own = std::span(hashes).subspan(table.first_row(number), block.rows());
-    for (const RealFeature& feature : table.schema().real()) {
-      const float* cells = block.cells<float>(feature.offset);
-      for (size_t row = 0; row < own.size(); ++row)
-        own[row] = Random::scramble(own[row] + (std::isnan(cells[row]) ? 0 : std::bit_cast<uint32_t>(cells[row])));
-    }
-  });
-  return hashes;
-}
-
-// For each hash: the place of the first that equals it.
-std::vector<size_t> first_equal(std::span<const uint64_t> hashes) {
-  std::vector<size_t> slots(std::bit_ceil(2 * hashes.size()), SIZE_MAX);
-  std::vector<size_t> first(hashes.size());
-  for (size_t at = 0; at < hashes.size(); ++at) {
-    size_t slot = Random::scramble(hashes[at]) & (slots.size() - 1);
-    while (slots[slot] != SIZE_MAX && hashes[slots[slot]] != hashes[at]) slot = (slot + 1) & (slots.size() - 1);
-    first[at] = slots[slot] = std::min(slots[slot], at);
-  }
-  return first;
-}
 
 // Adds each value to the first of its set, and leaves 0 in its place.
 void pool_in_first(std::span<const size_t> first, std::span<double> values) {
@@ -121,7 +77,7 @@ bool may_have_repeats(const Shards& rows, Counting counting) {
     for (uint64_t row = numbers.empty() ? start : std::max(start, numbers.back() + 1); row < start + kRun; ++row)
       numbers.push_back(row);
   }
-  const std::vector<size_t> first = first_equal(hash_cells(rows.gather(numbers), {}));
+  const std::vector<size_t> first = first_equal(hash_rows(rows.gather(numbers), {}));
   for (size_t at = 0; at < first.size(); ++at) {
     if (first[at] != at) return true;
   }
@@ -129,7 +85,7 @@ bool may_have_repeats(const Shards& rows, Counting counting) {
 }
 
 RowTally distinct_rows(const Shards& rows, Counting counting) {
-  std::vector<uint64_t> hashes = hash_cells(rows.local(), rows.workers());
+  std::vector<uint64_t> hashes = hash_rows(rows.local(), rows.workers());
   RowTally tally{{}, {}, exact_weights(rows)};
   for (uint32_t row = 0; row < hashes.size(); ++row) {
     const double weight = tally.weights[row];
@@ -149,9 +105,8 @@ RowTally distinct_rows(const Shards& rows, Counting counting) {
 }
 
 std::vector<double> missing_pattern_shares(const Shards& rows) {
-  const auto is_missing = [](uint32_t code, uint32_t values) { return code == values ? 1U : 0U; };
   const std::vector<size_t> first =
-      first_equal(rows.processes().concatenate(hash_categories(rows.local(), rows.workers(), is_missing)));
+      first_equal(rows.processes().concatenate(hash_missing_cells(rows.local(), rows.workers())));
   std::vector<double> sums = rows.processes().concatenate(exact_weights(rows));
   pool_in_first(first, sums);
   std::vector<double> shares(first.size());

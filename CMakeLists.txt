@@ -41,7 +41,6 @@ if(CMAKE_UNITY_BUILD)
 endif()
 
 find_package(OpenMP REQUIRED)
-find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
 find_package(fmt REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)

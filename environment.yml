@@ -8,7 +8,6 @@ dependencies:
   - cmake >=3.22
   - ninja
   - pkg-config
-  - tbb-devel
   - libhwy
   - eigen
   - fmt

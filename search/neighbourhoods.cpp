@@ -88,12 +88,12 @@ void run_trial(const Problem& problem, const Classification& classification, con
     }
   } else if (start.classes() == 1) {
     problem.meter->add_work(problem.work.count(table.rows(), 1));
-    start.statistics = count_rows(table, {}, 1, summing);
+    start.statistics = count_rows(table, {}, 1, summing, problem.workers);
   } else {
     // A step on the gathered rows alone gives statistics and an entropy that a result can fairly be compared with.
     const ClassTables tables = problem.tables(start, Estimate::kVariational);
     problem.meter->add_work(problem.work.expect(table.rows(), start.classes()));
-    Expectation step = expect_rows(table, tables, summing, {.reach = tuning::kSearchReach});
+    Expectation step = expect_rows(table, tables, summing, {.reach = tuning::kSearchReach}, problem.workers);
     start.statistics = std::move(step.statistics);
     start.entropy = step.entropy;
   }

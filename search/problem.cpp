@@ -72,7 +72,6 @@ Statistics shared_out(std::span<const double> parent, size_t ways) {
 
 Problem Problem::serial() const {
   Problem problem = *this;
-  problem.workers = {};
   problem.most_work = std::numeric_limits<double>::infinity();
   return problem;
 }

@@ -75,7 +75,7 @@ struct Problem {
   Problem with_roles(Roles roles) const;
   // This problem under other components. The outside classes then count by their sizes alone.
   Problem with_structure(Structure other) const;
-  // This problem on the calling thread alone.
+  // This problem as one of several that run side by side. Its passes still take any threads that are free.
   Problem serial() const;
 
   const Table* table;  // One block, unless `e_pass` is set.

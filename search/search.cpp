@@ -13,7 +13,6 @@
 #include "search/revision.h"
 #include "search/schedule.h"
 #include "search/state_bytes.h"
-#include "search/tasks.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -26,7 +25,7 @@ class Driver {
   Driver(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks,
          const std::optional<Classification>& seed)
       : rows_(rows),
-        task_rows_(rows.with_workers({options.threads, task_loop})),
+        task_rows_(rows.with_workers({options.threads})),
         options_(options),
         hooks_(hooks),
         strategy_(find_strategy(options.strategy)),
@@ -44,7 +43,7 @@ class Driver {
   // Gives up, with the classes of a sample, once the search has settled on more than so many.
   SearchResult run(size_t too_many = SIZE_MAX) {
     too_many_ = too_many;
-    with_task_threads(options_.threads, [&] { search_samples(); });
+    search_samples();
     Classification best = has_too_many() ? std::move(state_.population.best) : finish_all_rows();
     keep_classes(best, best.statistics.by_mass());
     Scored scored = message_length(rows_.background(), best.structure, Costs(best.structure, best.statistics),
@@ -390,7 +389,7 @@ class Driver {
   }
 
   const Shards& rows_;
-  const Shards task_rows_;  // The same, with oneTBB's threads in place of OpenMP's.
+  const Shards task_rows_;  // The same, with the options' threads.
   const SearchOptions& options_;
   const SearchHooks& hooks_;
   const Strategy& strategy_;
@@ -431,9 +430,7 @@ SearchResult search_given_number(const Shards& rows, const SearchOptions& option
   return result;
 }
 
-}  // namespace
-
-SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
+SearchResult search_and_join(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
   const Strategy& strategy = find_strategy(options.strategy);
   check_options(rows, options, strategy);
   const bool is_contest = options.work_limit || options.use_whole_budget || strategy.exact_up_to();
@@ -448,6 +445,14 @@ SearchResult search(const Shards& rows, const SearchOptions& options, const Sear
     found = search_given_number(rows, options, hooks);
   }
   join_parts(rows, options, stability, found);
+  return found;
+}
+
+}  // namespace
+
+SearchResult search(const Shards& rows, const SearchOptions& options, const SearchHooks& hooks) {
+  SearchResult found;
+  with_threads(options.threads, [&] { found = search_and_join(rows, options, hooks); });
   return found;
 }
 

@@ -3,13 +3,13 @@ include(GNUInstallDirs)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sortal_api STATIC ${sources})
-target_link_libraries(sortal_api PUBLIC sortal_engine PRIVATE TBB::tbb)
+target_link_libraries(sortal_api PUBLIC sortal_engine)
 
 # The installed library is these same objects. The engine's symbols stay inside it, so a user needs none of its headers
 # or dependencies to build.
 add_library(sortal_shared SHARED $<TARGET_OBJECTS:sortal_api>)
 add_library(sortal::sortal ALIAS sortal_shared)
-target_link_libraries(sortal_shared PRIVATE sortal_engine TBB::tbb)
+target_link_libraries(sortal_shared PRIVATE sortal_engine)
 target_link_options(sortal_shared PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_features(sortal_shared INTERFACE cxx_std_20)
 target_include_directories(sortal_shared INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

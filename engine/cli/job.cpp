@@ -236,7 +236,7 @@ ExitStatus run_job(const Invocation& invocation, ExitStatus (*work)(Job& job)) {
   ExitStatus status = ExitStatus::kDone;
   const auto run = [&] {
     Job job(invocation, group.get());
-    status = work(job);
+    with_threads(job.invocation().threads, [&] { status = work(job); });
   };
   if (group && group->rank() > 0) set_quiet(true);
   try {

@@ -19,13 +19,12 @@ namespace sortal {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
-constexpr double kTbbStackBytes = 4 * kMebibyte;
 // glibc reserves this much address space for the heap of each thread.
 constexpr double kHeapReserveBytes = 64 * kMebibyte;
 // Of the memory that is left. The rest is for the work.
 constexpr double kShareForThreads = 0.5;
-// One in each of the two pools, and one that OpenMP has dismissed and the kernel still counts.
-constexpr int kTasksForEachThread = 3;
+// One at work, and one that OpenMP has dismissed and the kernel still counts.
+constexpr int kTasksForEachThread = 2;
 
 double openmp_stack_bytes() {
   double size = 0;
@@ -50,7 +49,7 @@ int room_under(decltype(RLIMIT_AS) resource, size_t field, double bytes_besides_
   std::ifstream usage("/proc/self/statm");
   for (double& count : pages) usage >> count;
   const double left = static_cast<double>(limit.rlim_cur) - pages.at(field) * static_cast<double>(::getpagesize());
-  const double each = openmp_stack_bytes() + kTbbStackBytes + bytes_besides_stacks;
+  const double each = openmp_stack_bytes() + bytes_besides_stacks;
   return static_cast<int>(std::clamp<double>(kShareForThreads * left / each, 0, wanted));
 }
 

@@ -4,7 +4,7 @@
 namespace sortal {
 
 // As many of the wanted threads as can start now and leave room for the work, and at least the caller's own.
-// OpenMP and oneTBB end the whole process if a thread does not start, so they must never be asked for more.
+// OpenMP ends the whole process if a thread does not start, so it must never be asked for more.
 int startable_threads(int wanted);
 
 }  // namespace sortal

@@ -22,27 +22,24 @@ namespace {
 // A cpu_set_t holds 1,024 processors, and the kernel refuses a mask smaller than its own.
 struct AffinityMask {
   cpu_set_t sets[8] = {};
-
-  void add_place(int place) {
-    std::vector<int> processors(omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, processors.data());
-    for (const int processor : processors) CPU_SET_S(processor, sizeof(sets), sets);
-  }
 };
 
-// Undoes OpenMP's pinning of this thread, and leaves any other mask alone. Returns the processors in the mask.
-int widen_affinity() {
+// Under OMP_PROC_BIND, OpenMP has pinned this thread to the first of its places, and the process has them all.
+AffinityMask process_mask() {
   AffinityMask mask;
-  if (sched_getaffinity(0, sizeof(mask.sets), mask.sets) != 0) return omp_get_num_procs();
-  if (omp_get_num_places() > 1) {
-    AffinityMask first;
-    first.add_place(0);
-    if (CPU_EQUAL_S(sizeof(mask.sets), mask.sets, first.sets)) {
-      for (int place = 1; place < omp_get_num_places(); ++place) mask.add_place(place);
-      if (sched_setaffinity(0, sizeof(mask.sets), mask.sets) != 0) mask = first;
-    }
+  if (omp_get_num_places() == 0) sched_getaffinity(0, sizeof(mask.sets), mask.sets);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> processors(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data());
+    for (const int processor : processors) CPU_SET_S(processor, sizeof(mask.sets), mask.sets);
   }
-  return CPU_COUNT_S(sizeof(mask.sets), mask.sets);
+  return mask;
+}
+
+int process_processors() {
+  const AffinityMask mask = process_mask();
+  const int count = CPU_COUNT_S(sizeof(mask.sets), mask.sets);
+  return count > 0 ? count : omp_get_num_procs();
 }
 
 // Version 2 keeps quota and period in one file, version 1 in two. "max" and -1 mean no quota.
@@ -81,8 +78,8 @@ std::vector<ProcessorPool> cgroup_quotas(const std::filesystem::path& root) {
 
 std::vector<ProcessorPool> processor_pools(const std::filesystem::path& root) {
   std::vector<ProcessorPool> pools = cgroup_quotas(root);
-  AffinityMask mask;
-  if (sched_getaffinity(0, sizeof(mask.sets), mask.sets) == 0) {
+  const AffinityMask mask = process_mask();
+  if (CPU_COUNT_S(sizeof(mask.sets), mask.sets) > 0) {
     pools.push_back({std::string(reinterpret_cast<const char*>(mask.sets), sizeof(mask.sets)),
                      CPU_COUNT_S(sizeof(mask.sets), mask.sets)});
   }
@@ -97,7 +94,7 @@ std::optional<int> cgroup_processors(const std::filesystem::path& root) {
 }
 
 int settle_threads(std::optional<int> requested) {
-  int threads = std::min(widen_affinity(), kMaxThreads);
+  int threads = std::min(process_processors(), kMaxThreads);
   if (requested) {
     if (*requested < 1 || *requested > kMaxThreads) {
       throw UsageError(

@@ -1,4 +1,4 @@
-// How many threads a run uses. OpenMP and oneTBB are both sized from this one number.
+// How many threads a run uses.
 #pragma once
 
 #include <filesystem>
@@ -11,9 +11,7 @@ namespace sortal {
 inline constexpr int kMaxThreads = 1024;
 
 // The number requested, or else the least of the affinity mask, the cgroup quota, SLURM_CPUS_PER_TASK and
-// OMP_NUM_THREADS. Call it before any parallel work, on the thread that will start that work: under OMP_PROC_BIND,
-// OpenMP has pinned that thread to one core, and this widens its mask again so that oneTBB sees every core.
-// It gives no more than startable_threads().
+// OMP_NUM_THREADS. It gives no more than startable_threads().
 int settle_threads(std::optional<int> requested = {});
 
 // Some processors, or as much time, that all the processes of one machine with the same `name` have between them.

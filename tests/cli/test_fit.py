@@ -85,21 +85,20 @@ def test_threads_are_the_flag_or_else_the_least_limit(fit, planted):
 
 
 @pytest.mark.skipif(CORES < 2, reason="needs two cores")
-def test_the_search_has_every_core_under_omp_proc_bind(program, plant):
-    """OpenMP pins its own threads. A second thread that is free to run anywhere must be one of oneTBB's."""
+def test_each_thread_has_a_core_of_its_own_under_omp_proc_bind(program, plant):
     data = plant("many", rows=20000, classes=60).csv
     command = [program, "fit", data, "--effort", "thorough", "--threads", "2"]
-    free = 0
+    pinned = set()
     with subprocess.Popen(command, env=os.environ | {"OMP_PROC_BIND": "true"}, stdout=subprocess.DEVNULL) as process:
-        while free < 2 and process.poll() is None:
+        while len(pinned) < 2 and process.poll() is None:
             time.sleep(0.002)
             try:
-                tasks = Path(f"/proc/{process.pid}/task").iterdir()
-                free = sum(len(os.sched_getaffinity(int(task.name))) == CORES for task in tasks)
+                masks = [os.sched_getaffinity(int(task.name)) for task in Path(f"/proc/{process.pid}/task").iterdir()]
+                pinned = {min(mask) for mask in masks if len(mask) == 1}
             except OSError:  # A thread has just ended.
                 continue
         process.kill()
-    assert free >= 2
+    assert len(pinned) == 2
 
 
 @pytest.mark.parametrize(

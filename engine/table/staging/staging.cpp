@@ -69,15 +69,15 @@ std::vector<Piece> Staging::read(size_t most, Collective& collective) {
   std::atomic<uint64_t> rows = 0;
   std::atomic<bool> ended = false;
   bool stopped = false;
-  parallel_for(workers_.size(), workers(), [&](size_t /*task*/, int worker) {
-    while (!ended && started++ < most) {
-      Piece piece;
-      piece.worker = worker;
-      const bool found = read_piece(piece);
-      if (worker == 0 && options_->stop && options_->stop()) ended = stopped = true;
-      if (!found || piece.failure || (rows += piece.rows) > kMaxRows) ended = true;
-      if (found) workers_[worker].pieces.push_back(std::move(piece));
-    }
+  parallel_while(workers(), [&](int worker) {
+    if (ended || started++ >= most) return false;
+    Piece piece;
+    piece.worker = worker;
+    const bool found = read_piece(piece);
+    if (worker == 0 && options_->stop && options_->stop()) ended = stopped = true;
+    if (!found || piece.failure || (rows += piece.rows) > kMaxRows) ended = true;
+    if (found) workers_[worker].pieces.push_back(std::move(piece));
+    return true;
   });
   ended_ = ended;
 

@@ -10,6 +10,7 @@
 #include "engine/table/text/margins.h"
 #include "engine/table/text/tokeniser.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/task_record.h"
 
 namespace sortal {
 namespace {
@@ -40,6 +41,7 @@ bool ChunkFeed::next(Chunk& chunk, Piece& piece) {
   };
   {
     const std::lock_guard lock(claim_mutex_);
+    const ExclusiveStep step;
     if (part_ == parts_.size()) return false;
     piece.sequence = claimed_++;
     attempt([&] { claim(chunk, piece); });
@@ -51,6 +53,7 @@ bool ChunkFeed::next(Chunk& chunk, Piece& piece) {
   {
     std::unique_lock lock(turn_mutex_);
     turn_changed_.wait(lock, [&] { return turn_ == piece.sequence; });
+    const ExclusiveStep step;
     attempt([&] { cut(chunk); });
     ++turn_;
   }

@@ -1,4 +1,4 @@
-// Cholesky's factorisation, by Eigen. Matrices are square and stored row after row.
+// Cholesky's factorisation. Matrices are square and stored row after row.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@ class Cholesky {
  public:
   Cholesky() = default;
   // Reads only the lower triangle.
-  Cholesky(std::vector<double> symmetric, size_t size);
+  Cholesky(const std::vector<double>& symmetric, size_t size);
 
   size_t size() const { return size_; }
   // If not, nothing else may be asked.
@@ -25,10 +25,19 @@ class Cholesky {
   // L^-1, with zeros above the diagonal.
   std::vector<double> whitening() const;
   std::vector<double> inverse() const;
+  // Adds `factor` times the inverse to a lower triangle.
+  void add_inverse(double factor, std::span<double> symmetric) const;
 
  private:
+  const double* reciprocals() const { return factor_.data() + width_ * width_; }
+  // It lies in the thread's scratch space.
+  const double* padded_whitening() const;
+  template <class Solve>
+  void solve_each(std::span<double> vectors, Solve kernel) const;
+
   size_t size_ = 0;
-  std::vector<double> factor_;
+  size_t width_ = 0;
+  std::vector<double> factor_;  // L' as kernels/simd/triangles.h has it, and then the reciprocals of its diagonal.
   bool positive_definite_ = false;
   double log_determinant_ = 0;
 };

@@ -42,8 +42,12 @@ class Normals final : public Component {
 
   void compile(const Classes& classes, CodeList codes, ClassTables& tables) const override {
     for (const uint32_t code : codes) {
-      const std::vector<NormalScore> scores = priors_[code].scores(all_moments(code, classes), tables.scoring);
+      const std::vector<Moments> all = all_moments(code, classes);
+      const std::vector<NormalScore> scores = priors_[code].scores(all, tables.scoring);
       ClassTables::RealTerm& term = tables.add_real(code, true);
+      double excess = 0;
+      for (size_t k = 0; k < classes.size(); ++k) excess += 3 * all[k].count - classes[k].mass();
+      term.mostly_missing = excess < 0;
       for (size_t k = 0; k < classes.size(); ++k) {
         const NormalScore& score = scores[k];
         const double slope = std::sqrt(0.5 / score.variance);

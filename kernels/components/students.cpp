@@ -37,14 +37,14 @@ class StudentScorer final : public TileScorer {
     }
   }
 
-  void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const override {
-    for (size_t k = 0; k < classes_; ++k) {
-      float own[kTileRows] = {};
-      for (size_t i = 0; i < offsets_.size(); ++i)
-        add_student_scores(terms_[i * classes_ + k], block.cells<float>(offsets_[i]) + start, rows, own);
-      for (size_t row = 0; row < rows; ++row) scores[row * lanes + k] += own[row];
+  void add(const Block& block, size_t start, size_t rows, size_t /*lanes*/, float* scores) const override {
+    for (size_t i = 0; i < offsets_.size(); ++i) {
+      for (size_t k = 0; k < classes_; ++k)
+        add_student_scores(terms_[i * classes_ + k], block.cells<float>(offsets_[i]) + start, rows,
+                           scores + k * kTileRows);
     }
   }
+  bool by_class() const override { return true; }
 
  private:
   size_t classes_;
@@ -56,50 +56,60 @@ class StudentSummer final : public TileSummer {
  public:
   StudentSummer(std::vector<StudentColumn> columns, std::vector<double> grids, double counts_grid)
       : columns_(std::move(columns)), grids_(std::move(grids)), nats_grid_(counts_grid * 0x1p8) {
-    for (const StudentColumn& column : columns_) scales_.emplace_back(column.freedom, 1);
+    for (const StudentColumn& column : columns_) {
+      scales_.emplace_back(column.freedom, 1);
+      std::vector<Guess>& guesses = guesses_.emplace_back();
+      for (const NormalScore& score : column.classes)
+        guesses.push_back({score.mean, 1 / score.variance, 2 * score.doubt});
+    }
   }
 
   void add(const TileClasses& tile) const override {
-    for (const TileClasses::Class& own : tile.classes) {
-      for (size_t i = 0; i < columns_.size(); ++i)
-        add_column(i, tile.block.cells<float>(columns_[i].offset) + tile.start, own, own.own + i * kStudentSlots);
-    }
+    thread_local ScaledRows rows;
+    rows.make_room(tile.pairs.size());
+    for (size_t i = 0; i < columns_.size(); ++i) add_column(i, tile, rows);
   }
 
  private:
-  void add_column(size_t i, const float* cells, const TileClasses::Class& own, double* sums) const {
-    const NormalScore& guess = columns_[i].classes[own.label];
-    const double precision = 1 / guess.variance;
+  struct Guess {
+    double mean, precision, doubt;
+  };
+
+  void add_column(size_t i, const TileClasses& tile, ScaledRows& rows) const {
+    const float* cells = tile.block.cells<float>(columns_[i].offset) + tile.start;
     double values[kTileRows];
-    double weights[kTileRows];
-    double squares[kTileRows];
-    float logs[kTileRows] = {};
-    size_t count = 0;
-    for (const auto& [weight, row] : own.rows) {
-      values[count] = cells[row];
-      weights[count] = weight;
-      squares[count] = (cells[row] - guess.mean) * (cells[row] - guess.mean) * precision + 2 * guess.doubt;
-      logs[count] = static_cast<float>(squares[count]);
-      count += std::isnan(cells[row]) ? 0 : 1;
+    double known[kTileRows];
+    for (size_t row = 0; row < kTileRows; ++row) {
+      known[row] = std::isnan(cells[row]) ? 0 : 1;
+      values[row] = std::isnan(cells[row]) ? 0 : cells[row];
     }
-    log_one_plus(static_cast<float>(1 / columns_[i].freedom), count, logs);
-    double added[kStudentSlots] = {};
+    for (size_t at = 0; at < tile.pairs.size(); ++at) {
+      const TileWeight& pair = tile.pairs[at];
+      const Guess& guess = guesses_[i][pair.label];
+      const double off = values[pair.row] - guess.mean;
+      rows.squares[at] = static_cast<float>(off * off * guess.precision + guess.doubt);
+      rows.weights[at] = pair.weight * known[pair.row];
+    }
+    expect_scales(scales_[i].term(), tile.pairs.size(), nats_grid_, rows);
     const double grid = grids_[i];
-    // Sums on a grid are exact, so they may be taken in any order.
-#pragma omp simd reduction(+ : added[:kStudentSlots])
-    for (size_t at = 0; at < count; ++at) {
-      const HiddenScale::Expected hidden = scales_[i].at(squares[at], logs[at]);
-      const double scale = Rounding::to_grid(weights[at] * hidden.scale, nats_grid_);
-      added[kCount] += weights[at];
-      added[kScales] += scale;
-      added[kScaledSum] += Rounding::to_grid(scale * values[at], grid);
-      added[kScaledSquares] += Rounding::to_grid(scale * values[at] * values[at], grid);
-      added[kLogScales] += Rounding::to_grid(weights[at] * hidden.log_scale, nats_grid_);
-      added[kOtherNats] += Rounding::to_grid(weights[at] * hidden.nats, nats_grid_);
+    size_t at = 0;
+    for (const TileClasses::Class& own : tile.classes) {
+      double added[kStudentSlots] = {};
+      for (const size_t end = at + own.rows.size(); at < end; ++at) {
+        const double scale = Rounding::to_grid(rows.scales[at], nats_grid_);
+        const double value = values[tile.pairs[at].row];
+        added[kCount] += rows.weights[at];
+        added[kScales] += scale;
+        added[kScaledSum] += Rounding::to_grid(scale * value, grid);
+        added[kScaledSquares] += Rounding::to_grid(scale * value * value, grid);
+        added[kLogScales] += rows.log_scales[at];
+        added[kOtherNats] += rows.nats[at];
+      }
+      for (size_t slot = 0; slot < kStudentSlots; ++slot) own.own[i * kStudentSlots + slot] += added[slot];
     }
-    for (size_t slot = 0; slot < kStudentSlots; ++slot) sums[slot] += added[slot];
   }
 
+  std::vector<std::vector<Guess>> guesses_;  // [column][class]
   std::vector<StudentColumn> columns_;
   std::vector<HiddenScale> scales_;
   std::vector<double> grids_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/base/statistics.h"
+#include "kernels/simd/quadratic.h"
 
 namespace sortal {
 
@@ -25,6 +26,9 @@ class HiddenScale {
     return {(freedom_ + dimensions_) / (freedom_ + square), log_scale,
             log_ratio - entropy_ - dimensions_ / 2 * log_scale};
   }
+
+  // For the same on many rows at once.
+  ScaleTerm term() const { return {freedom_, dimensions_, log_scale_, entropy_}; }
 
  private:
   double freedom_, dimensions_;

@@ -43,6 +43,9 @@ class TileScorer {
   virtual ~TileScorer() = default;
   // Adds to the [row][lane] scores of the tile that begins at row `start` of the block. Any thread may call it.
   virtual void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const = 0;
+  // Whether add() takes [class][kTileRows] scores instead, which suits rows in the lanes. It may then add anything
+  // finite beyond the last row.
+  virtual bool by_class() const { return false; }
 };
 
 // Every array has one lane for each class, padded to `lanes`.
@@ -55,6 +58,7 @@ struct ClassTables {
     uint32_t feature = 0;
     bool squared = true;
     std::vector<float> slope, shift, constant;
+    bool mostly_missing = false;  // Then it is quicker to visit its known cells alone.
   };
 
   // All scores 0, for the caller to fill in.

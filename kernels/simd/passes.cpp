@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "kernels/base/random.h"
 #include "kernels/simd/one_class_sums.h"
@@ -49,24 +50,27 @@ struct alignas(64) Findings {
   WorstRows worst;
 };
 
-void list_shares(const Worker& worker, float least_share, std::vector<Share>& shares) {
-  const Tile& tile = worker.tile;
-  const size_t start = shares.size();
-  size_t count = start;
-  shares.resize(count + tile.chunk_count * kChunk);
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    const auto [row, first_class] = tile.chunks[chunk];
-    const float inverse = 1 / tile.odds_sum[row];
-    for (size_t i = 0; i < kChunk; ++i) {
-      shares[count] = {static_cast<uint32_t>(worker.first_row + row), static_cast<Label>(first_class + i),
-                       tile.odds[chunk * kChunk + i] * inverse};
-      count += shares[count].share >= least_share ? 1 : 0;
-    }
+// By row, and then by class.
+void list_shares(Worker& worker, float least_share, std::vector<Share>& shares) {
+  Tile& tile = worker.tile;
+  list_pairs(tile);
+  size_t places[kTileRows + 1] = {shares.size()};
+  size_t count = 0;
+  for (size_t i = 0; i < tile.pair_count(); ++i) {
+    const size_t row = tile.pairs[i] % kTileRows;
+    const float share = tile.pair_odds[i] / tile.odds_sum[row];
+    tile.pairs[count] = tile.pairs[i];
+    tile.pair_odds[count] = share;
+    places[row + 1] += share >= least_share ? 1 : 0;
+    count += share >= least_share ? 1 : 0;
   }
-  shares.resize(count);
-  if (!tile.screened) return;
-  std::sort(shares.begin() + start, shares.end(),
-            [](const Share& a, const Share& b) { return std::pair(a.row, a.label) < std::pair(b.row, b.label); });
+  std::partial_sum(std::begin(places), std::end(places), places);
+  shares.resize(places[kTileRows]);
+  for (size_t i = 0; i < count; ++i) {
+    const size_t row = tile.pairs[i] % kTileRows;
+    shares[places[row]++] = {static_cast<uint32_t>(worker.first_row + row),
+                             static_cast<Label>(tile.pairs[i] / kTileRows), tile.pair_odds[i]};
+  }
 }
 
 // One worker's list, in row order, on a cache line of its own.
@@ -94,45 +98,25 @@ void leave_rows_out(Tile& tile, const ClassTables& tables, const int32_t* own_fu
     const size_t rows = std::min(kRowsAtOnce, tile.rows - start);
     const int32_t* own[kRowsAtOnce];
     int32_t sums[kRowsAtOnce] = {};
-    for (size_t i = 0; i < kRowsAtOnce; ++i) own[i] = own_fused + (i < rows ? labels[start + i] : 0);
+    for (size_t i = 0; i < kRowsAtOnce; ++i)
+      own[i] = own_fused + (i < rows ? strip_place(labels[start + i], tile.fusion->scored_entries) : 0);
     const uint32_t* offsets = tile.offsets.data() + start;
     for (size_t group = 0; group < groups; ++group, offsets += kOffsetStride) {
       for (size_t i = 0; i < kRowsAtOnce; ++i) sums[i] += own[i][offsets[i]];
     }
     for (size_t i = 0, row = start; i < rows; ++i, ++row) {
-      tile.scores[row * tile.lanes + labels[row]] +=
+      tile.scores[labels[row] * kTileRows + row] +=
           static_cast<float>(sums[i]) * static_cast<float>(tables.unit) + tables.own_base[labels[row]] - slack;
     }
   }
 }
 
-// Replaces each row's best class by one drawn in proportion to the odds.
-void draw_classes(Tile& tile, Random random) {
-  float remaining[kTileRows];
-  for (size_t row = 0; row < tile.rows; ++row)
-    remaining[row] = static_cast<float>(random.uniform()) * tile.odds_sum[row];
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    const auto [row, first_class] = tile.chunks[chunk];
-    const float* odds = &tile.odds[chunk * kChunk];
-    const float left = remaining[row];
-    const float pair = odds[0] + odds[1];
-    const float all = pair + odds[2] + odds[3];
-    const int passed = (left >= odds[0] ? 1 : 0) + (left >= pair ? 1 : 0) + (left >= pair + odds[2] ? 1 : 0);
-    const int drawn = (left >= 0 ? 1 : 0) & (left < all ? 1 : 0);
-    tile.best[row] = static_cast<Label>(tile.best[row] + drawn * (first_class + passed - tile.best[row]));
-    remaining[row] = left - all;
-  }
-}
-
 // A row's best part is nearly always in its best class, and is so for sure if that class has half of the row.
 void label_by_parts(Tile& tile, const RowResults& results, size_t first) {
+  list_pairs(tile);
   const auto for_each_part = [&](auto visit) {
-    for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-      for (size_t i = 0; i < kChunk; ++i) {
-        const float odds = tile.odds[chunk * kChunk + i];
-        if (odds > 0) visit(tile.chunks[chunk].row, static_cast<Label>(tile.chunks[chunk].first_class + i), odds);
-      }
-    }
+    for (size_t i = 0, count = tile.pair_count(); i < count; ++i)
+      visit(tile.pairs[i] % kTileRows, static_cast<Label>(tile.pairs[i] / kTileRows), tile.pair_odds[i]);
   };
   const std::span<const Label> class_of = results.class_of;
   float own[kTileRows] = {};
@@ -174,7 +158,7 @@ Statistics count_rows(const Table& table, std::span<const Label> labels, size_t 
 
 Statistics count_block(const Block& block, const Rounding& rounding) {
   const Fusion fusion(block, {}, true, block.rows(), kChunk * sizeof(double));
-  Tile tile(fusion, kChunk);
+  Tile tile(fusion, 1);
   TileSums sums(block.schema(), fusion, kChunk, rounding);
   for (tile.block = &block; tile.start < block.rows(); tile.start += kTileRows) {
     tile.rows = std::min(kTileRows, block.rows() - tile.start);
@@ -182,8 +166,9 @@ Statistics count_block(const Block& block, const Rounding& rounding) {
     sums.add_whole(tile, kFirstClass);
   }
   Statistics statistics(1, block.schema().slots());
-  sums.fold_groups(0, fusion.groups.size(), statistics);
-  sums.fold_rest(statistics);
+  TileSums* const all[] = {&sums};
+  TileSums::fold_pieces(all, 0, TileSums::pieces(fusion, 1), statistics);
+  sums.fold_rest(0, statistics.of(0));
   return statistics;
 }
 
@@ -199,8 +184,8 @@ void best_classes(const Table& table, const ClassTables& tables, std::span<Label
 void score_rows(const Table& table, const ClassTables& tables, std::span<float> scores, const Workers& workers) {
   TileLoop(table, tables.classes, &tables, nullptr, workers).run([&](Worker& worker) {
     for (size_t row = 0; row < worker.tile.rows; ++row) {
-      std::copy_n(&worker.tile.scores[row * tables.lanes], tables.classes,
-                  &scores[(worker.first_row + row) * tables.classes]);
+      for (size_t k = 0; k < tables.classes; ++k)
+        scores[(worker.first_row + row) * tables.classes + k] = worker.tile.scores[k * kTileRows + row];
     }
   });
 }
@@ -221,15 +206,14 @@ Statistics label_rows(const Table& table, const ClassTables& tables, const RowRe
     }
     const Label* labels = results.keep_labels ? &results.labels[first] : tile.best.data();
     if (!results.keep_labels && !results.labels.empty()) std::copy_n(labels, tile.rows, &results.labels[first]);
+    if (!results.probability.empty() || !results.fit.empty()) weigh_classes(tile, 1, kFullReach);
     if (summing != nullptr) loop.add_whole(worker, labels);
-    if (results.probability.empty() && results.fit.empty()) return;
-    weigh_classes(tile, 1, kFullReach);
     for (size_t row = 0; row < tile.rows && !results.fit.empty(); ++row) {
       results.fit[first + row] = tile.top[row] + tile.log_odds_sum[row];
     }
     for (size_t row = 0; row < tile.rows && !results.probability.empty(); ++row) {
       const bool best = labels[row] == tile.best[row];
-      const float odds = best ? 1 : std::exp(tile.scores[row * tile.lanes + labels[row]] - tile.top[row]);
+      const float odds = best ? 1 : std::exp(tile.scores[labels[row] * kTileRows + row] - tile.top[row]);
       results.probability[first + row] = odds / tile.odds_sum[row];
     }
   });
@@ -243,7 +227,6 @@ std::vector<Share> list_memberships(const Table& table, const ClassTables& table
   loop.allow_screening(reach);
   std::vector<RowList<Share>> shares(loop.workers());
   loop.run([&](Worker& worker) {
-    pick_best(worker.tile);
     weigh_classes(worker.tile, 1, reach);
     list_shares(worker, least_share, shares[worker.number].items);
   });
@@ -261,7 +244,7 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Sum
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     Findings& found = findings[worker.number];
-    pick_best(tile);
+    if (!request.listed.empty()) pick_best(tile);
     weigh_classes(tile, 1, request.reach);
     loop.add_fractions(worker);
     // Sums on a grid are exact, so they may be taken in any order.
@@ -300,9 +283,10 @@ Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rou
   TileLoop loop(table, tables.classes, &tables, &summing, {});
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
-    tile.chunk_count = tile.rows;
-    for (size_t row = 0; row < tile.rows; ++row) tile.chunks[row] = {static_cast<uint16_t>(row), 0};
-    std::copy_n(tile.scores.data(), tile.rows * kChunk, tile.odds.data());
+    tile.dense = true;
+    std::fill_n(tile.live.begin(), tile.classes, tile.all_rows());
+    std::fill(std::copy_n(tile.scores.data(), tile.classes * kTileRows, tile.odds.data()),
+              tile.odds.data() + kChunk * kTileRows, 0.0F);
     tile.odds_sum.fill(1);
     loop.add_fractions(worker);
   });
@@ -320,10 +304,14 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
     Tile& tile = worker.tile;
     const Label* own = &labels[worker.first_row];
     leave_rows_out(tile, tables, own_fused.data(), own, request.slack);
-    pick_best(tile);
     if (request.temperature > 0) {
       weigh_classes(tile, 1 / request.temperature, kDrawingReach);
-      draw_classes(tile, streams.skip(worker.first_row));
+      Random random = streams.skip(worker.first_row);
+      float draws[kTileRows];
+      for (float& draw : draws) draw = static_cast<float>(random.uniform());
+      draw_classes(tile, draws);
+    } else {
+      pick_best(tile);
     }
     for (size_t row = 0; row < tile.rows; ++row) {
       if (tile.best[row] != own[row])

@@ -1,5 +1,7 @@
 #include "kernels/simd/quadratic.h"
 
+#include <array>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/simd/quadratic.cpp"
 #include <hwy/foreach_target.h>
@@ -7,6 +9,8 @@
 
 // It must follow highway.h.
 #include <hwy/contrib/math/math-inl.h>
+
+#include "kernels/simd/turn-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sortal::HWY_NAMESPACE {
@@ -43,8 +47,34 @@ void project_for(const Projection& matrix, const float* cells, size_t rows, floa
   }
 }
 
+// For a triangle of up to two panels, whose inputs all fit in registers.
+template <size_t kSize>
+void few_squared_lengths(const float* HWY_RESTRICT panels, const float* cells, const float* HWY_RESTRICT centre,
+                         size_t rows, float* HWY_RESTRICT squares) {
+  const RowFloats d;
+  for (size_t row = 0; row < rows; row += kFloatLanes) {
+    RowVector centred[kSize];
+    RowVector sum = hn::Zero(d);
+    HWY_UNROLL(8)
+    for (size_t output = 0; output < kSize; ++output) {
+      centred[output] = hn::LoadU(d, cells + output * kTileRows + row) - hn::Set(d, centre[output]);
+      const float* factors = panels + output / kPanel * kPanel * kPanel + output % kPanel;
+      RowVector value = hn::Set(d, factors[0]) * centred[0];
+      HWY_UNROLL(8)
+      for (size_t i = 1; i <= output; ++i) value = hn::MulAdd(hn::Set(d, factors[i * kPanel]), centred[i], value);
+      sum = hn::MulAdd(value, value, sum);
+    }
+    hn::StoreU(sum, d, squares + row);
+  }
+}
+
 void squared_lengths_for(const Projection* matrix, const float* cells, std::span<const float> centre, size_t rows,
                          float* squares) {
+  static constexpr std::array kFew = {few_squared_lengths<1>, few_squared_lengths<2>, few_squared_lengths<3>,
+                                      few_squared_lengths<4>, few_squared_lengths<5>, few_squared_lengths<6>,
+                                      few_squared_lengths<7>, few_squared_lengths<8>};
+  if (matrix != nullptr && matrix->triangular && centre.size() <= kFew.size())
+    return kFew[centre.size() - 1](matrix->panels.data(), cells, centre.data(), rows, squares);
   const RowFloats d;
   thread_local std::vector<float> room;
   room.resize(std::max(room.size(), 2 * kFloatLanes * centre.size()));
@@ -72,6 +102,46 @@ void log_one_plus_for(float factor, size_t rows, float* values) {
     hn::StoreU(hn::Log(d, hn::MulAdd(hn::LoadU(d, values + row), hn::Set(d, factor), hn::Set(d, 1))), d, values + row);
 }
 
+void add_bell_scores_for(const BellTerm& given, const float* squares, size_t rows, float* scores) {
+  const RowFloats d;
+  const BellTerm term = given;
+  for (size_t row = 0; row < rows; row += kFloatLanes) {
+    const RowVector square = hn::LoadU(d, squares + row) + hn::Set(d, term.doubt);
+    const RowVector fall =
+        term.spread > 0 ? hn::Log(d, hn::MulAdd(square, hn::Set(d, term.spread), hn::Set(d, 1))) : square;
+    const RowVector score = hn::NegMulAdd(fall, hn::Set(d, term.power), hn::Set(d, term.peak));
+    hn::StoreU(hn::LoadU(d, scores + row) + hn::IfThenZeroElse(hn::IsNaN(square), score), d, scores + row);
+  }
+}
+
+void expect_scales_for(const ScaleTerm& given, size_t count, double offset, ScaledRows& rows) {
+  const hn::CappedTag<double, 8> d;
+  const hn::Rebind<float, decltype(d)> floats;
+  const ScaleTerm term = given;
+  const auto grid = hn::Set(d, offset);
+  for (size_t first = 0; first < count; first += kTileRows) {
+    const size_t size = std::min(kTileRows, count - first);
+    const float* squares = &rows.squares[first];
+    const double* weights = &rows.weights[first];
+    double* scales = &rows.scales[first];
+    double* log_scales = &rows.log_scales[first];
+    double* nats = &rows.nats[first];
+    float logs[kTileRows];
+    std::copy_n(squares, kTileRows, logs);
+    log_one_plus_for(static_cast<float>(1 / term.freedom), size, logs);
+    for (size_t i = 0; i < size; i += hn::Lanes(d)) {
+      const auto weight = hn::LoadU(d, weights + i);
+      const auto log_ratio = hn::PromoteTo(d, hn::LoadU(floats, logs + i));
+      const auto log_scale = hn::Set(d, term.log_scale) - log_ratio;
+      const auto wide = hn::Set(d, term.freedom) + hn::PromoteTo(d, hn::LoadU(floats, squares + i));
+      const auto other = log_ratio - hn::Set(d, term.entropy) - hn::Set(d, term.dimensions / 2) * log_scale;
+      hn::StoreU(weight * (hn::Set(d, term.freedom + term.dimensions) / wide), d, scales + i);
+      hn::StoreU((weight * log_scale + grid) - grid, d, log_scales + i);
+      hn::StoreU((weight * other + grid) - grid, d, nats + i);
+    }
+  }
+}
+
 void add_student_scores_for(const StudentTerm& term, const float* cells, size_t rows, float* scores) {
   const RowFloats d;
   for (size_t row = 0; row < rows; row += kFloatLanes) {
@@ -84,6 +154,81 @@ void add_student_scores_for(const StudentTerm& term, const float* cells, size_t 
 }
 
 using PanelDoubles = hn::CappedTag<double, kPanel>;
+
+void turn_cells_for(const float* cells, size_t size, double factor, double* rows) {
+  static constexpr float kZeros[kTileRows] = {};
+  float ones[kTileRows];
+  std::fill_n(ones, kTileRows, 1.0F);
+  const size_t width = whole_panels(size + 1);
+  for (size_t first = 0; first < width; first += kPanel) {
+    const float* columns[kPanel];
+    for (size_t i = first; i < first + kPanel; ++i)
+      columns[i - first] = i < size ? cells + i * kTileRows : i == size ? ones : kZeros;
+    turn_to_doubles(columns, kTileRows, rows + first, width,
+                    [factor](size_t /*row*/, hn::Vec<PanelDoubles> values)
+                        HWY_ATTR { return values * hn::Set(PanelDoubles(), factor); });
+  }
+}
+
+template <size_t kVectors>
+HWY_INLINE void add_weighted_columns(const double* rows, size_t width, std::span<const TileWeight> weights, double grid,
+                                     double* sums) {
+  const PanelDoubles d;
+  constexpr size_t kLanes = hn::MaxLanes(d);
+  const auto offset = hn::Set(d, grid);
+  hn::Vec<PanelDoubles> totals[kVectors];
+  for (size_t i = 0; i < kVectors; ++i) totals[i] = hn::LoadU(d, sums + i * kLanes);
+  for (const TileWeight& one : weights) {
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kVectors; ++i)
+      totals[i] +=
+          hn::MulAdd(hn::Set(d, one.weight), hn::LoadU(d, rows + one.row * width + i * kLanes), offset) - offset;
+  }
+  for (size_t i = 0; i < kVectors; ++i) hn::StoreU(totals[i], d, sums + i * kLanes);
+}
+
+void add_weighted_rows_for(const double* rows, size_t width, std::span<const TileWeight> weights, double grid,
+                           double* sums) {
+  constexpr size_t kLanes = hn::MaxLanes(PanelDoubles());
+  size_t first = 0;
+  for (; first + 8 * kLanes <= width; first += 8 * kLanes)
+    add_weighted_columns<8>(rows + first, width, weights, grid, sums + first);
+  for (; first < width; first += kLanes) add_weighted_columns<1>(rows + first, width, weights, grid, sums + first);
+}
+
+template <class V>
+HWY_INLINE V add_on_grid(V left, V right, V sum, V offset) {
+  return HWY_NATIVE_FMA ? hn::MulAdd(left, right, sum) : sum + ((left * right + offset) - offset);
+}
+
+// For up to two panels, whose sums all fit in registers.
+template <size_t kSize>
+void add_few_products(std::span<const double* const> vectors, const double* weights, double grid, double* sums) {
+  const PanelDoubles d;
+  constexpr size_t kLanes = hn::MaxLanes(d);
+  constexpr size_t kVectors = whole_panels(kSize) / kLanes;
+  const auto offset = hn::Set(d, grid);
+  hn::Vec<PanelDoubles> block[kSize][kVectors];
+  const auto for_each = [](auto visit) HWY_ATTR {
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kSize; ++i) {
+      for (size_t v = 0; v < kVectors; ++v) {
+        if (v * kLanes < whole_panels(i + 1)) visit(i, v);
+      }
+    }
+  };
+  for_each([&](size_t i, size_t v)
+               HWY_ATTR { block[i][v] = hn::LoadU(d, sums + product_place(i, v * kLanes)) + offset; });
+  for (const double* vector : vectors) {
+    hn::Vec<PanelDoubles> weighted[kVectors];
+    for (size_t v = 0; v < kVectors; ++v) weighted[v] = hn::LoadU(d, vector + v * kLanes) * hn::Set(d, *weights);
+    for_each([&](size_t i, size_t v)
+                 HWY_ATTR { block[i][v] = add_on_grid(hn::Set(d, vector[i]), weighted[v], block[i][v], offset); });
+    ++weights;
+  }
+  for_each([&](size_t i, size_t v)
+               HWY_ATTR { hn::StoreU(block[i][v] - offset, d, sums + product_place(i, v * kLanes)); });
+}
 
 // One panel of rows, by kVectors vectors of columns. The sums carry the grid's offset while they grow.
 template <size_t kVectors>
@@ -101,7 +246,7 @@ HWY_INLINE void add_product_block(std::span<const double* const> vectors, const 
     for (size_t i = 0; i < kPanel * kVectors; ++i) {
       const auto left = hn::Set(d, weighted[i / kVectors]);
       const auto right = hn::LoadU(d, vector + column + i % kVectors * kLanes);
-      block[i] = HWY_NATIVE_FMA ? hn::MulAdd(left, right, block[i]) : block[i] + ((left * right + offset) - offset);
+      block[i] = add_on_grid(left, right, block[i], offset);
     }
     weighted += kPanel;
   }
@@ -111,6 +256,10 @@ HWY_INLINE void add_product_block(std::span<const double* const> vectors, const 
 
 void add_products_for(std::span<const double* const> all, const double* weights, size_t size, double grid,
                       double* sums) {
+  static constexpr std::array kFew = {add_few_products<1>, add_few_products<2>, add_few_products<3>,
+                                      add_few_products<4>, add_few_products<5>, add_few_products<6>,
+                                      add_few_products<7>, add_few_products<8>};
+  if (size <= kFew.size()) return kFew[size - 1](all, weights, grid, sums);
   const PanelDoubles d;
   constexpr size_t kLanes = hn::MaxLanes(d);
   for (size_t start = 0; start < all.size(); start += kTileRows) {
@@ -142,15 +291,21 @@ HWY_EXPORT(project_for);
 HWY_EXPORT(squared_lengths_for);
 HWY_EXPORT(log_one_plus_for);
 HWY_EXPORT(add_student_scores_for);
+HWY_EXPORT(add_bell_scores_for);
+HWY_EXPORT(expect_scales_for);
+HWY_EXPORT(turn_cells_for);
+HWY_EXPORT(add_weighted_rows_for);
 HWY_EXPORT(add_products_for);
 
 Projection::Projection(std::span<const double> matrix, size_t input_count, bool lower)
     : inputs(input_count), outputs(matrix.size() / inputs), triangular(lower) {
-  panels.reserve(whole_panels(outputs) * inputs);
-  for (size_t first = 0; first < outputs; first += kPanel) {
-    for (size_t input = 0; input < inputs_of(first); ++input) {
-      for (size_t output = first; output < first + kPanel; ++output)
-        panels.push_back(output < outputs ? static_cast<float>(matrix[output * inputs + input]) : 0);
+  const size_t count = whole_panels(outputs) / kPanel;
+  panels.resize(kPanel * (lower ? kPanel * count * (count + 1) / 2 : count * inputs));
+  float* panel = panels.data();
+  for (size_t first = 0; first < outputs; panel += kPanel * inputs_of(first), first += kPanel) {
+    for (size_t output = first; output < std::min(first + kPanel, outputs); ++output) {
+      for (size_t input = 0; input < inputs_of(first); ++input)
+        panel[input * kPanel + output - first] = static_cast<float>(matrix[output * inputs + input]);
     }
   }
 }
@@ -166,6 +321,23 @@ void squared_lengths(const Projection* matrix, const float* cells, std::span<con
 
 void log_one_plus(float factor, size_t rows, float* values) {
   HWY_DYNAMIC_DISPATCH(log_one_plus_for)(factor, rows, values);
+}
+
+void add_bell_scores(const BellTerm& term, const float* squares, size_t rows, float* scores) {
+  HWY_DYNAMIC_DISPATCH(add_bell_scores_for)(term, squares, rows, scores);
+}
+
+void expect_scales(const ScaleTerm& term, size_t count, double grid, ScaledRows& rows) {
+  HWY_DYNAMIC_DISPATCH(expect_scales_for)(term, count, grid, rows);
+}
+
+void turn_cells(const float* cells, size_t size, double factor, double* rows) {
+  HWY_DYNAMIC_DISPATCH(turn_cells_for)(cells, size, factor, rows);
+}
+
+void add_weighted_rows(const double* rows, size_t width, std::span<const TileWeight> weights, double grid,
+                       double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_weighted_rows_for)(rows, width, weights, grid, sums);
 }
 
 void add_student_scores(const StudentTerm& term, const float* cells, size_t rows, float* scores) {

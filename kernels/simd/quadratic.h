@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/rows/table.h"
+#include "kernels/simd/summing.h"
 
 namespace sortal {
 
@@ -36,6 +37,33 @@ void squared_lengths(const Projection* matrix, const float* cells, std::span<con
 // values[i] = ln(1 + values[i] * factor), in whole runs.
 void log_one_plus(float factor, size_t rows, float* values);
 
+// Adds peak - power * (square + doubt) to the score of each row whose square is not NaN. With a `spread` above 0, the
+// logarithm of 1 + spread * (square + doubt) takes the place of that sum.
+struct BellTerm {
+  float peak, power, doubt, spread;
+};
+void add_bell_scores(const BellTerm& term, const float* squares, size_t rows, float* scores);
+
+// The posterior of a hidden scale u, given a row's squared distance, as kernels/components/tails.h has it.
+struct ScaleTerm {
+  double freedom, dimensions;
+  double log_scale, entropy;  // At distance 0.
+};
+// Rows with their squared distances and weights, and for each the weight times: u, ln u, and the row's other nats.
+struct ScaledRows {
+  // In whole vectors.
+  void make_room(size_t count) {
+    if (squares.size() >= count + kTileRows) return;
+    squares.resize(count + kTileRows);
+    for (std::vector<double>* values : {&weights, &scales, &log_scales, &nats}) values->resize(squares.size());
+  }
+
+  std::vector<float> squares;
+  std::vector<double> weights, scales, log_scales, nats;
+};
+// Fills the last three for so many rows, and puts the last two on the grid.
+void expect_scales(const ScaleTerm& term, size_t count, double grid, ScaledRows& rows);
+
 // Adds constant - power * ln(floor + (z * slope + shift)^2) to the score of each row whose z is not missing.
 struct StudentTerm {
   float slope, shift, floor, power, constant;
@@ -52,6 +80,13 @@ inline constexpr size_t products_size(size_t size) { return product_place(whole_
 // A fused multiplication and addition puts each product on the grid for nothing, but would round a tie by the sum so
 // far, and so by the order of the rows. Vectors are first multiplied by this, whose many digits leave no ties.
 inline constexpr double kTieBreaker = 1 + 0x1.9e3779b97f4a7p-37;
+
+// Turns a tile's cells into [row][whole_panels(size + 1)] numbers: the cells, a 1 and zeros, all times `factor`.
+void turn_cells(const float* cells, size_t size, double factor, double* rows);
+
+// Adds weight times x, on the grid, for each of some rows x of `width` numbers, a whole number of panels.
+void add_weighted_rows(const double* rows, size_t width, std::span<const TileWeight> weights, double grid,
+                       double* sums);
 
 // Adds weights[i] x x' for each x = vectors[i], which has whole_panels(size) numbers, with each product on the grid.
 void add_products(std::span<const double* const> vectors, const double* weights, size_t size, double grid,

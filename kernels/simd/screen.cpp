@@ -113,8 +113,8 @@ Label exact_best(const Screen& screen, const RoughCosts& rough, size_t row) {
   size_t best = 0;
   for (size_t lane = 0; lane < tables.classes; lane += hn::Lanes(d)) {
     auto sums = hn::Zero(whole);
-    const int32_t* table = screen.exact.data() + lane;
-    const size_t lanes = tables.lanes;
+    const int32_t* table = screen.exact.data() + strip_place(lane, screen.fusion.entries);
+    const size_t lanes = strip_width(tables.lanes);
     const uint8_t* code = &rough.codes[row];
     HWY_UNROLL(4)
     for (const Fusion::Group& group : screen.fusion.groups) {
@@ -163,7 +163,8 @@ void screen_best_for(const Screen& screen, RoughCosts& rough, Tile& tile) {
   }
 }
 
-bool list_near_chunks(const Screen& screen, const RoughCosts& rough, Tile& tile) {
+// Returns their number, or 0 if there are too many.
+size_t list_near_chunks(const Screen& screen, RoughCosts& rough, const Tile& tile) {
   const Words words;
   // A chunk scored alone costs about as much as two whole vectors of classes do in the usual way.
   const size_t most = kTileRows * (tile.lanes / 48 + 1);
@@ -178,43 +179,49 @@ bool list_near_chunks(const Screen& screen, const RoughCosts& rough, Tile& tile)
     }
     for (; near != 0; near &= near - 1) {
       const size_t row = row_at(std::countr_zero(near));
-      tile.chunks[count] = {static_cast<uint16_t>(row), static_cast<Label>(first)};
+      rough.near[count] = {static_cast<uint16_t>(row), static_cast<Label>(first)};
       count += row < tile.rows ? 1 : 0;
     }
   }
-  tile.chunk_count = count;
-  return count <= most;
+  return count <= most ? count : 0;
 }
 
 bool screen_chunks_for(const Screen& screen, RoughCosts& rough, const int32_t* fused, Tile& tile) {
   estimate(screen, tile, rough);
-  if (!list_near_chunks(screen, rough, tile)) return false;
+  const size_t count = list_near_chunks(screen, rough, tile);
+  if (count == 0) return false;
   const hn::CappedTag<int32_t, kChunk> whole;
   const hn::RebindToFloat<decltype(whole)> d;
   const ClassTables& tables = *screen.tables;
   const size_t lookups = tile.scored_lookups;
   tile.top.fill(ClassTables::kNever);
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    const auto [row, first] = tile.chunks[chunk];
+  std::fill(tile.live.begin(), tile.live.end(), 0);
+  for (size_t chunk = 0; chunk < count; ++chunk) {
+    const auto [row, first] = rough.near[chunk];
     const uint32_t* offsets = &tile.offsets[row];
+    const int32_t* table = fused + strip_place(first, tile.fusion->scored_entries);
     auto sums = hn::Zero(whole);
     HWY_UNROLL(4)
-    for (size_t i = 0; i < lookups; ++i) sums += hn::Load(whole, fused + first + offsets[i * kOffsetStride]);
+    for (size_t i = 0; i < lookups; ++i) sums += hn::Load(whole, table + offsets[i * kOffsetStride]);
     const auto scores =
         hn::ConvertTo(d, sums) * hn::Set(d, static_cast<float>(tables.unit)) + hn::LoadU(d, &tables.base[first]);
-    hn::Store(scores, d, &tile.odds[chunk * kChunk]);
+    hn::Store(scores, d, &rough.scores[chunk * kChunk]);
   }
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    const auto [row, first] = tile.chunks[chunk];
-    const auto scores = hn::Load(d, &tile.odds[chunk * kChunk]);
+  for (size_t chunk = 0; chunk < count; ++chunk) {
+    const auto [row, first] = rough.near[chunk];
+    const auto scores = hn::Load(d, &rough.scores[chunk * kChunk]);
     const auto tops = hn::MaxOfLanes(d, scores);
     const auto best = static_cast<Label>(first + hn::FindKnownFirstTrue(d, scores == tops));
     tile.best[row] = hn::GetLane(tops) > tile.top[row] ? best : tile.best[row];
     tile.top[row] = std::max(tile.top[row], hn::GetLane(tops));
   }
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    float* odds = &tile.odds[chunk * kChunk];
-    hn::Store(hn::Load(d, odds) - hn::Set(d, tile.top[tile.chunks[chunk].row]), d, odds);
+  for (size_t chunk = 0; chunk < count; ++chunk) {
+    const auto [row, first] = rough.near[chunk];
+    const float least = tile.top[row] - screen.reach;
+    for (size_t i = 0; i < kChunk; ++i) {
+      const float score = tile.scores[(first + i) * kTileRows + row] = rough.scores[chunk * kChunk + i];
+      tile.live[first + i] |= uint64_t{score >= least} << row;
+    }
   }
   return true;
 }
@@ -240,8 +247,13 @@ class Shortfalls {
     const size_t classes = least.size();
     entries = end - groups[group].first_entry;
     below.resize(entries * classes);
+    const size_t width = strip_width(screen.tables->lanes);
+    std::vector<int32_t> all(screen.tables->lanes);
+    const int32_t* scores = all.data();
     for (size_t entry = 0; entry < entries; ++entry) {
-      const int32_t* scores = &screen.exact[(groups[group].first_entry + entry) * screen.tables->lanes];
+      for (size_t k = 0; k < classes; k += width)
+        std::copy_n(&screen.exact[strip_place(k, screen.fusion.entries) + (groups[group].first_entry + entry) * width],
+                    width, &all[k]);
       const int32_t top =
           std::reduce(scores, scores + classes, INT32_MIN, [](int32_t a, int32_t b) { return std::max(a, b); });
       for (size_t k = 0; k < classes; ++k) {
@@ -329,6 +341,7 @@ std::optional<Screen> Screen::of(const Table& table, const ClassTables& tables, 
     screen.base_costs[k] = static_cast<uint16_t>(std::lrint((base[k] - least) / step));
   }
   // Each cost is off by at most half a step, in the best class and in its rival. The rest is for the floats.
+  screen.reach = reach;
   screen.slack = static_cast<uint16_t>((reach + 0.01) / step + static_cast<double>(groups + 2));
   return screen;
 }

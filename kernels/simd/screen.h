@@ -24,11 +24,12 @@ struct Screen {
   Fusion fusion;
   size_t chunks = 0;
   size_t bundles = 0;
-  Buffer<int32_t> exact;  // [entry][lane]: the groups' true scores.
+  Buffer<int32_t> exact;  // In strips: the groups' true scores.
   // Costs are steps below the best class for that entry, less what is the same for all entries of the group.
   std::vector<uint8_t> costs = {};        // [chunk][bundle][class in the chunk][group in the bundle][entry]
   std::vector<uint16_t> base_costs = {};  // [class]
-  uint16_t slack = 0;                     // The reach, plus twice the worst error.
+  float reach = 0;
+  uint16_t slack = 0;  // The reach, plus twice the worst error.
 };
 
 // One worker's rough costs of a tile. Even rows come first, and then odd rows.
@@ -36,20 +37,29 @@ struct RoughCosts {
   explicit RoughCosts(const Screen& screen)
       : codes(screen.bundles * Screen::kBundle * kTileRows),
         costs(screen.chunks * kChunk * kTileRows),
-        limits(kTileRows) {
+        limits(kTileRows),
+        near(screen.chunks * kTileRows + 1),
+        scores(screen.chunks * kChunk * kTileRows) {
     std::fill_n(codes.data(), screen.bundles * Screen::kBundle * kTileRows, 0);
   }
 
   Buffer<uint8_t> codes;    // [group][row], in the rows' own order.
   Buffer<uint16_t> costs;   // [class][row]
   Buffer<uint16_t> limits;  // The highest cost that is not ruled out.
+
+  struct Chunk {
+    uint16_t row;
+    Label first_class;
+  };
+  Buffer<Chunk> near;    // Those that are not ruled out, by class.
+  Buffer<float> scores;  // [near chunk][class in it]
 };
 
 // Fills the tile's `best`, and nothing else.
 void screen_best(const Screen& screen, RoughCosts& rough, Tile& tile);
 
-// Does the work of score_tile() and pick_best() for the chunks that are not ruled out, and leaves them, by class and
-// then by row, for weigh_classes(). Returns false, having done nothing useful, if too few are ruled out.
+// Does the work of score_tile() and pick_best() for the chunks that are not ruled out, and fills `top` and `live` for
+// weigh_classes(). Returns false, having done nothing useful, if too few are ruled out.
 bool screen_chunks(const Screen& screen, RoughCosts& rough, const int32_t* fused, Tile& tile);
 
 }  // namespace sortal

@@ -14,6 +14,7 @@ namespace sortal {
 struct TileWeight {
   double weight;
   uint32_t row;  // In the tile.
+  Label label;
 };
 
 // The rows of one tile, by class.
@@ -27,6 +28,7 @@ struct TileClasses {
   const Block& block;
   size_t start;
   std::span<const Class> classes;
+  std::span<const TileWeight> pairs;  // The rows of those classes, end to end.
 };
 
 class TileSummer {

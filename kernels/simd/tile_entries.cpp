@@ -24,7 +24,7 @@ void find_group_entries(Tile& tile) {
   const std::byte* first = tile.block->cells<std::byte>(0);
   const size_t stride = tile.block->cells<std::byte>(1) - first;
   const size_t start = tile.start;
-  const auto lanes = static_cast<uint32_t>(tile.lanes);
+  const auto lanes = static_cast<uint32_t>(strip_width(tile.lanes));
   const Fusion::Member* members = tile.fusion->members.data();
   uint32_t* offsets = tile.offsets.data();
   for (const Fusion::Group& group : tile.fusion->groups) {
@@ -86,7 +86,7 @@ void list_unusual_cells(Tile& tile) {
   const Fusion::Group* groups = tile.fusion->groups.data();
   const uint8_t* first = tile.block->cells<uint8_t>(0) + tile.start;
   const size_t stride = tile.block->cells<uint8_t>(1) - tile.block->cells<uint8_t>(0);
-  const uint64_t real_rows = ~uint64_t{0} >> (kTileRows - tile.rows);
+  const uint64_t real_rows = tile.all_rows();
   const size_t end_group = tile.fusion->groups.size();
   uint32_t* offsets = tile.offsets.data();
   std::fill_n(offsets, kTileRows, Fusion::kUsualEntry);
@@ -133,7 +133,7 @@ void keep_lookups(const Tile& tile, std::vector<uint32_t>& entries) {
 
 void set_offsets(Tile& tile, const uint32_t* entries, size_t stride) {
   const hn::CappedTag<uint32_t, 16> d;
-  const auto lanes = hn::Set(d, static_cast<uint32_t>(tile.lanes));
+  const auto lanes = hn::Set(d, static_cast<uint32_t>(strip_width(tile.lanes)));
   uint32_t* offsets = tile.offsets.data();
   for (size_t lookup = tile.lookups; lookup > 0; --lookup, entries += stride, offsets += kOffsetStride) {
     for (size_t row = 0; row < kTileRows; row += hn::Lanes(d))

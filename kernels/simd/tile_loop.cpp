@@ -4,12 +4,19 @@ namespace sortal {
 
 namespace {
 
-constexpr size_t kPieceRows = 16 * kTileRows;
+// The rows that take about ten microseconds, in whole tiles.
+size_t piece_rows_for(const Schema& schema, size_t classes, const ClassTables* tables, const Summing* summing) {
+  const size_t features = schema.categorical().size() + 2 * schema.real().size();
+  const size_t a_class = tables == nullptr ? 0 : 16 + features + 64 * tables->scorers.size();
+  const size_t a_row = 4 + features / 4 + classes * a_class / 64 + (summing == nullptr ? 0 : summing->own_slots / 2);
+  return (10'000 / a_row / kTileRows + 1) * kTileRows;
+}
 
-// A worker has its own sums to clear and fold, so it must have a few pieces to be worth starting.
-Workers useful_workers(Workers workers, const Table& table) {
-  workers.count = static_cast<int>(std::clamp<size_t>(table.rows() / kPieceRows, 1, workers.count));
-  return workers;
+// A worker has its own sums to clear and fold, so it must have some rows for each class to be worth starting.
+Workers useful_workers(const Workers& workers, size_t rows, size_t piece_rows, size_t summed_classes) {
+  return Workers{
+      static_cast<int>(std::clamp<size_t>(rows / std::max(2 * piece_rows, 3 * summed_classes), 1, workers.count))}
+      .at_hand();
 }
 
 size_t entry_bytes(size_t classes, const ClassTables* tables, bool sums) {
@@ -26,7 +33,8 @@ TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables
       classes_(classes),
       tables_(tables),
       summing_(summing),
-      workers_(useful_workers(workers, table)),
+      piece_rows_(piece_rows_for(table.schema(), classes, tables, summing)),
+      workers_(useful_workers(workers, table.rows(), piece_rows_, summing == nullptr ? 0 : classes)),
       fusion_(table, tables == nullptr ? std::span<const uint32_t>() : tables->features, summing != nullptr,
               table.rows() / workers_.count, entry_bytes(classes, tables, summing != nullptr)),
       fused_(fusion_.scored_entries * lanes_for(classes)),
@@ -37,13 +45,10 @@ TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables
 TileLoop::Worker& TileLoop::worker(int number) {
   if (!crew_[number]) {
     const size_t lanes = lanes_for(classes_);
-    crew_[number] = std::make_unique<Worker>(Worker{Tile(fusion_, lanes), {}, number});
+    crew_[number] = std::make_unique<Worker>(Worker{Tile(fusion_, classes_), {}, number});
     crew_[number]->tile.kept = table_->kept_lookups();
     if (summing_ != nullptr) crew_[number]->sums.emplace(table_->schema(), fusion_, lanes, *summing_->rounding);
-    if (summing_ != nullptr && summing_->own_slots > 0) {
-      crew_[number]->own = Statistics(classes_, summing_->own_slots);
-      crew_[number]->by_class.resize(classes_);
-    }
+    if (summing_ != nullptr && summing_->own_slots > 0) crew_[number]->own = Statistics(classes_, summing_->own_slots);
   }
   return *crew_[number];
 }
@@ -64,13 +69,12 @@ void TileLoop::score(Worker& own) const {
     if (tile.screened) return;
   }
   score_tile(tile, *tables_, fused_.data());
-  for (const auto& scorer : tables_->scorers)
-    scorer->add(*tile.block, tile.start, tile.rows, tile.lanes, tile.scores.data());
 }
 
 void TileLoop::run(const std::function<void(Worker&)>& step) {
   // Long pieces keep the fetching ahead useful, and many keep the workers even.
-  const size_t piece_rows = kPieceRows * std::clamp<size_t>(table_->rows() / (32 * kPieceRows * workers_.count), 1, 16);
+  const size_t piece_rows =
+      piece_rows_ * std::clamp<size_t>(table_->rows() / (32 * piece_rows_ * workers_.count), 1, 32);
   std::vector<std::pair<size_t, size_t>> pieces;  // Block, and first row in it.
   for (size_t block = 0; block < table_->blocks().size(); ++block) {
     for (size_t start = 0; start < table_->blocks()[block].rows(); start += piece_rows)
@@ -93,60 +97,51 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
 }
 
 void TileLoop::add_own_sums(Worker& worker) const {
+  const Tile& tile = worker.tile;
+  if (summing_->own.empty() || tile.pair_count() == 0) return;
+  const std::span<const TileWeight> pairs(tile.weights.data(), tile.pair_count());
+  worker.present.resize(classes_ + 1);
   for (const Summing::Own& component : summing_->own) {
-    worker.present.clear();
-    for (size_t k = 0; k < classes_; ++k) {
-      if (!worker.by_class[k].empty())
-        worker.present.push_back({static_cast<Label>(k), worker.by_class[k], &worker.own.of(k)[component.first_slot]});
+    double* sums = worker.own.values().data() + component.first_slot;
+    size_t count = 0;
+    for (size_t k = 0, first = 0; k < classes_; first = tile.ends[k++], sums += summing_->own_slots) {
+      worker.present[count] = {static_cast<Label>(k), pairs.subspan(first, tile.ends[k] - first), sums};
+      count += tile.ends[k] > first ? 1 : 0;
     }
-    if (!worker.present.empty()) component.summer->add({*worker.tile.block, worker.tile.start, worker.present});
+    component.summer->add({*tile.block, tile.start, std::span(worker.present).first(count), pairs});
   }
-  for (const TileClasses::Class& own : worker.present) worker.by_class[own.label].clear();
 }
 
 void TileLoop::add_whole(Worker& worker, const Label* labels) const {
-  const Tile& tile = worker.tile;
-  worker.sums.value().add_whole(tile, labels);
-  if (summing_->own.empty()) return;
-  for (uint32_t row = 0; row < tile.rows; ++row) {
-    const double weight = Rounding::to_grid(tile.block->weight(tile.start + row), summing_->rounding->counts);
-    if (weight != 0) worker.by_class[labels[row]].push_back({weight, row});
-  }
+  worker.sums.value().add_whole(worker.tile, labels, !summing_->own.empty());
   add_own_sums(worker);
 }
 
 void TileLoop::add_fractions(Worker& worker) const {
-  const Tile& tile = worker.tile;
-  worker.sums.value().add_fractions(tile);
-  if (summing_->own.empty()) return;
-  for (size_t chunk = 0; chunk < tile.chunk_count; ++chunk) {
-    const auto [row, first] = tile.chunks[chunk];
-    const double scale = tile.block->weight(tile.start + row) / tile.odds_sum[row];
-    for (size_t i = 0; i < kChunk; ++i) {
-      const double weight = Rounding::to_grid(tile.odds[chunk * kChunk + i] * scale, summing_->rounding->counts);
-      if (weight != 0) worker.by_class[first + i].push_back({weight, row});
-    }
-  }
+  worker.sums.value().add_fractions(worker.tile, !summing_->own.empty());
   add_own_sums(worker);
 }
 
 Statistics TileLoop::statistics() {
   const size_t table_slots = table_->schema().slots();
   Statistics statistics(classes_, table_slots + summing_->own_slots);
+  std::erase(crew_, nullptr);
   std::vector<TileSums*> all;
-  for (const std::unique_ptr<Worker>& own : crew_) {
-    if (!own || !own->sums) continue;
-    all.push_back(&*own->sums);
-    for (size_t k = 0; k < own->own.classes(); ++k) {
-      const std::span<double> sums = statistics.of(k).subspan(table_slots);
-      std::transform(sums.begin(), sums.end(), own->own.of(k).begin(), sums.begin(), std::plus());
-    }
-  }
-  workers_.for_items(fusion_.entries * classes_ * all.size())
-      .for_runs(fusion_.groups.size(), [&](size_t first, size_t end) {
-        for (TileSums* sums : all) sums->fold_groups(first, end, statistics);
+  for (const std::unique_ptr<Worker>& own : crew_) all.push_back(&own->sums.value());
+  workers_.for_items(fusion_.entries * classes_ * (all.size() + 3) / 3)
+      .for_runs(TileSums::pieces(fusion_, classes_),
+                [&](size_t first, size_t end) { TileSums::fold_pieces(all, first, end, statistics); });
+  workers_.for_items((summing_->own_slots / 2 + 3 * table_->schema().real().size() + 2) * classes_ * all.size())
+      .for_runs(classes_, [&](size_t first, size_t end) {
+        for (const std::unique_ptr<Worker>& own : crew_) {
+          for (size_t k = first; k < end; ++k) {
+            own->sums.value().fold_rest(k, statistics.of(k));
+            const std::span<double> sums = statistics.of(k).subspan(table_slots);
+            if (!sums.empty())
+              std::transform(sums.begin(), sums.end(), own->own.of(k).begin(), sums.begin(), std::plus());
+          }
+        }
       });
-  for (const TileSums* sums : all) sums->fold_rest(statistics);
   return statistics;
 }
 

@@ -21,7 +21,6 @@ class TileLoop {
     size_t first_row = 0;  // Of the tile, in the table.
     std::optional<RoughCosts> rough = {};
     Statistics own = {};  // The components' own sums.
-    std::vector<std::vector<TileWeight>> by_class = {};
     std::vector<TileClasses::Class> present = {};
     int unscreened = 0;  // Tiles to go before the screen is tried again.
   };
@@ -42,6 +41,7 @@ class TileLoop {
 
   size_t workers() const { return crew_.size(); }
   const Fusion& fusion() const { return fusion_; }
+  // It ends the loop.
   Statistics statistics();
 
  private:
@@ -53,6 +53,7 @@ class TileLoop {
   size_t classes_;
   const ClassTables* tables_;
   const Summing* summing_;
+  size_t piece_rows_;
   Workers workers_;
   Fusion fusion_;
   Buffer<int32_t> fused_;

@@ -24,21 +24,23 @@ class EllipsoidScorer final : public TileScorer {
       std::vector<double> centre = ellipsoid.mean;
       if (shared_) ellipsoid.covariance->factor().solve_lower(centre);
       centres_.emplace_back(centre.begin(), centre.end());
+      whitenings_.push_back(&ellipsoid.covariance->whitening());
     }
     for (size_t known = 0; known <= features_.size(); ++known)
       peaks_.push_back(log_bell_peak(freedom, static_cast<double>(known)));
   }
 
-  void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const override {
+  void add(const Block& block, size_t start, size_t rows, size_t /*lanes*/, float* scores) const override {
     const JointTile& tile = JointTile::of(block, start, features_);
-    if (std::count(tile.incomplete, tile.incomplete + rows, false) > 0) add_complete(tile, rows, lanes, scores);
+    if (std::count(tile.incomplete, tile.incomplete + rows, false) > 0) add_complete(tile, rows, scores);
     for (size_t row = 0; row < rows; ++row) {
-      if (tile.incomplete[row]) add_incomplete(tile.row(row), scores + row * lanes);
+      if (tile.incomplete[row]) add_incomplete(tile.row(row), scores + row);
     }
   }
+  bool by_class() const override { return true; }
 
  private:
-  void add_complete(const JointTile& tile, size_t rows, size_t lanes, float* scores) const {
+  void add_complete(const JointTile& tile, size_t rows, float* scores) const {
     thread_local std::vector<float> white;
     if (shared_) {
       white.resize(whole_panels(tile.size) * kTileRows);
@@ -46,16 +48,15 @@ class EllipsoidScorer final : public TileScorer {
     }
     const bool normal = std::isinf(freedom_);
     const auto power = static_cast<float>(normal ? 0.5 : (freedom_ + static_cast<double>(tile.size)) / 2);
+    const auto spread = static_cast<float>(1 / freedom_);
+    float squares[kTileRows] = {};
     for (size_t k = 0; k < classes_.size(); ++k) {
       const Ellipsoid& ellipsoid = classes_[k];
-      float squares[kTileRows] = {};
-      squared_lengths(shared_ ? nullptr : &ellipsoid.covariance->whitening(),
-                      shared_ ? white.data() : tile.cells.data(), centres_[k], rows, squares);
-      for (float& square : squares) square += static_cast<float>(ellipsoid.doubt);
-      if (!normal) log_one_plus(static_cast<float>(1 / freedom_), rows, squares);
+      squared_lengths(shared_ ? nullptr : whitenings_[k], shared_ ? white.data() : tile.cells.data(), centres_[k], rows,
+                      squares);
       const auto peak = static_cast<float>(peaks_.back() + ellipsoid.log_scale);
-      for (size_t row = 0; row < rows; ++row)
-        scores[row * lanes + k] += tile.incomplete[row] ? 0 : peak - power * squares[row];
+      add_bell_scores({peak, power, static_cast<float>(ellipsoid.doubt), spread}, squares, rows,
+                      scores + k * kTileRows);
     }
   }
 
@@ -82,7 +83,8 @@ class EllipsoidScorer final : public TileScorer {
       const double square = squares[k] + classes_[k].doubt;
       const double fall =
           std::isinf(freedom_) ? square : (freedom_ + static_cast<double>(known)) * std::log1p(square / freedom_);
-      scores[k] += static_cast<float>(peaks_[known] + classes_[k].log_scale - (log_determinants[k] + fall) / 2);
+      scores[k * kTileRows] +=
+          static_cast<float>(peaks_[known] + classes_[k].log_scale - (log_determinants[k] + fall) / 2);
     }
   }
 
@@ -91,7 +93,8 @@ class EllipsoidScorer final : public TileScorer {
   double freedom_;
   bool shared_;
   std::vector<std::vector<float>> centres_;  // Whitened, if the covariance is shared.
-  std::vector<double> peaks_;                // By the number of known values.
+  std::vector<const Projection*> whitenings_;
+  std::vector<double> peaks_;  // By the number of known values.
   mutable std::once_flag has_gaps_;
   mutable std::unique_ptr<GapSquares> gaps_;
 };
@@ -173,7 +176,7 @@ Cholesky sturdy_cholesky(const std::vector<double>& lower, size_t size) {
     if (ridge > 1e9) throw InputError("a covariance matrix is not positive definite");
     std::vector<double> matrix = lower;
     for (size_t i = 0; i < size; ++i) matrix[i * (size + 1)] += ridge * (std::abs(matrix[i * (size + 1)]) + ridge);
-    factor = {std::move(matrix), size};
+    factor = {matrix, size};
   }
   return factor;
 }

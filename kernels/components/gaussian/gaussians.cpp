@@ -38,77 +38,108 @@ class GaussianSummer final : public TileSummer {
     const size_t size = features_.size();
     const size_t width = whole_panels(size + 1);
     const JointTile& joint = JointTile::of(tile.block, tile.start, features_);
+    const bool gaps = std::count(joint.incomplete, joint.incomplete + kTileRows, true) > 0;
     // The tile's rows, and then room for as many filled ones.
     thread_local std::vector<double> room;
+    thread_local ScaledRows scaled;
     room.resize(2 * kTileRows * width);
-    double* rows = room.data();
-    for (size_t row = 0; row < kTileRows; ++row) {
-      for (size_t i = 0; i < size; ++i) rows[row * width + i] = kTieBreaker * joint.cells[i * kTileRows + row];
-      rows[row * width + size] = kTieBreaker;
-      std::fill(rows + row * width + size + 1, rows + (row + 1) * width, 0.0);
+    turn_cells(joint.cells.data(), size, kTieBreaker, room.data());
+    if (!scales_.empty()) find_scales(joint, tile, scaled);
+    size_t first = 0;
+    for (const TileClasses::Class& own : tile.classes) {
+      const double* vectors[kTileRows];
+      double weights[kTileRows];
+      double count = 0;
+      for (size_t at = 0; at < own.rows.size(); ++at) {
+        count += weights[at] = own.rows[at].weight;
+        vectors[at] = &room[own.rows[at].row * width];
+      }
+      own.own[kRowCount] += count;
+      for (size_t at = 0; gaps && at < own.rows.size(); ++at) {
+        if (!joint.incomplete[own.rows[at].row]) continue;
+        double* filled = &room[(kTileRows + at) * width];
+        std::copy_n(vectors[at], width, filled);
+        vectors[at] = filled;
+        fill_gaps(joint, own.rows[at], own.own, filled, scaled, first + at);
+      }
+      if (!scales_.empty()) add_scales(scaled, first, own);
+      add_products({vectors, own.rows.size()}, scales_.empty() ? weights : &scaled.scales[first], size + 1, grid_,
+                   own.own + kFirstProduct);
+      first += own.rows.size();
     }
-    for (const TileClasses::Class& own : tile.classes) add_class(joint, own, rows);
   }
 
  private:
-  const Ellipsoid& guess(size_t k) const {
-    std::call_once(has_guess_, [&] { guess_ = make_guess_(); });
-    return guess_[k];
+  struct Guess {
+    Ellipsoid ellipsoid;
+    std::vector<float> centre;
+    const Projection* whitening;
+  };
+
+  const std::vector<Guess>& guesses() const {
+    std::call_once(has_guess_, [&] {
+      for (const Ellipsoid& one : make_guess_())
+        guesses_.push_back({one, {one.mean.begin(), one.mean.end()}, &one.covariance->whitening()});
+    });
+    return guesses_;
   }
 
-  void find_squares(const JointTile& joint, const TileClasses::Class& own, float* squares) const {
+  // Those of incomplete rows are meaningless, until fill_gaps() mends them.
+  void find_scales(const JointTile& joint, const TileClasses& tile, ScaledRows& scaled) const {
+    constexpr size_t kFewColumns = 6;
     thread_local std::vector<float> cells;
     cells.resize(joint.cells.size());
-    for (size_t i = 0; i < joint.size; ++i) {
-      for (size_t at = 0; at < own.rows.size(); ++at)
-        cells[i * kTileRows + at] = joint.cells[i * kTileRows + own.rows[at].row];
-    }
-    const Ellipsoid& ellipsoid = guess(own.label);
-    const std::vector<float> centre(ellipsoid.mean.begin(), ellipsoid.mean.end());
-    squared_lengths(&ellipsoid.covariance->whitening(), cells.data(), centre, own.rows.size(), squares);
-  }
-
-  void add_class(const JointTile& joint, const TileClasses::Class& own, double* rows) const {
-    const size_t size = joint.size;
-    const size_t width = whole_panels(size + 1);
-    const bool normal = scales_.empty();
-    const double* vectors[kTileRows];
-    double weights[kTileRows];
-    size_t known[kTileRows];
+    scaled.make_room(tile.pairs.size());
+    const std::vector<Guess>& all = guesses();
     float squares[kTileRows] = {};
-    if (!normal) find_squares(joint, own, squares);
-    for (size_t at = 0; at < own.rows.size(); ++at) {
-      const auto [weight, row] = own.rows[at];
-      own.own[kRowCount] += weights[at] = weight;
-      vectors[at] = rows + row * width;
-      known[at] = size;
-      if (!joint.incomplete[row]) continue;
-      // Missing values count by their conditional mean and covariance, less their entropy.
-      const Ellipsoid& ellipsoid = guess(own.label);
-      std::vector<double> values = joint.row(row);
-      const Covariance::Gap gap = ellipsoid.covariance->gap_in(values);
-      ellipsoid.covariance->fill(ellipsoid.mean, gap, values);
-      add_gap_products(gap, weight, grid_, own.own + kFirstProduct);
-      own.own[kRowNats] -= Rounding::to_grid(weight * gap.entropy(), nats_grid_);
-      double* filled = rows + (kTileRows + at) * width;
-      std::copy_n(vectors[at], width, filled);
-      for (const size_t i : gap.missing) filled[i] = kTieBreaker * values[i];
-      vectors[at] = filled;
-      known[at] -= gap.missing.size();
-      if (!normal) squares[at] = static_cast<float>(ellipsoid.covariance->square(ellipsoid.mean, values));
-    }
-    if (!normal) {
-      float logs[kTileRows];
-      for (size_t at = 0; at < kTileRows; ++at) logs[at] = squares[at] += static_cast<float>(guess(own.label).doubt);
-      log_one_plus(static_cast<float>(1 / freedom_), own.rows.size(), logs);
-      for (size_t at = 0; at < own.rows.size(); ++at) {
-        const HiddenScale::Expected hidden = scales_[known[at]].at(squares[at], logs[at]);
-        own.own[kRowLogScales] += Rounding::to_grid(weights[at] * hidden.log_scale, nats_grid_);
-        own.own[kRowNats] += Rounding::to_grid(weights[at] * hidden.nats, nats_grid_);
-        weights[at] *= hidden.scale;
+    size_t place = 0;
+    for (const TileClasses::Class& own : tile.classes) {
+      const Guess& guess = all[own.label];
+      const size_t count = own.rows.size();
+      // Measuring all the tile's rows may be quicker than gathering the class's.
+      const bool gathers = count <= (joint.size <= kFewColumns ? kTileRows / 8 : kTileRows / 2);
+      for (size_t i = 0; gathers && i < joint.size; ++i) {
+        for (size_t at = 0; at < count; ++at) cells[i * kTileRows + at] = joint.cells[i * kTileRows + own.rows[at].row];
+      }
+      squared_lengths(guess.whitening, gathers ? cells.data() : joint.cells.data(), guess.centre,
+                      gathers ? count : kTileRows, squares);
+      const auto doubt = static_cast<float>(guess.ellipsoid.doubt);
+      for (size_t at = 0; at < count; ++at, ++place) {
+        scaled.squares[place] = squares[gathers ? at : own.rows[at].row] + doubt;
+        scaled.weights[place] = own.rows[at].weight;
       }
     }
-    add_products({vectors, own.rows.size()}, weights, size + 1, grid_, own.own + kFirstProduct);
+    expect_scales(scales_.back().term(), place, nats_grid_, scaled);
+  }
+
+  static void add_scales(const ScaledRows& scaled, size_t first, const TileClasses::Class& own) {
+    double log_scales = 0;
+    double nats = 0;
+    for (size_t at = first; at < first + own.rows.size(); ++at) {
+      log_scales += scaled.log_scales[at];
+      nats += scaled.nats[at];
+    }
+    own.own[kRowLogScales] += log_scales;
+    own.own[kRowNats] += nats;
+  }
+
+  // Missing values count by their conditional mean and covariance, less their entropy.
+  void fill_gaps(const JointTile& joint, const TileWeight& pair, double* sums, double* filled, ScaledRows& scaled,
+                 size_t place) const {
+    const Ellipsoid& ellipsoid = guesses()[pair.label].ellipsoid;
+    std::vector<double> values = joint.row(pair.row);
+    const Covariance::Gap gap = ellipsoid.covariance->gap_in(values);
+    ellipsoid.covariance->fill(ellipsoid.mean, gap, values);
+    add_gap_products(gap, pair.weight, grid_, sums + kFirstProduct);
+    sums[kRowNats] -= Rounding::to_grid(pair.weight * gap.entropy(), nats_grid_);
+    for (const size_t i : gap.missing) filled[i] = kTieBreaker * values[i];
+    if (scales_.empty()) return;
+    const double square = ellipsoid.covariance->square(ellipsoid.mean, values) + ellipsoid.doubt;
+    const HiddenScale::Expected hidden =
+        scales_[joint.size - gap.missing.size()].at(square, std::log1p(square / freedom_));
+    scaled.scales[place] = pair.weight * hidden.scale;
+    scaled.log_scales[place] = Rounding::to_grid(pair.weight * hidden.log_scale, nats_grid_);
+    scaled.nats[place] = Rounding::to_grid(pair.weight * hidden.nats, nats_grid_);
   }
 
   std::vector<RealFeature> features_;
@@ -116,7 +147,7 @@ class GaussianSummer final : public TileSummer {
   double freedom_, grid_, nats_grid_;
   std::vector<HiddenScale> scales_;  // By the number of known values; none under the normal.
   mutable std::once_flag has_guess_;
-  mutable std::vector<Ellipsoid> guess_;
+  mutable std::vector<Guess> guesses_;
 };
 
 class Gaussians final : public Component {
@@ -156,7 +187,7 @@ class Gaussians final : public Component {
     const Scatter after = scatter(ahead);
     std::vector<double> margin = prior_.posterior(after);
     for (size_t i = 0; i < margin.size(); ++i) margin[i] -= (before.matrix[i] + prior_.scatter[i]) / 4;
-    return after.weight > before.weight / 4 && Cholesky(std::move(margin), size()).positive_definite();
+    return after.weight > before.weight / 4 && Cholesky(margin, size()).positive_definite();
   }
 
   void add_costs(ClassSums sums, CodeList /*codes*/, double* costs) const override {

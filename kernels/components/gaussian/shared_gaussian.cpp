@@ -26,19 +26,16 @@ class MeansSummer final : public TileSummer {
 
   void add(const TileClasses& tile) const override {
     const JointTile& joint = total_->filled_tile(tile.block, tile.start);
-    thread_local std::vector<float> room;
-    room.resize(joint.cells.size());
-    float* rows = room.data();
-    for (size_t i = 0; i < joint.size; ++i) {
-      for (size_t row = 0; row < kTileRows; ++row) rows[row * joint.size + i] = joint.cells[i * kTileRows + row];
-    }
-    const double grid = grid_;
+    const size_t width = whole_panels(joint.size + 1);
+    thread_local std::vector<double> room;
+    room.resize((kTileRows + 1) * width);
+    turn_cells(joint.cells.data(), joint.size, 1, room.data());
+    double* sums = &room[kTileRows * width];
     for (const TileClasses::Class& own : tile.classes) {
-      for (const auto [weight, row] : own.rows) {
-        own.own[0] += weight;
-        for (size_t i = 0; i < joint.size; ++i)
-          own.own[1 + i] += Rounding::to_grid(weight * rows[row * joint.size + i], grid);
-      }
+      std::fill_n(sums, width, 0.0);
+      add_weighted_rows(room.data(), width, own.rows, grid_, sums);
+      for (const TileWeight& row : own.rows) own.own[0] += row.weight;
+      for (size_t i = 0; i < joint.size; ++i) own.own[1 + i] += sums[i];
     }
   }
 
@@ -53,14 +50,15 @@ class LinearScorer final : public TileScorer {
   LinearScorer(std::shared_ptr<const TotalScatter> total, Projection directions)
       : total_(std::move(total)), directions_(std::move(directions)) {}
 
-  void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const override {
+  void add(const Block& block, size_t start, size_t rows, size_t /*lanes*/, float* scores) const override {
     thread_local std::vector<float> projected;
     projected.resize(whole_panels(directions_.outputs) * kTileRows);
     project(directions_, total_->filled_tile(block, start).cells.data(), rows, projected.data());
     for (size_t k = 0; k < directions_.outputs; ++k) {
-      for (size_t row = 0; row < rows; ++row) scores[row * lanes + k] += projected[k * kTileRows + row];
+      for (size_t row = 0; row < rows; ++row) scores[k * kTileRows + row] += projected[k * kTileRows + row];
     }
   }
+  bool by_class() const override { return true; }
 
  private:
   std::shared_ptr<const TotalScatter> total_;

@@ -38,7 +38,7 @@ double step_scatter(WishartPrior& prior, std::span<const Scatter> classes) {
   for (const Scatter& one : classes) {
     const Cholesky factor = sturdy_cholesky(prior.posterior(one), size);
     const double degrees = prior.degrees() + one.count;
-    add_outer_products(factor.whitening(), size, degrees / number, precision);
+    factor.add_inverse(degrees / number, precision);
     std::vector<double> white = one.mean;
     factor.solve_lower(white);
     for (const double value : white) spread += degrees * value * value + 1 / (prior.mean_strength + one.weight);

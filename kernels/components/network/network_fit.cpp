@@ -112,7 +112,7 @@ void count_tile_families(const Network& network, const std::vector<NodeCells>& c
       const auto radix = static_cast<uint16_t>(own.radices[i]);
       for (size_t row = 0; row < kTileRows; ++row) places[row] = places[row] * radix + codes[row];
     }
-    for (const auto [weight, row] : rows) counts[own.first + places[row]] += weight;
+    for (const auto [weight, row, label] : rows) counts[own.first + places[row]] += weight;
   }
 }
 

@@ -42,7 +42,7 @@ class NetworkScorer final : public TileScorer {
     }
   }
 
-  void add(const Block& block, size_t start, size_t rows, size_t lanes, float* scores) const override {
+  void add(const Block& block, size_t start, size_t rows, size_t /*lanes*/, float* scores) const override {
     for (size_t k = 0; k < classes_.size(); ++k) {
       const auto& [network, cells, alone] = classes_[k];
       float own[kTileRows] = {};
@@ -58,9 +58,10 @@ class NetworkScorer final : public TileScorer {
           own[row] = static_cast<float>(score);
         }
       }
-      for (size_t row = 0; row < rows; ++row) scores[row * lanes + k] += own[row];
+      for (size_t row = 0; row < rows; ++row) scores[k * kTileRows + row] += own[row];
     }
   }
+  bool by_class() const override { return true; }
 
  private:
   std::vector<FittedNetwork> classes_;

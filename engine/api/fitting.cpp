@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "engine/analysis/analysis_data.h"
 #include "engine/api/fit_run.h"
 #include "engine/api/reading.h"
 #include "engine/output/summary_json.h"
@@ -95,6 +96,8 @@ std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range, c
   return run_criteria(input, range, plan_of(Task::kCriteria, options, reading_of(input, control)), {},
                       [&](const CriteriaRow& /*row*/) { poll_stop(control); });
 }
+
+std::string criteria_as_json(const std::vector<CriteriaRow>& rows) { return json_text(criteria_json(rows)); }
 
 std::vector<BootstrapLine> bootstrap(const ClassModel& model, const Input& input, const Resampling& resampling,
                                      const Control& control) {

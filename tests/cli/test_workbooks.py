@@ -41,7 +41,7 @@ def cells(fit):
 def test_a_sheet_with_a_title_gives_the_model_of_its_csv(sortal, fit, table, text, tmp_path, engine):
     path = tmp_path / f"book.{ENGINES[engine]}"
     with pd.ExcelWriter(path, engine=engine) as book:
-        pd.DataFrame().to_excel(book, sheet_name="Empty")
+        pd.DataFrame({"Author": ["Date"], "Us": ["May"]}).to_excel(book, sheet_name="Cover")
         title = pd.DataFrame([["Survey of members"]]).reindex(range(2))
         pd.concat([title, pd.DataFrame([table.columns, *table.to_numpy()])]).to_excel(
             book, sheet_name="Data", index=False, header=False, startcol=1
@@ -85,6 +85,13 @@ def test_formats_and_formulas_give_what_the_sheet_shows(cells, tmp_path, from_19
             sheet.write(row, 8, "a_x000D_b")
     shown = ["2024-02-29", "1999-12-31 23:59:00", "08:15:00", "19.4%", "00501", "1.25", "0.3", "two runs", "a_x000D_b"]
     assert cells(tmp_path / "t.xlsx") == shown
+
+
+def test_decimal_commas_in_text_stand_beside_true_numbers(sortal, tmp_path):
+    typed = {"x": [f"{i},5" for i in range(30)], "y": [1.125 + i for i in range(30)]}
+    pd.DataFrame(typed).to_excel(tmp_path / "t.xlsx", index=False)
+    columns = json.loads(sortal("inspect", tmp_path / "t.xlsx", "--json").stdout)["columns"]
+    assert [column["high"] for column in columns] == [29.5, 30.125]
 
 
 def test_faults_name_their_place(sortal, text, tmp_path):

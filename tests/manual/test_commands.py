@@ -7,12 +7,13 @@ import shutil
 import subprocess
 
 import pytest
+from r_package import run_r
 
 from conftest import MPI_SETTINGS, ROOT, program  # noqa: F401
 
 from .pages import PAGES, blocks, prose
 
-RUN = ("sh", "console", "python")
+RUN = ("sh", "console", "python", "r")
 QUOTED = ("cpp", "cmake")
 MOST_EXEMPT = 10
 ALL_BLOCKS = [block for page in PAGES for block in blocks(page)]
@@ -64,10 +65,12 @@ def checkout(program, tmp_path, monkeypatch):  # noqa: F811
 
 @pytest.mark.usefixtures("checkout")
 @pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
-def test_a_page_runs_in_order(page):
+def test_a_page_runs_in_order(program, page):  # noqa: F811
     names = {}
     for block in runnable(page):
-        if block.language == "python":
+        if block.language == "r":
+            run_r(program.parent, block.text)
+        elif block.language == "python":
             exec(compile(block.text, block.place, "exec"), names)
         elif block.language == "console":
             check_console(block)

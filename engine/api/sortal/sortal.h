@@ -327,6 +327,16 @@ struct Resampling {
 std::vector<BootstrapLine> bootstrap(const ClassModel& model, const Input& input, const Resampling& resampling = {},
                                      const Control& control = {});
 
+// That table as `sortal criteria --json` prints it.
+std::string criteria_as_json(const std::vector<CriteriaRow>& rows);
+
+// For bindings, which so need no list of options. Sets one of FitOptions or ReadOptions by its name on the command
+// line, without the dashes. Each value is one item of a list. A switch takes "true" or "false".
+void set_option(std::string_view name, const std::vector<std::string>& values, FitOptions& options,
+                ReadOptions& reading);
+// Makes messages name an option, or with a value the whole setting, in a binding's way. It may be called on any thread.
+void spell_options_by(std::function<std::string(std::string_view name, std::string_view value)> spelling);
+
 // The threads that a Control with none would use.
 int available_threads();
 

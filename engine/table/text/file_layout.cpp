@@ -31,13 +31,13 @@ size_t most_words_in_first_column(const Head& head, size_t body) {
 }  // namespace
 
 FileLayout find_layout(TextSource& source, TextFormat format) {
-  if (source.is_sheet()) {
+  FileLayout layout;
+  if (const std::optional<SheetChoice>& sheet = source.sheet()) {
     format.separator = ',';
-    format.decimal_mark = format.decimal_mark.value_or('.');
+    format.decimal_mark = sheet->decimal_mark;
+    if (!sheet->note.empty()) layout.notes.push_back(sheet->note);
   }
   Head head(source, format);
-  FileLayout layout;
-  if (!source.note().empty()) layout.notes.push_back(source.note());
   const Separator separator = find_separator(head, format.separator);
   layout.separator = separator.mark;
   layout.aligned = separator.aligned;

@@ -52,9 +52,29 @@ class SheetText final : public SheetCells, public ByteStream {
  public:
   SheetText(std::string place, char decimal_mark) : place_(std::move(place)), decimal_mark_(decimal_mark) {}
 
-  bool empty() const { return lines_.empty(); }
+  static constexpr int kSurelyATable = 3;
+
+  // 0 if it is empty, and 1 for what may be a cover or a note.
+  int likeness_to_table() const {
+    constexpr size_t kLongerThanACover = 20;
+    if (lines_.size() >= kLongerThanACover) return kSurelyATable;
+    return lines_.empty() ? 0 : lines_.size() > 2 && right_ > left_ ? 2 : 1;
+  }
+  // Whether the numbers that were typed as text have decimal commas.
+  bool has_decimal_commas() const { return met_comma_ && !met_point_; }
 
   void add_text(size_t row, size_t column, std::string_view text) override {
+    if (const size_t mark = text.find_last_of(".,"); mark != std::string_view::npos) {
+      const bool by_point = parse_number(text, {'.', true}).has_value();
+      const bool by_comma = parse_number(text, {',', true}).has_value();
+      const bool may_be_list = parse_number(text.substr(0, mark), {}) < parse_number(text.substr(mark + 1), {});
+      met_point_ |= by_point && !by_comma;
+      met_comma_ |= by_comma && !by_point && !may_be_list;
+    }
+    add_cell(row, column, text);
+  }
+
+  void add_cell(size_t row, size_t column, std::string_view text) {
     if (text.empty()) return;
     if (lines_.empty() || row > lines_.back().row) {
       lines_.push_back({row, column, column, text_.size()});
@@ -79,14 +99,14 @@ class SheetText final : public SheetCells, public ByteStream {
   void add_number(size_t row, size_t column, double number, NumberLook look) override {
     using enum NumberLook::Kind;
     if (look.kind >= kDate) {
-      return add_text(row, column, time_in_seconds_text(number, look.kind != kClock, look.kind != kDate));
+      return add_cell(row, column, time_in_seconds_text(number, look.kind != kClock, look.kind != kDate));
     }
-    if (look.kind == kPercent) return add_text(row, column, sheet_number_text(100 * number, decimal_mark_) + '%');
+    if (look.kind == kPercent) return add_cell(row, column, sheet_number_text(100 * number, decimal_mark_) + '%');
     std::string text = sheet_number_text(number, decimal_mark_);
     if (number >= 0 && is_whole(number) && text.size() < look.least_digits) {
       text.insert(0, look.least_digits - text.size(), '0');
     }
-    add_text(row, column, text);
+    add_cell(row, column, text);
   }
 
   [[noreturn]] void refuse(size_t row, size_t column, std::string_view complaint) override {
@@ -130,6 +150,8 @@ class SheetText final : public SheetCells, public ByteStream {
   std::vector<Line> lines_;
   size_t left_ = SIZE_MAX;
   size_t right_ = 0;
+  bool met_point_ = false;
+  bool met_comma_ = false;
 
   size_t row_ = 0;
   size_t line_ = 0;
@@ -172,19 +194,31 @@ std::optional<SheetChoice> open_sheet(std::unique_ptr<ByteStream>& stream, const
     names.push_back(sheet.name);
   }
   if (!format.sheet.empty()) candidates = {find_sheet(names, format.sheet, name)};
-  for (const size_t sheet : candidates) {
-    SheetChoice choice{names.size() == 1 ? name : fmt::format("{}, sheet {}", name, shown(names[sheet])), {}};
-    auto text = std::make_unique<SheetText>(choice.place, format.decimal_mark.value_or('.'));
+  if (candidates.empty())
+    throw InputError(fmt::format("{} hides all its sheets. Give one to {}", name, spelled("sheet")));
+
+  const auto place_of = [&](size_t sheet) {
+    return names.size() == 1 ? name : fmt::format("{}, sheet {}", name, shown(names[sheet]));
+  };
+  const auto read = [&](size_t sheet, char decimal_mark) {
+    auto text = std::make_unique<SheetText>(place_of(sheet), decimal_mark);
     workbook->read(sheet, *text);
-    if (text->empty() && sheet != candidates.back()) continue;
-    if (candidates.size() > 1) {
-      choice.note = fmt::format("Read the sheet {}, of {}. {} picks another.", shown(names[sheet]), shown_list(names),
-                                spelled("sheet"));
-    }
-    stream = std::move(text);
-    return choice;
+    return text;
+  };
+  char mark = format.decimal_mark.value_or('.');
+  size_t chosen = candidates[0];
+  std::unique_ptr<SheetText> best = read(chosen, mark);
+  for (size_t next = 1; next < candidates.size() && best->likeness_to_table() < SheetText::kSurelyATable; ++next) {
+    std::unique_ptr<SheetText> text = read(candidates[next], mark);
+    if (text->likeness_to_table() <= best->likeness_to_table()) continue;
+    best = std::move(text);
+    chosen = candidates[next];
   }
-  throw InputError(fmt::format("{} shows no sheet of cells. {} picks one that is hidden", name, spelled("sheet")));
+  if (!format.decimal_mark && best->has_decimal_commas()) best = read(chosen, mark = ',');
+  stream = std::move(best);
+  const std::string note = fmt::format("Read the sheet {}, of {}. {} picks another.", shown(names[chosen]),
+                                       shown_list(names), spelled("sheet"));
+  return SheetChoice{place_of(chosen), candidates.size() > 1 ? note : "", mark};
 }
 
 }  // namespace sortal

@@ -13,6 +13,7 @@ namespace sortal {
 struct SheetChoice {
   std::string place;  // The file and the sheet, for messages.
   std::string note;   // Empty unless other sheets were passed over unasked.
+  char decimal_mark = '.';
 };
 
 // If the stream is a workbook, replaces it by the text of one sheet, with commas between the cells.

@@ -20,8 +20,7 @@ class TextSource {
   ~TextSource();
 
   const std::string& name() const { return name_; }
-  bool is_sheet() const { return sheet_.has_value(); }
-  std::string note() const { return sheet_ ? sheet_->note : ""; }  // For the user. It may be empty.
+  const std::optional<SheetChoice>& sheet() const { return sheet_; }  // If the input is a workbook.
   // Known for a plain UTF-8 file, which may be read at any offset by several threads. All else is read forwards.
   std::optional<uint64_t> size() const { return size_; }
   bool can_reopen() const { return can_reopen_; }

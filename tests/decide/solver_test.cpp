@@ -5,6 +5,7 @@
 #include "engine/decide/diagram/bifxml.h"
 #include "engine/decide/diagram/decision_tree.h"
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/open_decisions.h"
 #include "engine/decide/diagram/parent_marginals.h"
 #include "engine/decide/diagram/policy.h"
 #include "engine/decide/diagram/relevance.h"
@@ -40,6 +41,31 @@ TEST_CASE("Elimination, the tree and a saved copy all give the optimum over ever
     REQUIRE(solve(read_bifxml({"saved", write_bifxml(diagram)}, diagram.max_cells, 1).diagram).expected_utility ==
             optimum);
     if (seed < 20) REQUIRE(decision_tree(diagram).expected_utility(0) == optimum);
+  }
+}
+
+TEST_CASE("Each open decision gets the best option that the evidence allows") {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    const Diagram diagram = unrolled(random_diagram(seed, true));
+    Random random(seed);
+    Assignment evidence = diagram.nothing_known();
+    for (int node = 0; node < diagram.size(); ++node) {
+      if (diagram.nodes[node].is_utility() || random.below(5) > 0) continue;
+      evidence[node] = static_cast<int>(random.below(diagram.axis(node).size));
+      if (probability_of(diagram, evidence) == 0) evidence[node] = kUnset;
+    }
+    const Assignment found = complete_decisions(diagram, evidence, diagram.decision_count());
+    for (const int decision : diagram.decisions) {
+      if (evidence[decision] != kUnset) continue;
+      std::vector<double> values = option_values(diagram, decision, evidence);
+      for (int option = 0; option < std::ssize(values); ++option) {
+        evidence[decision] = option;
+        if (probability_of(diagram, evidence) == 0) values[option] = -HUGE_VAL;
+      }
+      evidence[decision] = best_option(values);
+    }
+    REQUIRE(found == evidence);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "kernels/base/option_spelling.h"
 
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
+#include <iterator>
 #include <numeric>
 #include <set>
 
@@ -188,61 +188,80 @@ Factor uniform_factor(const Axis& axis) {
 
 namespace {
 
-// Of the needed nodes, those whose tables are joined to the target by nodes that are not fixed. The others only scale
-// its distribution.
-std::vector<bool> joined_to(const Diagram& diagram, int target, std::vector<bool> needed, const Assignment& fixed) {
-  boost::disjoint_sets_with_storage<> groups(diagram.nodes.size());
-  for (int node = 0; node < diagram.size(); ++node) {
-    if (!needed[node]) continue;
-    for (const int parent : diagram.nodes[node].parents) {
-      if (fixed[parent] == kUnset) groups.union_set(node, parent);
-    }
-  }
-  for (int node = 0; node < diagram.size(); ++node)
-    needed[node] = needed[node] && groups.find_set(node) == groups.find_set(target);
-  return needed;
-}
-
-// With `in_proportion`, which is for one node, the result is right only up to a factor.
-Factor weigh_worlds(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence, int utility,
-                    bool in_proportion) {
+// The product of the tables of these nodes, which rise, as a table over `kept`.
+Factor weigh_tables(const Diagram& diagram, const std::vector<int>& tables, const std::vector<int>& kept,
+                    const Assignment& evidence) {
   Elimination pool(diagram);
-  Assignment fixed = evidence;
-  std::vector<int> targets = nodes;
-  for (int node = 0; node < diagram.size(); ++node) {
-    if (evidence[node] != kUnset || node == utility) targets.push_back(node);
-  }
-  for (const int node : nodes) {
-    if (std::exchange(fixed[node], kUnset) == kUnset) continue;
+  for (const int node : kept) {
+    if (evidence[node] == kUnset) continue;
     std::vector<double> indicator(diagram.axis(node).size);
     indicator[evidence[node]] = 1;
     pool.add_probability({{diagram.axis(node)}, std::move(indicator)});
   }
-  std::vector<bool> needed = diagram.ancestors(targets);
-  if (in_proportion) needed = joined_to(diagram, nodes[0], std::move(needed), fixed);
-  for (int node = 0; node < diagram.size(); ++node) {
-    if (!needed[node]) continue;
-    if (!diagram.nodes[node].is_decision()) {
-      pool.add_probability(diagram.nodes[node].table.slice(fixed));
-    } else if (evidence[node] == kUnset && std::count(nodes.begin(), nodes.end(), node) == 0) {
-      pool.add_probability(uniform_factor(diagram.axis(node)));
+  const auto is_kept = [&](int node) { return std::count(kept.begin(), kept.end(), node) > 0; };
+  for (const int node : tables) {
+    if (diagram.nodes[node].is_decision()) {
+      if (evidence[node] == kUnset && !is_kept(node)) pool.add_probability(uniform_factor(diagram.axis(node)));
+      continue;
     }
+    Factor table = diagram.nodes[node].table;
+    for (const Axis& axis : diagram.nodes[node].table.axes()) {
+      if (evidence[axis.node] != kUnset && !is_kept(axis.node)) table = table.slice(axis.node, evidence[axis.node]);
+    }
+    pool.add_probability(std::move(table));
   }
-  return pool.joint(diagram.axes(nodes));
+  return pool.joint(diagram.axes(kept));
 }
 
 }  // namespace
 
 Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence, int utility) {
-  return weigh_worlds(diagram, nodes, evidence, utility, false);
+  std::vector<int> targets = nodes;
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (evidence[node] != kUnset || node == utility) targets.push_back(node);
+  }
+  const std::vector<bool> needed = diagram.ancestors(targets);
+  std::vector<int> tables;
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (needed[node]) tables.push_back(node);
+  }
+  return weigh_tables(diagram, tables, nodes, evidence);
 }
 
 double probability_of(const Diagram& diagram, const Assignment& evidence) {
   return *marginal(diagram, {}, evidence).cells();
 }
 
-std::vector<double> posterior(const Diagram& diagram, int node, const Assignment& evidence) {
-  const Factor joint = weigh_worlds(diagram, {node}, evidence, kUnset, true);
+Posteriors::Posteriors(const Diagram& diagram, const Assignment& evidence)
+    : diagram_(diagram), needed_(diagram.nodes.size()), children_(diagram.nodes.size()) {
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (evidence[node] != kUnset) need(node);
+  }
+}
+
+void Posteriors::need(int target) {
+  for (std::vector<int> pending{target}; !pending.empty();) {
+    const int node = pending.back();
+    pending.pop_back();
+    if (needed_[node]) continue;
+    needed_[node] = true;
+    for (const int parent : diagram_.nodes[node].parents) children_[pending.emplace_back(parent)].push_back(node);
+  }
+}
+
+// Only the tables that unknown nodes join to the target count. The others only scale its distribution.
+std::vector<double> Posteriors::of(int target, const Assignment& evidence) {
+  need(target);
+  const auto is_open = [&](int node) { return node == target || evidence[node] == kUnset; };
+  std::set<int> joined;
+  for (std::vector<int> pending{target}; !pending.empty();) {
+    const int node = pending.back();
+    pending.pop_back();
+    if (!joined.insert(node).second) continue;
+    std::ranges::copy_if(diagram_.nodes[node].parents, std::back_inserter(pending), is_open);
+    if (is_open(node)) pending.insert(pending.end(), children_[node].begin(), children_[node].end());
+  }
+  const Factor joint = weigh_tables(diagram_, {joined.begin(), joined.end()}, {target}, evidence);
   std::vector<double> probabilities(joint.cells(), joint.cells() + joint.size());
   const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
   for (double& probability : probabilities) probability /= total;

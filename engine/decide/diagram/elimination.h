@@ -67,8 +67,26 @@ class Elimination {
 Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Assignment& evidence,
                 int utility = kUnset);
 double probability_of(const Diagram& diagram, const Assignment& evidence);
-// The distribution of one node given evidence that is possible.
-std::vector<double> posterior(const Diagram& diagram, int node, const Assignment& evidence);
+
+// Distributions of single nodes, each at the cost of only the tables that bear on it.
+class Posteriors {
+ public:
+  Posteriors(const Diagram& diagram, const Assignment& evidence);
+
+  // The evidence must be possible. Beyond the constructor's, it may have decisions, and nodes that were asked about.
+  std::vector<double> of(int target, const Assignment& evidence);
+
+ private:
+  void need(int target);
+
+  const Diagram& diagram_;
+  std::vector<bool> needed_;                // The nodes that are known or were asked about, and their ancestors.
+  std::vector<std::vector<int>> children_;  // Those that are needed.
+};
+
+inline std::vector<double> posterior(const Diagram& diagram, int node, const Assignment& evidence) {
+  return Posteriors(diagram, evidence).of(node, evidence);
+}
 
 Factor uniform_factor(const Axis& axis);
 

@@ -134,18 +134,4 @@ int decisions_behind(const Diagram& diagram, const Assignment& evidence) {
   return count;
 }
 
-Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position) {
-  for (int earlier = 0; earlier < position; ++earlier) {
-    const int decision = diagram.decisions[earlier];
-    if (evidence[decision] != kUnset) continue;
-    std::vector<double> values = option_values(diagram, decision, evidence);
-    for (size_t option = 0; option < values.size(); ++option) {
-      evidence[decision] = static_cast<int>(option);
-      if (probability_of(diagram, evidence) == 0) values[option] = -HUGE_VAL;
-    }
-    evidence[decision] = best_option(values);
-  }
-  return evidence;
-}
-
 }  // namespace sortal::decide

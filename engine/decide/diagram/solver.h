@@ -35,6 +35,11 @@ struct Solution {
   double work = 0;                  // Cells visited.
   Assignment evidence;
   std::vector<bool> used;  // The nodes that can affect a utility or a choice.
+
+  // That decision and all later ones must be open.
+  const DecisionRule& rule_at(const Diagram& diagram, int position) const {
+    return rules.rbegin()[diagram.decision_count() - 1 - position];
+  }
 };
 
 // The evidence must be possible, and must give each decision that it depends on.
@@ -50,8 +55,5 @@ std::vector<double> option_values(const Diagram& diagram, int decision, const As
 
 // How many decisions, from the first, some part of the evidence is or depends on.
 int decisions_behind(const Diagram& diagram, const Assignment& evidence);
-
-// Fills in each open decision before `position` with the best option under which the evidence is possible.
-Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position);
 
 }  // namespace sortal::decide

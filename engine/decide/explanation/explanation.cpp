@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/open_decisions.h"
 #include "engine/decide/diagram/solver.h"
 #include "engine/decide/explanation/case_matching.h"
 #include "engine/decide/explanation/extension.h"

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/open_decisions.h"
 #include "engine/decide/why/why_absent.h"
 #include "engine/decide/why/why_decision.h"
 #include "engine/decide/why/why_event.h"

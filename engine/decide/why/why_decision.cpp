@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/decide/diagram/elimination.h"
+#include "engine/decide/diagram/open_decisions.h"
 #include "engine/decide/diagram/relevance.h"
 #include "engine/decide/diagram/strategy.h"
 #include "engine/decide/why/turns.h"
@@ -25,7 +26,7 @@ void take_best_option(const Diagram& diagram, int decision, bool before_facts, A
   const int position = diagram.position_of(decision);
   if (!before_facts) {
     if (!approach.solution) approach.solution = std::make_shared<Solution>(solve(diagram, approach.known));
-    const DecisionRule& rule = approach.solution->rules.rbegin()[diagram.decision_count() - 1 - position];
+    const DecisionRule& rule = approach.solution->rule_at(diagram, position);
     const auto is_known = [&](const Axis& axis) { return approach.known[axis.node] != kUnset; };
     if (std::all_of(rule.situation.begin(), rule.situation.end(), is_known)) {
       approach.known[decision] = best_option(rule.option_values(approach.known));
@@ -33,6 +34,36 @@ void take_best_option(const Diagram& diagram, int decision, bool before_facts, A
     }
   }
   approach.known = complete_decisions(diagram, std::move(approach.known), position + 1);
+}
+
+// An assignment has the size of the diagram, so one is copied only where its approach forks.
+std::vector<Approach> likeliest_extensions(std::vector<Approach> approaches, int node, Posteriors& posteriors) {
+  struct Extension {
+    size_t approach;
+    int value;
+    double log_probability;
+  };
+  std::vector<Extension> extensions;
+  for (size_t from = 0; from < approaches.size(); ++from) {
+    const std::vector<double> chances = posteriors.of(node, approaches[from].known);
+    for (int value = 0; value < std::ssize(chances); ++value) {
+      if (chances[value] > 0)
+        extensions.push_back({from, value, approaches[from].log_probability + std::log(chances[value])});
+    }
+  }
+  if (extensions.size() > kMaxReasons) {
+    std::ranges::stable_sort(extensions, std::greater(), &Extension::log_probability);
+    extensions.resize(kMaxReasons);
+  }
+  std::vector<size_t> uses(approaches.size());
+  for (const Extension& extension : extensions) ++uses[extension.approach];
+  std::vector<Approach> longer;
+  for (const auto& [from, value, log_probability] : extensions) {
+    longer.push_back(--uses[from] == 0 ? std::move(approaches[from]) : Approach(approaches[from]));
+    longer.back().known[node] = value;
+    longer.back().log_probability = log_probability;
+  }
+  return longer;
 }
 
 // Fills in, in order of time, the earlier decisions and the observations that some decision up to this one needs.
@@ -43,6 +74,7 @@ std::vector<Approach> approaches_to(const Diagram& diagram, int position, const 
     for (const int node : requisite[earlier]) needed[node] = true;
   }
   const int behind = decisions_behind(diagram, evidence);
+  Posteriors posteriors(diagram, evidence);
   std::vector<Approach> approaches{{evidence, 0, nullptr}};
   for (const int node : diagram.known_before(position)) {
     if (evidence[node] != kUnset) continue;
@@ -52,21 +84,7 @@ std::vector<Approach> approaches_to(const Diagram& diagram, int position, const 
       continue;
     }
     if (!needed[node]) continue;
-    std::vector<Approach> longer;
-    for (const Approach& approach : approaches) {
-      const std::vector<double> chances = posterior(diagram, node, approach.known);
-      for (size_t value = 0; value < chances.size(); ++value) {
-        if (!(chances[value] > 0)) continue;
-        longer.emplace_back(approach).known[node] = static_cast<int>(value);
-        longer.back().log_probability += std::log(chances[value]);
-      }
-    }
-    if (longer.size() > kMaxReasons) {
-      std::stable_sort(longer.begin(), longer.end(),
-                       [](const Approach& a, const Approach& b) { return a.log_probability > b.log_probability; });
-      longer.resize(kMaxReasons);
-    }
-    approaches = std::move(longer);
+    approaches = likeliest_extensions(std::move(approaches), node, posteriors);
   }
   return approaches;
 }

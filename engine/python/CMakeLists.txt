@@ -16,6 +16,7 @@ target_link_options(python_module PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_options(python_module PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_options(nanobind-static PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS python_module LIBRARY DESTINATION sortal COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES sortal_command.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 
 # With links to the Python source beside the module, the build folder holds a package that can be imported.
 set(package ${PROJECT_BINARY_DIR}/python/sortal)

@@ -1,4 +1,4 @@
-"""Time every command and every Python call on tables of odd shapes, small and ten times as large.
+"""Time every command and every call of Python and R on tables of odd shapes, small and ten times as large.
 
 Exits with 1 if a call has no case, gives a wrong answer, or is out of line in time or memory. See docs/growth.md.
 """
@@ -12,7 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from bench.growth_commands import COMMANDS, CommandTimer, commands_without_case
+from bench.growth_files import FILE_CALLS, time_file
 from bench.growth_python import TABLE_CALLS, THEORY_CALLS, TableState, TheoryState, calls_without_case, time_call
+from bench.growth_r import R_CALLS, r_calls_without_case, time_r_call
 from bench.growth_report import Growth, Measurement
 from bench.growth_tables import AXES, FACTOR, SHAPES, SMALL, WrongAnswer, inputs_of
 from bench.process import RunFailed, Usage, confine_to
@@ -21,7 +23,7 @@ from bench.tables import DEFAULT_CACHE
 
 THEORY = "theory"
 STAGES = {SMALL: 20, "stages": 20 * FACTOR}
-CALLS = [*(f"sortal {name}" for name in COMMANDS), *TABLE_CALLS, *THEORY_CALLS]
+CALLS = [*(f"sortal {name}" for name in COMMANDS), *FILE_CALLS, *TABLE_CALLS, *R_CALLS, *THEORY_CALLS]
 
 Timer = Callable[[], tuple[Usage, Callable[[], None]]]
 
@@ -49,6 +51,11 @@ def measure_table(shape: str, size: str, args: argparse.Namespace) -> Iterator[M
         for name in COMMANDS:
             if name != "fit" and f"sortal {name}" in args.calls:
                 yield measured(f"sortal {name}", shape, size, partial(commands.time, name))
+        for call in filter(args.calls.__contains__, FILE_CALLS):
+            yield measured(call, shape, size, partial(time_file, call, commands))
+        for call in filter(args.calls.__contains__, R_CALLS):
+            timer = partial(time_r_call, call, inputs, Path(scratch), args.threads, args.cap)
+            yield measured(call, shape, size, timer)
         if calls := [call for call in TABLE_CALLS if call in args.calls]:
             state = TableState(inputs, Path(scratch), args.threads)
             for call in calls:
@@ -86,7 +93,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = parse_arguments()
-    if untimed := commands_without_case() | calls_without_case():
+    if untimed := commands_without_case() | calls_without_case() | r_calls_without_case():
         sys.exit(f"These have no case in the benchmark: {', '.join(sorted(untimed))}")
     confine_to(args.threads)
     warnings.filterwarnings("ignore", module="bench.growth_python")  # The package's notes on the inputs.

@@ -10,8 +10,10 @@ import threading
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from covering import cover_pairs
+from r_package import run_r
 from sklearn.metrics import adjusted_rand_score
 
 CLASSES = 3
@@ -173,6 +175,40 @@ def test_features_work_together(sortal, run_case, tmp_path, case):
         labels = pd.read_csv(out / "labels.csv").drop(columns="part")
         assert predicted.iloc[:, : labels.shape[1]].equals(labels)
     check_classes(case, frame, planted, out)
+
+
+SOURCES = {"source": ["spss", "stata", "workbook", "r"]}
+SOURCE_SEARCHES = SEARCHES | {"strategy": ["", "--strategy em"], "start": [""], "average": [""]}
+
+
+@pytest.mark.parametrize(
+    "case",
+    cover_pairs(TABLES | SOURCE_SEARCHES | SOURCES, [], slow=["dependencies"], seed=0),
+    ids=lambda case: " ".join(filter(None, case.values())),
+)
+def test_every_source_gives_the_model_of_the_text(program, fit, tmp_path, case):
+    frame, _ = make_table(case)
+    frame.to_csv(text := tmp_path / "table.csv", index=False)
+    options = [*typed(case, TABLES | SEARCHES), "--effort", "quick"]
+    if case["source"] == "r":
+        settings = [f"{setting} TRUE".split()[:2] for setting in " ".join(options).split("--")[1:]]
+        named = ", ".join(
+            f"{name.replace('-', '_')} = type.convert('{value}', as.is = TRUE)" for name, value in settings
+        )
+        read = f"read.csv('{text}', stringsAsFactors = TRUE, na.strings = '')"
+        run_r(program.parent, f"sortal::sortal_save(sortal::sortal({read}, {named}), '{tmp_path}/model.json')")
+        folder = tmp_path
+    else:
+        path = tmp_path / "table.xlsx"  # The name says nothing to the reader.
+        if case["source"] == "workbook":
+            frame.to_excel(path, index=False)
+        else:
+            names = [name for name in frame if name.startswith("c")]
+            coded = frame.assign(**{name: frame[name].map({"a": 1, "b": 3, "c": 9}) for name in names})
+            write = pyreadstat.write_sav if case["source"] == "spss" else pyreadstat.write_dta
+            write(coded, path, variable_value_labels=dict.fromkeys(names, {1: "a", 3: "b", 9: "c"}))
+        folder = fit(path, *options).folder
+    assert (folder / "model.json").read_text() == (fit(text, *options).folder / "model.json").read_text()
 
 
 def test_a_team_refuses_a_pipe(mpi_fit, tmp_path):

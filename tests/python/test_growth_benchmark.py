@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bench import growth_commands, growth_python
+from bench import growth_commands, growth_python, growth_r
 from bench.growth import measure_table
 from bench.growth_report import Growth, Measurement
 from bench.process import Usage
@@ -10,6 +10,9 @@ from bench.process import Usage
 
 def test_every_call_has_a_case_and_a_lost_case_is_noticed(monkeypatch):
     assert not growth_commands.commands_without_case() | growth_python.calls_without_case()
+    assert not growth_r.r_calls_without_case()
+    monkeypatch.delitem(growth_r.CASES, "plot")
+    assert growth_r.r_calls_without_case() == {"plot"}
     monkeypatch.delitem(growth_commands.COMMANDS, "tree")
     monkeypatch.delitem(growth_python.TABLE_CALLS, "Clusterer.merged")
     assert growth_commands.commands_without_case() == {"tree"}

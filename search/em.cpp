@@ -20,31 +20,6 @@ Expectation e_step(const Problem& problem, const ClassTables& tables, const Summ
   return step;
 }
 
-// The statistics carried on in the direction of their last change. No count falls by more than three quarters.
-Statistics extrapolate(const Structure& structure, const Statistics& now, const Statistics& before, double momentum) {
-  Statistics ahead = now;
-  for (size_t k = 0; k < now.classes(); ++k) {
-    const std::span<const double> from = before.of(k);
-    const std::span<const double> at = now.of(k);
-    const std::span<double> to = ahead.of(k);
-    const double step = from[0] > at[0] ? std::min(momentum, 0.5 * at[0] / (from[0] - at[0])) : momentum;
-    const auto carried = [&](size_t slot) { return at[slot] + step * (at[slot] - from[slot]); };
-    for (size_t slot = 0; slot < to.size(); ++slot)
-      to[slot] = slot < structure.schema().slots() ? std::max(carried(slot), at[slot] / 4) : carried(slot);
-    for (const RealFeature& feature : structure.schema().real()) {
-      to[feature.slot + 1] = carried(feature.slot + 1);
-      if (!Moments::of(&to[feature.slot]).may_follow(Moments::of(&at[feature.slot])))
-        std::copy_n(&at[feature.slot], 3, &to[feature.slot]);
-    }
-    for (size_t i = 0; i < structure.components().size(); ++i) {
-      const std::span<double> own = structure.own_sums(i, to);
-      if (!own.empty() && !structure.components()[i]->may_extrapolate(structure.sums(i, at), structure.sums(i, to)))
-        std::copy_n(structure.sums(i, at).own, own.size(), own.begin());
-    }
-  }
-  return ahead;
-}
-
 std::vector<Label> surviving_classes(const Problem& problem, const Statistics& classes) {
   std::vector<Label> kept = classes.by_mass();
   size_t rank = 0;
@@ -68,6 +43,30 @@ bool run_to_fixed_point(const Problem& problem, Classification& classification, 
 }
 
 }  // namespace
+
+Statistics extrapolate(const Structure& structure, const Statistics& now, const Statistics& before, double momentum) {
+  Statistics ahead = now;
+  for (size_t k = 0; k < now.classes(); ++k) {
+    const std::span<const double> from = before.of(k);
+    const std::span<const double> at = now.of(k);
+    const std::span<double> to = ahead.of(k);
+    const double step = from[0] > at[0] ? std::min(momentum, 0.5 * at[0] / (from[0] - at[0])) : momentum;
+    const auto carried = [&](size_t slot) { return at[slot] + step * (at[slot] - from[slot]); };
+    for (size_t slot = 0; slot < to.size(); ++slot)
+      to[slot] = slot < structure.schema().slots() ? std::max(carried(slot), at[slot] / 4) : carried(slot);
+    for (const RealFeature& feature : structure.schema().real()) {
+      to[feature.slot + 1] = carried(feature.slot + 1);
+      if (!Moments::of(&to[feature.slot]).may_follow(Moments::of(&at[feature.slot])))
+        std::copy_n(&at[feature.slot], 3, &to[feature.slot]);
+    }
+    for (size_t i = 0; i < structure.components().size(); ++i) {
+      const std::span<double> own = structure.own_sums(i, to);
+      if (!own.empty() && !structure.components()[i]->may_extrapolate(structure.sums(i, at), structure.sums(i, to)))
+        std::copy_n(structure.sums(i, at).own, own.size(), own.begin());
+    }
+  }
+  return ahead;
+}
 
 Classification from_expectation(const Problem& problem, const Structure& structure, Expectation expectation,
                                 Refit depth) {

@@ -22,6 +22,9 @@ struct Patience {
   std::function<bool(const Classification&)> allows = {};
 };
 
+// The statistics carried on in the direction of their last change. No count falls by more than three quarters.
+Statistics extrapolate(const Structure& structure, const Statistics& now, const Statistics& before, double momentum);
+
 // The classification that a pass under `structure` gave. Classes with less than half a row are dropped.
 Classification from_expectation(const Problem& problem, const Structure& structure, Expectation expectation,
                                 Refit depth = Refit::kStep);

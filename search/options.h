@@ -15,6 +15,12 @@ namespace sortal {
 
 enum class Effort : uint8_t { kQuick, kNormal, kThorough };
 
+// Of normal columns under maximum likelihood, as mclust names them: Equal or Varying among the classes, and without
+// covariances (I) or with them.
+enum class Variances : uint8_t { kEEI, kVVI, kEEE, kVVV };
+inline bool is_shared(Variances form) { return form == Variances::kEEI || form == Variances::kEEE; }
+inline bool has_covariances(Variances form) { return form == Variances::kEEE || form == Variances::kVVV; }
+
 // A mixture that was fitted before, under the schema of the rows to be searched.
 struct EarlierMixture {
   Structure structure;
@@ -46,6 +52,11 @@ struct SearchOptions {
   bool use_whole_budget = false;
   std::vector<Label> start_labels;  // To start from: a class for each of this process's rows, numbered from 0.
   std::optional<EarlierMixture> start_mixture;  // The one that gave those labels, if any.
+
+  // For the engine: whether to estimate by maximum likelihood, in what form, and from how many random starts.
+  bool likelihood = false;
+  std::optional<Variances> variances;
+  size_t starts = 40;
 };
 
 // The best classification at one moment. While `rows` is below the table's, it describes a sample.

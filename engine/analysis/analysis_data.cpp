@@ -5,6 +5,7 @@
 
 #include "engine/analysis/grouping.h"
 #include "engine/output/csv_line.h"
+#include "engine/output/findings_data.h"
 #include "engine/output/summary_json.h"
 
 namespace sortal {
@@ -55,20 +56,17 @@ Json hierarchy_json(const Model& model, const std::vector<HierarchyLevel>& level
 }
 
 Json criteria_json(const std::vector<CriteriaRow>& rows) {
+  const bool tested = !rows.empty() && rows.back().ratio_p_value.has_value();
   Json list = Json::array();
   for (const CriteriaRow& row : rows) {
-    list.push_back({{"k", row.classes},
-                    {"log_likelihood", row.log_likelihood},
-                    {"parameters", row.parameters},
-                    {"aic", row.aic},
-                    {"bic", row.bic},
-                    {"entropy", row.entropy ? Json(*row.entropy) : Json()},
-                    {"smallest_share", row.smallest_share},
-                    {"starts", row.starts},
-                    {"starts_at_best", row.starts_at_best},
-                    {"converged", row.converged},
-                    {"mixture_bits", row.mixture_bits},
-                    {"partition_bits", row.partition_bits}});
+    Json& item = list.emplace_back(Json{{"k", row.classes}});
+    item.update(likelihood_json(row));
+    item["mixture_bits"] = row.mixture_bits;
+    item["partition_bits"] = row.partition_bits;
+    item.update(further_likelihood_json(row));
+    if (!tested) continue;
+    item["likelihood_ratio"] = row.likelihood_ratio ? Json(*row.likelihood_ratio) : Json();
+    item["ratio_p_value"] = row.ratio_p_value ? Json(*row.ratio_p_value) : Json();
   }
   return list;
 }
@@ -91,17 +89,7 @@ Json bootstrap_json(const Model& model, const BootstrapResult& result) {
   return {{"resamples", result.options.resamples}, {"level", result.options.level}, {"classes", std::move(classes)}};
 }
 
-std::string criteria_csv(const std::vector<CriteriaRow>& rows) {
-  const Json list = criteria_json(rows);
-  CsvLines lines;
-  for (const auto& field : list.at(0).items()) lines.raw(field.key());
-  lines.end_line();
-  for (const Json& row : list) {
-    for (const Json& cell : row) lines.raw(cell.is_null() ? "" : cell.dump());
-    lines.end_line();
-  }
-  return std::string(lines.view());
-}
+std::string criteria_csv(const std::vector<CriteriaRow>& rows) { return records_csv(criteria_json(rows)); }
 
 std::string bootstrap_csv(const Model& model, const BootstrapResult& result) {
   CsvLines lines;

@@ -7,9 +7,10 @@
 
 #include "engine/analysis/class_list_text.h"
 #include "engine/analysis/grouping.h"
-#include "engine/analysis/text_table.h"
 #include "engine/output/classes_text.h"
+#include "engine/output/findings_tables.h"
 #include "engine/output/summary_text.h"
+#include "engine/output/text_table.h"
 #include "engine/output/wording.h"
 
 namespace sortal {
@@ -89,6 +90,11 @@ std::string criteria_text(const std::vector<CriteriaRow>& rows) {
   };
   TextLines lines = {{"K", "Log-likelihood", "Parameters", "AIC ", "BIC ", "Entropy", "Smallest", "At best",
                       "Mixture bits ", "Partition bits "}};
+  lines[0].emplace_back("Adjusted BIC ");
+  const bool has_patterns = rows[0].g_squared.has_value();
+  const bool tested = rows.back().ratio_p_value.has_value();
+  if (has_patterns) lines[0].insert(lines[0].end(), {"G squared", "df"});
+  if (tested) lines[0].insert(lines[0].end(), {"Ratio", "p"});
   std::string unfinished;
   for (const CriteriaRow& row : rows) {
     lines.push_back({std::to_string(row.classes), grouped(row.log_likelihood, 2), grouped(row.parameters),
@@ -97,11 +103,22 @@ std::string criteria_text(const std::vector<CriteriaRow>& rows) {
                      row.entropy ? fmt::format("{:.3f}", *row.entropy) : "-", percent(row.smallest_share, 1),
                      fmt::format("{}/{}", row.starts_at_best, row.starts),
                      starred(row, &CriteriaRow::mixture_bits, grouped(row.mixture_bits, 1)),
-                     starred(row, &CriteriaRow::partition_bits, grouped(row.partition_bits, 1))});
+                     starred(row, &CriteriaRow::partition_bits, grouped(row.partition_bits, 1)),
+                     starred(row, &CriteriaRow::adjusted_bic, grouped(row.adjusted_bic, 2))});
+    std::vector<std::string>& line = lines.back();
+    if (has_patterns) {
+      line.push_back(grouped(row.g_squared.value_or(0), 2));
+      line.push_back(fmt::format("{:.12g}", row.degrees_of_freedom.value_or(0)));
+    }
+    if (tested) {
+      line.push_back(row.likelihood_ratio ? grouped(*row.likelihood_ratio, 2) : "-");
+      line.push_back(p_value_text(row.ratio_p_value.value_or(NAN)));
+    }
     if (!row.converged) unfinished += fmt::format("{}{}", unfinished.empty() ? "" : ", ", row.classes);
   }
-  std::string text = text_table(">>>>>>>>>>", lines) +
+  std::string text = text_table(std::string(lines[0].size(), '>'), lines) +
                      "\n* marks the lowest. \"At best\" counts the starts of EM that reached the best likelihood.\n";
+  if (tested) text += "\"Ratio\" and p are the bootstrap likelihood-ratio test against one class fewer.\n";
   if (!unfinished.empty()) text += fmt::format("EM was still gaining when it stopped, for K = {}.\n", unfinished);
   return text;
 }

@@ -159,6 +159,11 @@ void check_bootstrap(const Model& model, const BootstrapOptions& options, size_t
   if (model.tutored())
     throw UsageError("this model's classes were given as labels; the bootstrap is for those of a fit");
   model.require_one_classification();
+  if (model.regression) {
+    throw UsageError(
+        "the bootstrap does not take a model with covariates; its fit has standard errors, in estimates.csv and "
+        "covariates.csv");
+  }
   if (!(options.level > 0 && options.level < 1)) {
     throw UsageError(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}", options.level));
   }

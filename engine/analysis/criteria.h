@@ -11,12 +11,14 @@
 namespace sortal {
 
 inline constexpr size_t kMostStarts = 100000;
+inline constexpr size_t kMostRatioResamples = 100000;
 
 struct CriteriaOptions {
   size_t fewest_classes = 1;
-  size_t most_classes = 0;  // 0 goes two beyond the number that the search chooses.
-  size_t starts = 40;       // Of EM, at random. The two searches' classes are starts as well.
-  SearchOptions search;     // Its objective and its numbers of classes are not used.
+  size_t most_classes = 0;          // 0 goes two beyond the number that the search chooses.
+  size_t ratio_resamples = 0;       // Of the likelihood-ratio test; 0 for none.
+  SearchOptions search;             // Its objective and its numbers of classes are not used.
+  std::function<void()> poll = {};  // Called now and then, on the calling thread. It may throw.
 };
 
 // The dataset holds all its rows. `finished` is called with each row of the table, on the calling thread.

@@ -76,19 +76,21 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     given.weight_kind = weight_kind_of(model);
   const std::vector<std::string> singles = {given.id, given.weights};
   const auto typed = names_in({&given.categorical, &given.real, &given.count, &given.ordinal, &given.counts_of});
-  const auto used = names_in({&given.ignore, &given.describe, &given.labels, &singles});
+  const auto used =
+      names_in({&given.ignore, &given.describe, &given.labels, &singles, &given.covariates, &given.outcomes});
   for (const ColumnInfo& column : model.columns) {
     given.missing_as_value = given.missing_as_value || column.missing_is_value;
     if (used.contains(column.name)) continue;
+    std::vector<std::string>& described = column.outcome ? given.outcomes : given.describe;
     if (!column.list.empty()) {
       if (used.contains(column.list)) continue;
       given.lists.push_back(column.list);
-      if (column.use == ColumnUse::kDescribed) given.describe.push_back(column.list);
+      if (column.use == ColumnUse::kDescribed) described.push_back(column.list);
       continue;
     }
     if (column.use == ColumnUse::kId && given.id.empty()) given.id = column.name;
     if (column.use == ColumnUse::kWeights && given.weights.empty()) given.weights = column.name;
-    if (column.use == ColumnUse::kDescribed) given.describe.push_back(column.name);
+    if (column.use == ColumnUse::kDescribed) described.push_back(column.name);
     if (column.use == ColumnUse::kSetAside && column.type == ColumnType::kUnread) given.ignore.push_back(column.name);
     if (model.set_of(column) == nullptr || typed.contains(column.name)) continue;
     if (column.ordered) given.ordinal.push_back(column.name);

@@ -5,25 +5,18 @@
 #include <optional>
 #include <string>
 
+#include "engine/inference/findings.h"
+
 namespace sortal {
 
-struct CriteriaRow {
-  size_t classes = 0;
-
-  // Of the maximum-likelihood fit: no prior, every column by class, missing cells skipped. Numbers count by density.
-  double log_likelihood = 0;
-  size_t parameters = 0;
-  double aic = 0;
-  double bic = 0;
-  std::optional<double> entropy;  // 1 when every row is sure of its class, 0 when none has a preference.
-  double smallest_share = 0;
-  size_t starts = 0;
-  size_t starts_at_best = 0;
-  bool converged = false;
-
+struct CriteriaRow : LikelihoodFigures {
   // The shortest messages found with this many classes.
   double mixture_bits = 0;
   double partition_bits = 0;
+
+  // On request: twice the gain over one class fewer, and how often tables drawn from that model gain as much.
+  std::optional<double> likelihood_ratio = {};
+  std::optional<double> ratio_p_value = {};
 };
 
 // A percentile interval. Its figures are NaN if the class has no filled cell in the column.

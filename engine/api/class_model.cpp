@@ -20,13 +20,13 @@ ClassModel class_model_of(Model model, bool interrupted = false) {
   return ClassModel(std::make_shared<const Predictor>(std::move(model)), interrupted);
 }
 
-ColumnDescription::Role public_role(ColumnUse use, bool by_class) {
+ColumnDescription::Role public_role(const ColumnInfo& column, bool by_class) {
   using Role = ColumnDescription::Role;
-  switch (use) {
+  switch (column.use) {
     case ColumnUse::kShapes:
       return by_class ? Role::kByClass : Role::kBackground;
     case ColumnUse::kDescribed:
-      return Role::kDescribed;
+      return column.covariate ? Role::kCovariate : column.outcome ? Role::kOutcome : Role::kDescribed;
     case ColumnUse::kLabel:
       return Role::kLabel;
     case ColumnUse::kId:
@@ -95,7 +95,7 @@ std::vector<ColumnDescription> ClassModel::columns() const {
     const auto code =
         public_code(column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column), column);
     columns.push_back({column.name, name_of(column.type), feature, model.set_of(column) != nullptr, column.values,
-                       column.missing_is_value, public_role(column.use, code.has_value()), code});
+                       column.missing_is_value, public_role(column, code.has_value()), code});
   }
   return columns;
 }
@@ -103,6 +103,7 @@ std::vector<ColumnDescription> ClassModel::columns() const {
 std::vector<ProfileLine> ClassModel::profiles() const {
   std::vector<ProfileLine> lines;
   for (const ModelledColumn& column : predictor_->columns()) {
+    if (column.info->outcome) continue;
     const ColumnSet& set = *predictor_->model().set_of(*column.info);
     for (const Trait& trait : traits_of(*column.info)) lines.push_back(profile_line(set, trait));
   }

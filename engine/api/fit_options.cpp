@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/analysis/criteria.h"
 #include "engine/analysis/model_coding.h"
 #include "engine/model/names.h"
 #include "kernels/base/option_spelling.h"
@@ -59,6 +60,44 @@ void apply_max_classes(const FitOptions& given, FitPlan& plan) {
   if (plan.search.classes <= plan.search.max_classes) return;
   throw UsageError(fmt::format("{} {} is more than {} {}", spelled("classes"), plan.search.classes,
                                spelled("max-classes"), plan.search.max_classes));
+}
+
+void apply_estimate(const FitOptions& given, FitPlan& plan) {
+  if (given.estimate != "mml" && given.estimate != "ml")
+    throw UsageError(fmt::format("{} takes mml or ml, not '{}'", spelled("estimate"), given.estimate));
+  plan.search.likelihood = given.estimate == "ml";
+}
+
+// Refuses what cannot go with maximum likelihood or with outcomes, neither of which joins parts.
+void settle_inference(const FitOptions& given, FitPlan& plan) {
+  SearchOptions& search = plan.search;
+  const bool gated = !plan.reading.covariates.empty();
+  const std::string cause = gated               ? spelled("covariates")
+                            : search.variances  ? spelled("variances")
+                            : search.likelihood ? spelled("estimate", "ml")
+                                                : spelled("outcomes");
+  const auto refuse = [&](bool is_given, const std::string& other) {
+    if (is_given) throw UsageError(fmt::format("{} does not go with {}; leave one of them out", cause, other));
+  };
+  search.likelihood = search.likelihood || gated || search.variances;
+  if (given.starts && !search.likelihood)
+    throw UsageError(fmt::format("{} are those of {}; add that", spelled("starts"), spelled("estimate", "ml")));
+  if (!search.likelihood && plan.reading.outcomes.empty()) return;
+  search.join = false;
+  refuse(search.least_share > 0, spelled("min-share"));
+  if (!search.likelihood) return;
+  refuse(given.estimate == "mml", spelled("estimate", "mml"));
+  refuse(search.message.objective == Objective::kPartition, spelled("objective", "partition"));
+  refuse(search.dependencies != DependencyKind::kNone ||
+             (!search.covariance && search.variances && has_covariances(*search.variances)),
+         spelled("dependencies", dependencies_name(search)));
+  refuse(search.average > 1, spelled("average"));
+  refuse(search.levels > 0, spelled("levels"));
+  if (search.classes == 0 && !gated) {
+    throw UsageError(
+        fmt::format("{} needs {}, since the likelihood rises with every class; the criteria help to choose it", cause,
+                    spelled("classes")));
+  }
 }
 
 std::vector<FitOption> make_fit_option_table() {
@@ -165,6 +204,39 @@ std::vector<FitOption> make_fit_option_table() {
        .tasks = {kFit},
        .member = &FitOptions::start,
        .apply = [](Given given, FitPlan& plan) { plan.start_file = given.start; }},
+      {.name = "estimate",
+       .value_name = "NAME",
+       .help = "mml (default), or ml: maximum likelihood, with standard errors, for a given number of classes",
+       .tasks = {kFit},
+       .member = &FitOptions::estimate,
+       .is_word = true,
+       .apply = apply_estimate},
+      {.name = "covariates",
+       .value_name = "COLS",
+       .help = "columns that predict the class, in a multinomial logit that is fitted by maximum likelihood",
+       .tasks = {kFit, kCriteria},
+       .member = &FitOptions::covariates,
+       .apply = [](Given given, FitPlan& plan) { plan.reading.covariates = given.covariates; }},
+      {.name = "outcomes",
+       .value_name = "COLS",
+       .help = "columns that do not shape the classes, which a fit compares between them, corrected for errors of "
+               "classification",
+       .tasks = {kFit, kUpdate, kCriteria},
+       .member = &FitOptions::outcomes,
+       .apply = [](Given given, FitPlan& plan) { plan.reading.outcomes = given.outcomes; }},
+      {.name = "variances",
+       .value_name = "FORM",
+       .help = "of numeric columns, under maximum likelihood: EEI, VVI (default), EEE or VVV",
+       .tasks = {kFit, kCriteria},
+       .member = &FitOptions::variances,
+       .apply = [](Given given, FitPlan& plan) { plan.search.variances = variances_named(given.variances); }},
+      {.name = "starts",
+       .value_name = "N",
+       .help = "random starts of EM, under maximum likelihood (default: 40)",
+       .tasks = {kFit},
+       .member = &FitOptions::starts,
+       .most = kMostStarts,
+       .apply = [](Given given, FitPlan& plan) { plan.search.starts = given.starts.value_or(0); }},
       {.name = "report",
        .tasks = {kFit, kLearn, kUpdate},
        .member = &FitOptions::report,
@@ -239,6 +311,7 @@ FitPlan plan_of(Task task, const FitOptions& given, ReadOptions reading, const M
     option.apply(given, plan);
   }
   if (saved != nullptr) plan.reading = options_like(*saved, std::move(plan.reading));
+  if (task == Task::kFit || task == Task::kUpdate) settle_inference(given, plan);
   return plan;
 }
 

@@ -8,8 +8,10 @@
 
 #include "engine/analysis/criteria.h"
 #include "engine/api/reading.h"
+#include "engine/fit/analyse_fit.h"
 #include "engine/fit/averaged_fit.h"
 #include "engine/fit/label_file.h"
+#include "engine/inference/design.h"
 #include "engine/learn/learn_output.h"
 #include "engine/learn/update_output.h"
 #include "engine/output/wording.h"
@@ -27,6 +29,7 @@ std::unique_ptr<FitRun> begin_run(const Input& input, FitPlan plan, FitHost& hos
   run->files = input.files;
   const Stopwatch watch;
   run->data = host.read(input, run->plan.reading);
+  settle_covariates(run->data, run->plan.reading);
   run->read_seconds = watch.seconds();
   run->plan.search.counts_of = parts_of_total(run->data.columns);
   // The table may have taken memory that the threads were counted on.
@@ -55,7 +58,11 @@ SearchHooks hooks_of(const Control& control, const Dataset& data) {
   return hooks;
 }
 
-void end_run(FitRun& run, std::shared_ptr<FitResult> result) {
+void end_run(FitRun& run, std::shared_ptr<FitResult> result, const Control& control) {
+  const Stopwatch watch;
+  const std::vector<std::string> notes = analyse_fit(run.data, *result, control.stop);
+  run.data.notes.insert(run.data.notes.begin(), notes.begin(), notes.end());
+  result->search_seconds += watch.seconds();
   result->model.missing = run.plan.reading.missing;
   result->model.levels.clear();
   for (const std::vector<Label>& of_parts : result->search.levels) {
@@ -64,10 +71,14 @@ void end_run(FitRun& run, std::shared_ptr<FitResult> result) {
   }
   if (result->averaged) result->averaged->missing = run.plan.reading.missing;
   if (const std::optional<Copies>& copies = result->copies) {
-    run.data.notes.insert(run.data.notes.begin(),
-                          fmt::format("The rows look like copies: even rare ones are repeated. So the classes were "
-                                      "chosen as if the {} were {}, and then estimated on all.",
-                                      counted(std::round(copies->rows), "row"), grouped(copies->cases)));
+    run.data.notes.insert(
+        run.data.notes.begin(),
+        fmt::format(fmt::runtime(result->options.likelihood
+                                     ? "The rows look like copies: even rare ones are repeated. The likelihood counts "
+                                       "all {}, and the standard errors allow for their being {}."
+                                     : "The rows look like copies: even rare ones are repeated. So the classes were "
+                                       "chosen as if the {} were {}, and then estimated on all."),
+                    counted(std::round(copies->rows), "row"), grouped(copies->cases)));
   }
   run.result = std::move(result);
 }
@@ -119,7 +130,8 @@ std::unique_ptr<FitRun> run_fit(const Input& input, FitPlan plan, const Control&
     together(host.processes(),
              [&] { options.start_labels = read_labels(run->plan.start_file, run->data, options.threads).parts; });
   }
-  end_run(*run, std::make_shared<FitResult>(host.fit(run->data, std::move(options), hooks_of(control, run->data))));
+  end_run(*run, std::make_shared<FitResult>(host.fit(run->data, std::move(options), hooks_of(control, run->data))),
+          control);
   return run;
 }
 
@@ -133,7 +145,7 @@ std::unique_ptr<FitRun> run_learn(const Input& input, const Supervision& supervi
   }
   const auto learnt = std::make_shared<LearnResult>(
       learn_classes(run->data, {run->plan.search, supervision.new_classes}, hooks_of(control, run->data)));
-  end_run(*run, {learnt, &learnt->fit});
+  end_run(*run, {learnt, &learnt->fit}, control);
   run->extend_summary = [learnt](nlohmann::ordered_json& summary) { summary["learning"] = learning_json(*learnt); };
   run->more_text = "\n" + learning_text(*learnt);
   run->more_sections = {learning_section(*learnt)};
@@ -145,7 +157,7 @@ std::unique_ptr<FitRun> run_update(const ClassModel& model, const Input& input, 
   check_updatable(saved);
   auto run = begin_run_like_model(input, std::move(plan));
   const auto update = std::make_shared<UpdateResult>(update_and_average(saved, *run, hooks_of(control, run->data)));
-  end_run(*run, {update, &update->fit});
+  end_run(*run, {update, &update->fit}, control);
   run->extend_summary = [model, update](nlohmann::ordered_json& summary) {
     summary["update"] = update_json(model.predictor().model(), *update);
   };
@@ -158,11 +170,13 @@ std::unique_ptr<FitRun> run_update(const ClassModel& model, const Input& input, 
 
 std::vector<CriteriaRow> run_criteria(const Input& input, const ClassRange& range, FitPlan plan,
                                       const std::function<void(const std::vector<std::string>&)>& noted,
-                                      const std::function<void(const CriteriaRow&)>& finished) {
+                                      const std::function<void(const CriteriaRow&)>& finished,
+                                      const std::function<void()>& poll) {
   FitHost alone;
   const auto run = begin_run(input, std::move(plan), alone);
   if (noted) noted(run->data.notes);
-  return criteria_table(run->data, {range.fewest, range.most, range.starts, run->plan.search}, finished);
+  run->plan.search.starts = range.starts;
+  return criteria_table(run->data, {range.fewest, range.most, range.ratio_resamples, run->plan.search, poll}, finished);
 }
 
 BootstrapResult run_bootstrap(const Model& model, const Input& input, const Resampling& resampling, ReadOptions reading,

@@ -54,7 +54,8 @@ Fitted fitted_of(FitRun& run) {
           .averaged = result.averaged ? std::optional(finished(*result.averaged)) : std::nullopt,
           .stop_reason = public_reason(result.search.stop),
           .parts = std::move(parts),
-          .levels = result.search.levels};
+          .levels = result.search.levels,
+          .findings = std::move(result.findings)};
 }
 
 }  // namespace
@@ -93,8 +94,8 @@ double partition_bits(const Input& input, std::span<const uint16_t> labels, cons
 
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range, const FitOptions& options,
                                   const Control& control) {
-  return run_criteria(input, range, plan_of(Task::kCriteria, options, reading_of(input, control)), {},
-                      [&](const CriteriaRow& /*row*/) { poll_stop(control); });
+  return run_criteria(input, range, plan_of(Task::kCriteria, options, reading_of(input, control)), {}, {},
+                      [&] { poll_stop(control); });
 }
 
 std::string criteria_as_json(const std::vector<CriteriaRow>& rows) { return json_text(criteria_json(rows)); }

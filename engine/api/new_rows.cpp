@@ -14,10 +14,10 @@ namespace {
 
 uint32_t place_of(const Model& model, const ColumnInfo& column) { return &column - model.columns.data(); }
 
-std::vector<double> memberships_of(const Predictor& predictor, const Table& table) {
+std::vector<double> memberships_of(const Predictor& predictor, const Batch& batch) {
   const size_t classes = predictor.model().classes();
-  std::vector<double> shares(table.rows() * classes);
-  predictor.scorer().visit_beliefs(table, [&](const RowBelief& belief) {
+  std::vector<double> shares(batch.table.rows() * classes);
+  predictor.scorer().visit_beliefs(batch, [&](const RowBelief& belief) {
     for (const auto& [k, share] : belief.classes) shares[belief.row * classes + k] = share;
   });
   return shares;
@@ -59,12 +59,12 @@ std::vector<FilledColumn> by_column(const Predictor& predictor, std::map<uint64_
 RowEstimates ClassModel::predict(const Input& input, bool memberships, const Control& control) const {
   BatchResults<RowEstimates> results(
       predictor_->model(), predictor_->reader(), input, control, [&](const Batch& batch) {
-        Predictions found = predictor_->scorer().predict(batch.table);
+        Predictions found = predictor_->scorer().predict(batch);
         return RowEstimates{std::move(found.labels),
                             std::move(found.probability),
                             std::move(found.log_likelihood),
                             std::move(found.new_class_probability),
-                            memberships ? memberships_of(*predictor_, batch.table) : std::vector<double>(),
+                            memberships ? memberships_of(*predictor_, batch) : std::vector<double>(),
                             {},
                             predictor_->anomaly_scorer().score(batch)};
       });
@@ -79,7 +79,7 @@ ColumnAnswers ClassModel::ask(const Input& input, const std::string& column, con
   BatchResults<ColumnAnswers> results(
       predictor_->model(), predictor_->reader(), input, control, [&](const Batch& batch) {
         ColumnAnswers part;
-        question.ask(batch.table, [&](const RowBelief& /*belief*/, const Answer& answer) {
+        question.ask(batch, [&](const RowBelief& /*belief*/, const Answer& answer) {
           if (answer.probabilities.empty()) part.answers.push_back(answer.mean);
           part.answers.insert(part.answers.end(), answer.probabilities.begin(), answer.probabilities.end());
           part.answers.insert(part.answers.end(), answer.quantiles.begin(), answer.quantiles.end());

@@ -60,6 +60,12 @@ class RunList {
   void add_summary(const std::filesystem::path& folder, const nlohmann::ordered_json& summary) {
     if (summary.contains("combined")) return leave_out(folder, "it holds a combination, and not a run");
     const auto& options = summary.at("options");
+    if (options.value("estimate", "") == "ml") {
+      throw InputError(
+          fmt::format("{} is a fit by maximum likelihood, and runs are compared by message length; give "
+                      "one fit more --starts instead",
+                      folder.string()));
+    }
     check_subject(folder,
                   {summary.at("rows"), figures_of_table(folder), options.at("objective"), options.at("all_columns")});
     const bool partition = subject_.objective == name_of(Objective::kPartition);

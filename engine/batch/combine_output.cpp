@@ -6,9 +6,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "engine/analysis/text_table.h"
 #include "engine/output/csv_line.h"
 #include "engine/output/summary_json.h"
+#include "engine/output/text_table.h"
 #include "engine/output/wording.h"
 #include "kernels/base/errors.h"
 
@@ -127,8 +127,8 @@ std::string combination_json_text(const Combination& combination) { return json_
 
 void write_combination(ResultFolder& folder, const Combination& combination, int threads) {
   const std::filesystem::path& best = combination.runs[0].folder;
-  for (const char* name :
-       {"labels.csv", "model.json", "averaged.json", "profiles.csv", "classified.csv", "report.html"}) {
+  for (const char* name : {"labels.csv", "model.json", "averaged.json", "profiles.csv", "classified.csv", "report.html",
+                           "outcomes.csv", "tests.csv", "classification.csv"}) {
     if (std::filesystem::exists(best / name)) copy_into(folder.add(name), best / name);
   }
   write_agreement(folder.add("agreement.csv"), combination, threads);

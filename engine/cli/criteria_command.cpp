@@ -23,6 +23,8 @@ void add_criteria_options(po::options_description& options) {
   add("range", po::value<std::string>()->value_name("K1-K2"),
       "the numbers of classes, such as 2-6 or 3 (default: from 1 to two more than a fit finds)");
   add("starts", po::value<int64_t>()->value_name("N"), "random starts of EM for each number (default: 40)");
+  add("ratio-test", po::value<int64_t>()->value_name("N"),
+      "test each number against one fewer, by the likelihood ratio on N drawn tables, such as 99");
   add_analysis_options(options, "also write the table as CSV");
   add_fit_options(options, Task::kCriteria);
   add_table_options(options);
@@ -42,6 +44,7 @@ ExitStatus run_criteria_command(const Invocation& invocation) {
   FitPlan plan = fit_plan(invocation, Task::kCriteria);
   ClassRange options;
   options.starts = count_option(invocation, "starts", 0, kMostStarts).value_or(options.starts);
+  options.ratio_resamples = count_option(invocation, "ratio-test", 1, kMostRatioResamples).value_or(0);
   if (const auto range = invocation.value<std::string>("range")) read_class_range(*range, options);
   std::optional<OutputFile> file;
   if (const std::optional<std::string> path = analysis_output(invocation)) file.emplace(*path);

@@ -7,6 +7,7 @@
 
 #include "engine/cli/console.h"
 #include "engine/output/classified_csv.h"
+#include "engine/output/findings_data.h"
 #include "engine/output/summary_text.h"
 #include "engine/output/wording.h"
 #include "engine/system/stopwatch.h"
@@ -84,6 +85,11 @@ std::unique_ptr<ResultFolder> open_result_folder(const Invocation& invocation, R
   auto folder = std::make_unique<ResultFolder>(*path, std::move(run), resuming || invocation.flag("overwrite"),
                                                std::move(inputs));
   if (saves_table) folder->check_free(kClassifiedFile);
+  for (const char* option : {"estimate", "covariates", "outcomes", "variances"}) {
+    for (const char* name : kFindingsFiles) {
+      if (invocation.given.contains(option)) folder->check_free(name);
+    }
+  }
   return folder;
 }
 

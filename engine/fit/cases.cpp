@@ -10,7 +10,6 @@
 #include "search/search.h"
 
 namespace sortal {
-namespace {
 
 RowTally each_row_once(const Table& table) {
   RowTally tally;
@@ -25,8 +24,6 @@ RowTally each_row_once(const Table& table) {
   tally.counts.assign(tally.rows.size(), 1);
   return tally;
 }
-
-}  // namespace
 
 Cases::Cases(const Shards& rows, Counting counting, const SearchOptions& options)
     : rows_(&rows), table_(rows.local().shared_schema()) {

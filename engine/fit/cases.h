@@ -14,6 +14,9 @@ inline Counting counting_of(const Dataset& data) {
   return data.weight_kind == WeightKind::kSampling ? Counting::kOnceEach : Counting::kByWeight;
 }
 
+// The rows with a weight above 0.
+RowTally each_row_once(const Table& table);
+
 struct Copies {
   uint64_t distinct_rows = 0;
   double cases = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/cell_number.h"
 #include "kernels/rows/sample.h"
 
 namespace sortal {
@@ -63,14 +64,8 @@ ClassSample sample_classes(const Dataset& data, const Shards& rows, std::span<co
 }
 
 double number_in_cell(const Block& block, size_t column, size_t row) {
-  const Schema& schema = block.schema();
-  const Column& layout = schema.columns()[column];
-  const double standard = block.number(schema.real()[layout.linear], row);
-  if (!std::isnan(standard)) {
-    return std::clamp(layout.scale->value_of(standard), layout.scale->range.low, layout.scale->range.high);
-  }
-  const bool missing = block.code(schema.categorical()[layout.categories], row) == layout.scale->bins();
-  return missing ? NAN : layout.scale->spike.value_or(NAN);
+  const NumericRange& range = block.schema().columns()[column].scale.value().range;
+  return std::clamp(cell_number(block, column, row), range.low, range.high);
 }
 
 }  // namespace sortal

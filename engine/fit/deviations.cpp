@@ -55,7 +55,7 @@ double column_deviation(const Model& model, const Statistics& far_squares, size_
     const double gap = (*scale.spike - scale.centre) / scale.spread - mean;
     squares += gap * gap * sums[0] * set.sums(k)[bins.slot + bins.values - 1] / filled;
   }
-  return scale.spread * std::sqrt(squares / (filled - 1));
+  return scale.spread * std::sqrt(squares / (set.likelihood ? filled : filled - 1));
 }
 
 }  // namespace sortal

@@ -17,7 +17,7 @@ namespace sortal {
 Statistics far_squares(const Dataset& data, std::span<const Label> labels, size_t classes, Collective& processes);
 
 // Of the column at this place in the model's, in class k or without one in the whole table. The divisor is n - 1, so
-// it is NaN for one row or less.
+// it is NaN for one row or less. Under maximum likelihood the divisor is n.
 double column_deviation(const Model& model, const Statistics& far_squares, size_t place, std::optional<size_t> k);
 
 }  // namespace sortal

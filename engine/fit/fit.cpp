@@ -1,16 +1,22 @@
 #include "engine/fit/fit.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "engine/fit/claimed_rows.h"
 #include "engine/fit/class_order.h"
 #include "engine/fit/deviations.h"
+#include "engine/fit/likelihood_fits.h"
 #include "engine/model/means.h"
 #include "engine/model/names.h"
 #include "engine/system/stopwatch.h"
 #include "engine/table/staging/memory_pages.h"
 #include "kernels/base/buffer.h"
+#include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 #include "kernels/simd/simd_target.h"
 
 namespace sortal {
@@ -36,10 +42,34 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
   return set;
 }
 
+FitResult fit_by_message(const Dataset& data, const Shards& rows, const Cases& cases, SearchOptions options,
+                         const SearchHooks& hooks) {
+  SearchResult found = cases.search(options, hooks);
+  if (options.classes > 1 && options.message.objective == Objective::kMixture)
+    claim_rows_for_empty_classes(rows, options.message, found);
+  return conclude_fit(data, rows, std::move(options), std::move(found));
+}
+
+FitResult fit_by_likelihood(const Dataset& data, const Shards& rows, SearchOptions options, const SearchHooks& hooks) {
+  LikelihoodFits fits(data, options, options.classes == 0, hooks);
+  LikelihoodFit best = fits.fit(options.classes > 0 ? options.classes : fits.chosen().statistics.classes());
+  ColumnSet set = fits.model().column_set(std::move(best.maximum.classes));
+  options.variances = set.likelihood;
+  SearchResult found;
+  found.length =
+      message_length(rows.background(), set.structure, set.statistics, options.message, best.maximum.entropy).length;
+  found.statistics = std::move(set.statistics);
+  found.structure = std::move(set.structure);
+  found.stop = fits.stop_reason();
+  FitResult result = conclude_fit(data, rows, std::move(options), std::move(found), false, std::move(best.regression));
+  result.findings.likelihood = best.figures;
+  return result;
+}
+
 }  // namespace
 
-FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
-                       bool tutored) {
+FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found, bool tutored,
+                       std::optional<Regression> regression) {
   FitResult result;
   Model& model = result.model;
   model.columns = data.columns;
@@ -49,6 +79,8 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   model.joins = options.join;
   model.interrupted = found.stop == StopReason::kInterrupted;
   ColumnSet parts{rows.background(), std::exchange(found.statistics, {}), std::exchange(found.structure, {})};
+  if (options.likelihood) parts.likelihood = options.variances;
+  model.regression = std::move(regression);
   const bool partition = options.message.objective == Objective::kPartition;
   const bool keep_labels = !found.labels.empty();
   result.labels = std::exchange(found.labels, {});
@@ -56,7 +88,9 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
   resize_on_fresh_pages(result.probability, rows.local().rows(), rows.workers());
   const bool joined = !found.class_of.empty();
   if (joined) resize_on_fresh_pages(result.parts, rows.local().rows(), rows.workers());
-  const ClassTables tables = parts.tables();
+  const ClassTables tables = model.regression
+                                 ? with_covariates(parts.tables(), *model.regression, data.table, data.described)
+                                 : parts.tables();
   Buffer<float> fits(rows.local().rows());
   const RowResults pass{result.labels, result.probability, {fits.data(), rows.local().rows()},
                         keep_labels,   found.class_of,     result.parts};
@@ -83,12 +117,16 @@ FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions op
 
 FitResult fit(const Dataset& data, SearchOptions options, Collective& processes, const SearchHooks& hooks) {
   const Stopwatch watch;
+  if (processes.size() > 1 && (options.likelihood || std::ranges::any_of(data.columns, &ColumnInfo::outcome))) {
+    throw UsageError(
+        fmt::format("maximum likelihood, covariates and outcomes need all rows in one process; leave out {}",
+                    spelled("mpi", "rows")));
+  }
   const Shards rows(data.table, processes, options.threads);
   const Cases cases(rows, counting_of(data), options);
-  SearchResult found = cases.search(options, hooks);
-  if (options.classes > 1 && options.message.objective == Objective::kMixture)
-    claim_rows_for_empty_classes(rows, options.message, found);
-  FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
+  const auto by_likelihood = options.likelihood;
+  FitResult result = by_likelihood ? fit_by_likelihood(data, rows, std::move(options), hooks)
+                                   : fit_by_message(data, rows, cases, std::move(options), hooks);
   result.copies = cases.copies();
   if (!cases.are_the_rows()) {
     // Copies would make any pair seem surer than it is.

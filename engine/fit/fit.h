@@ -9,6 +9,7 @@
 #include "engine/fit/dependent_pairs.h"
 #include "engine/fit/notable_rows.h"
 #include "engine/fit/score.h"
+#include "engine/inference/findings.h"
 #include "engine/model/model.h"
 #include "engine/table/dataset.h"
 #include "search/search.h"
@@ -30,6 +31,7 @@ struct FitResult {
   std::vector<DependentPair> dependent_pairs;
   std::optional<Copies> copies;   // If the rows were taken for copies of fewer.
   std::optional<Model> averaged;  // If the options ask for more than one classification.
+  Findings findings;              // See analyse_fit.h.
 
   SearchOptions options;  // Without the start.
   SearchResult search;    // Its statistics, structure and labels have moved into the members above.
@@ -46,6 +48,6 @@ FitResult fit(const Dataset& data, SearchOptions options, Collective& processes,
 // The last pass of fit(), for classes from any source. Rows keep the labels in `found`, if it has any; otherwise each
 // takes its most probable class. `rows` holds data.table.
 FitResult conclude_fit(const Dataset& data, const Shards& rows, SearchOptions options, SearchResult found,
-                       bool tutored = false);
+                       bool tutored = false, std::optional<Regression> regression = {});
 
 }  // namespace sortal

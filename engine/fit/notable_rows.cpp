@@ -88,6 +88,11 @@ NotableRows pick_notable_rows(const Dataset& data, const Shards& rows, const Str
     id += size;
   }
   notable.cells = std::make_shared<Table>(rows.gather(numbers));
+  if (std::ranges::any_of(data.columns, &ColumnInfo::covariate)) {
+    Table described(data.described.shared_schema());
+    described.append(data.described.gather(std::vector<uint32_t>(numbers.begin(), numbers.end())));
+    notable.described = std::make_shared<Table>(std::move(described));
+  }
   return notable;
 }
 

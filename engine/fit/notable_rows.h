@@ -20,9 +20,10 @@ struct NotableRows {
     Label label = 0;
   };
 
-  std::vector<Row> rows;               // By rising number.
-  std::vector<std::string> ids;        // Empty without an ID column.
-  std::shared_ptr<const Table> cells;  // One block.
+  std::vector<Row> rows;                   // By rising number.
+  std::vector<std::string> ids;            // Empty without an ID column.
+  std::shared_ptr<const Table> cells;      // One block.
+  std::shared_ptr<const Table> described;  // The same rows, if there are covariates.
 };
 
 // `pass` holds the results of label_rows() under the structure, and its fits are spoilt. Every process gets the same

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/analysis/text_table.h"
 #include "engine/html/page.h"
+#include "engine/output/text_table.h"
 #include "engine/output/wording.h"
 
 namespace sortal {

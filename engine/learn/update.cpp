@@ -151,6 +151,8 @@ void renumber_classes(const Model& saved, std::span<const Label> heirs, UpdateRe
 
 void check_updatable(const Model& saved) {
   saved.require_one_classification();
+  if (saved.mixtures()[0].likelihood)
+    throw UsageError("this model is by maximum likelihood, which an update does not use; fit all the rows afresh");
   if (saved.tutored()) {
     throw UsageError(
         "this model's classes were given as labels; run sortal learn on all the rows, which keeps their names");

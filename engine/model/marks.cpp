@@ -81,7 +81,8 @@ class MarkChooser {
  public:
   MarkChooser(const Model& model, const ColumnSet& set, size_t k, ColumnUse use) : model_(model), set_(set), k_(k) {
     for (const ColumnInfo& column : model.columns) {
-      if (column.use == use && set.by_class(column.number)) columns_.push_back(&column);
+      if (column.use == use && !column.covariate && !column.outcome && set.by_class(column.number))
+        columns_.push_back(&column);
     }
     // Of two classes, each is told from the other by whatever tells it from the table.
     if (use != ColumnUse::kShapes || model.classes() <= 2) return;

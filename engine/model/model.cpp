@@ -45,6 +45,7 @@ void Model::set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_
 void Model::reorder(std::span<const Label> order) {
   shaping.reorder(order);
   if (described) described->reorder(order);
+  if (regression && parts.empty()) regression->reorder(order);
   const std::vector<Label> places = places_in(order);
   for (Label& k : part_classes) k = places[k];
 }

@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/model/regression.h"
 #include "engine/table/column_info.h"
 #include "kernels/length.h"
+#include "search/options.h"
 
 namespace sortal {
 
@@ -28,6 +30,7 @@ struct ColumnSet {
   Statistics statistics;
   Structure structure;
   SqueezedSums squeezed = {};
+  std::optional<Variances> likelihood = {};  // If its estimates are by maximum likelihood, with no prior.
 
   const Schema& schema() const { return *background.schema; }
   // The statistics of class k, or without one of the whole table.
@@ -35,7 +38,9 @@ struct ColumnSet {
   bool by_class(size_t column) const { return structure.roles[column] != kBackground; }
   // For a column that is coded by class.
   const char* code_name(size_t column) const { return structure.code(structure.roles[column]).name; }
-  ClassTables tables() const { return structure.tables(statistics, Estimate::kPredictive); }
+  ClassTables tables() const {
+    return structure.tables(statistics, likelihood ? Estimate::kLikelihood : Estimate::kPredictive);
+  }
   // Puts the classes in this order.
   void reorder(std::span<const Label> order);
   // For each column: the nats by which its code by class is shorter than its background. They may be negative.
@@ -62,6 +67,7 @@ struct Model {
   std::vector<Label> part_classes;
   std::vector<std::vector<Label>> levels =
       {};  // For each coarser level that the fit was asked for: each class's group.
+  std::optional<Regression> regression;  // Of the part on covariates, which are among the described columns.
 
   size_t classes() const { return shaping.statistics.classes(); }
   // The mixtures whose components are the parts: one, or several in an average. Parts are numbered through them.

@@ -140,6 +140,8 @@ Json column_json(const Model& model, const ColumnInfo& column) {
   });
   if (column.ordered) json["ordered"] = true;
   if (column.part_of_total) json["part_of_total"] = true;
+  if (column.covariate) json["covariate"] = true;
+  if (column.outcome) json["outcome"] = true;
   json["type"] = name_of(column.type);
   json["use"] = name_of(column.use);
   const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
@@ -174,6 +176,7 @@ Json set_json(const ColumnSet& set) {
   json["flat_flag_nats"] = set.background.flat_flag_nats;
   json["flag_nats"] = numbers_json(set.background.flag_nats);
   json["structure"] = structure_json(set);
+  if (set.likelihood) json["likelihood"] = name_of(*set.likelihood);
   return json;
 }
 
@@ -257,6 +260,8 @@ ColumnInfo read_column(const Json& json) {
   visit_cell_form(column, [&](const char* key, std::string& text) { text = json.value(key, ""); });
   column.ordered = json.value("ordered", false);
   column.part_of_total = json.value("part_of_total", false);
+  column.covariate = json.value("covariate", false);
+  column.outcome = json.value("outcome", false);
   const auto type = column_type_named(json.at("type").get<std::string>());
   const auto use = column_use_named(json.at("use").get<std::string>());
   if (!type || !use) throw InputError("a column has an unknown type or use");
@@ -334,6 +339,7 @@ ColumnSet read_set(const Json& json, const std::vector<const Json*>& columns, in
   }
   format == 1 ? read_format_1_structure(codes, json.value("dependencies", Json()), set)
               : read_structure(json.at("structure"), set);
+  if (json.contains("likelihood")) set.likelihood = variances_named(json["likelihood"].get<std::string>());
   return set;
 }
 
@@ -382,6 +388,10 @@ Model read_model(Json& json) {
     model.described = read_set(json["described"], entries_used_as(columns, ColumnUse::kDescribed), format);
     require(model.described->statistics.classes() == model.classes(), "its sets of columns have different classes");
   }
+  if (json.contains("regression")) {
+    if (!model.described || model.mixtures().size() > 1) throw InputError("it has a regression, but no covariates");
+    model.regression = read_regression(json["regression"], model.described->schema(), model.part_count());
+  }
   entries_used_as(columns, ColumnUse::kLabel);
   model.levels = json.value("levels", model.levels);
   for (const std::vector<Label>& level : model.levels)
@@ -410,6 +420,7 @@ std::string model_to_json(const Model& model) {
   json["shaping"] = set_json(model.mixtures()[0]);
   for (const ColumnSet& set : model.mixtures().subspan(1)) json["other_mixtures"].push_back(mixture_json(set));
   if (model.described) json["described"] = set_json(*model.described);
+  if (model.regression) json["regression"] = regression_json(*model.regression);
   json["checksum"] = nullptr;  // An ordered_json that grows copies its members, so the large one comes last.
   json["columns"] = Json::array();
   for (const ColumnInfo& column : model.columns) json["columns"].push_back(column_json(model, column));

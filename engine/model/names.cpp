@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
 
@@ -17,6 +18,11 @@ const char* name_of(Effort effort) {
 const char* name_of(StopReason reason) {
   constexpr const char* kNames[] = {"converged", "effort", "time limit", "interrupted"};
   return kNames[static_cast<size_t>(reason)];
+}
+
+const char* name_of(Variances form) {
+  constexpr const char* kNames[] = {"EEI", "VVI", "EEE", "VVV"};
+  return kNames[static_cast<size_t>(form)];
 }
 
 const char* dependencies_name(const SearchOptions& options) {
@@ -38,6 +44,13 @@ Objective objective_named(std::string_view name) {
     if (name == name_of(objective)) return objective;
   }
   throw UsageError(fmt::format("{} takes mixture or partition, not '{}'", spelled("objective"), name));
+}
+
+Variances variances_named(std::string_view name) {
+  for (const Variances form : {Variances::kEEI, Variances::kVVI, Variances::kEEE, Variances::kVVV}) {
+    if (folded(name) == folded(name_of(form))) return form;
+  }
+  throw UsageError(fmt::format("{} takes EEI, VVI, EEE or VVV, not '{}'", spelled("variances"), name));
 }
 
 Effort effort_named(std::string_view name) {

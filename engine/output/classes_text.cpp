@@ -23,6 +23,12 @@ std::string share_text(double share) { return percent(share < 5e-4 ? 0 : share);
 
 }  // namespace
 
+bool has_only_described(const Model& model) {
+  return std::ranges::any_of(model.columns, [](const ColumnInfo& column) {
+    return column.use == ColumnUse::kDescribed && !column.covariate && !column.outcome;
+  });
+}
+
 std::string mark_text(const Mark& mark) {
   const double other = mark.unlike ? mark.unlike->figure : mark.overall;
   const double gap = std::abs(mark.in_class - other);

@@ -11,6 +11,12 @@ namespace sortal {
 
 inline constexpr const char* kMarksHeading = "What marks it out (and the same figure for all rows)";
 
+inline constexpr const char* kDescribedCaution =
+    "Described figures are those of the labelled rows, so errors of classification draw them together.";
+
+// Whether a column is described, and neither a covariate nor an outcome.
+bool has_only_described(const Model& model);
+
 // Such as "desk=yes 95% (48%)" or "desk=yes 95% (48%; class 3: 2%)", with the whole table's figure in brackets.
 std::string mark_text(const Mark& mark);
 

@@ -20,6 +20,7 @@ Batch part_of(const Batch& batch, size_t begin, size_t end) {
   Batch part{
       Table(batch.table.shared_schema()), Table(batch.described.shared_schema()), {}, {}, {}, batch.first_row + begin};
   part.table.append(batch.table.gather(rows));
+  if (batch.described.rows() > 0) part.described.append(batch.described.gather(rows));
   for (size_t row = begin; row < std::min(end, batch.ids.size()); ++row) part.ids.push_back(batch.ids[row]);
   for (const auto& [column, row] : batch.unseen) {
     if (row >= begin && row < end) part.unseen.emplace_back(column, row - begin);
@@ -80,7 +81,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
   names.emplace_back("anomaly");
   const std::vector<std::string> classes = class_cells(model);
   const auto format = [&](const Batch& batch, CsvLines& lines) {
-    const Predictions found = predictor.scorer().predict(batch.table);
+    const Predictions found = predictor.scorer().predict(batch);
     const std::vector<double> anomalies = predictor.anomaly_scorer().score(batch);
     const auto add_prediction = [&](size_t row) {
       start_line(lines, batch, row);
@@ -101,7 +102,7 @@ BatchSummary write_predictions(const Predictor& predictor, const InputFiles& sou
       }
       return;
     }
-    predictor.scorer().visit_beliefs(batch.table, [&](const RowBelief& belief) {
+    predictor.scorer().visit_beliefs(batch, [&](const RowBelief& belief) {
       add_prediction(belief.row);
       if (extras.memberships) add_memberships(lines, belief, model.classes());
       if (surprises > 0)
@@ -124,7 +125,7 @@ BatchSummary write_answers(const Predictor& predictor, const Question& question,
     for (const double share : kAnswerQuantiles) names.push_back(quantile_name(share));
   }
   const auto format = [&](const Batch& batch, CsvLines& lines) {
-    question.ask(batch.table, [&](const RowBelief& belief, const Answer& answer) {
+    question.ask(batch, [&](const RowBelief& belief, const Answer& answer) {
       start_line(lines, batch, belief.row);
       if (answer.probabilities.empty()) {
         lines.exact(answer.mean);

@@ -25,7 +25,8 @@ class ProfileLines {
     line("", "share", "", [&](Class k) { lines_.decimal(model_.shaping.sums(k)[0] / model_.mass()); });
     line("", "rows", "", [&](Class k) { number(k ? result_.labelled.mass(*k) : model_.mass(), 12); });
     for (size_t place = 0; place < model_.columns.size(); ++place) {
-      if (const ColumnSet* set = model_.set_of(model_.columns[place])) add_column(*set, place);
+      const ColumnSet* set = model_.set_of(model_.columns[place]);
+      if (set != nullptr && !model_.columns[place].outcome) add_column(*set, place);
     }
     write_(lines_.view());
   }
@@ -45,7 +46,7 @@ class ProfileLines {
       line(column.name, "deviation", "",
            [&](Class k) { number(column_deviation(model_, result_.far_squares, place, k), kDigits); });
     }
-    for (const size_t value : codes_in_order(set, column)) {
+    for (const size_t value : codes_in_order(set.schema(), column)) {
       line(column.name, "share", column.values[value], [&](Class k) { share(Trait{&column, value}.in(set, k)); });
     }
     if (column.missing == 0 || column.missing_is_value) return;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/model/model_file.h"
+#include "engine/output/findings_data.h"
 #include "engine/output/labels_csv.h"
 #include "engine/output/profiles_csv.h"
 #include "engine/output/summary_json.h"
@@ -39,6 +40,11 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
                                         [&] { labels.close(); }};
   parallel_for(std::size(jobs), result.options.threads, [&](size_t job, int /*worker*/) { jobs[job](); });
   model.close();
+  for (const auto& [name, text] : findings_csv(result.model, result.findings)) {
+    OutputFile& file = folder.add(name);
+    file.write(text);
+    file.close();
+  }
   if (result.averaged) {
     OutputFile& averaged = folder.add("averaged.json");
     averaged.write(model_to_json(*result.averaged));

@@ -8,6 +8,7 @@
 #include "engine/model/names.h"
 #include "engine/model/odd_classes.h"
 #include "engine/output/dependencies_text.h"
+#include "engine/output/findings_data.h"
 #include "engine/system/version.h"
 
 namespace sortal {
@@ -60,7 +61,7 @@ Json columns_json(const Model& model) {
     Json& item = list.emplace_back();
     item["name"] = column.name;
     item["type"] = name_of(column.type);
-    item["role"] = name_of(column.use);
+    item["role"] = role_name(column);
     item["bits_saved"] = 0.0;
     item["missing"] = column.missing;
     if (!column.reason.empty()) item["reason"] = column.reason;
@@ -86,6 +87,7 @@ Json options_json(const SearchOptions& options) {
   json["prior"] = options.paper_prior ? "paper" : "learned";
   json["join"] = options.join;
   json["average"] = options.average;
+  json["estimate"] = options.likelihood ? "ml" : "mml";
   json["strategy"] = options.strategy;
   json["classes"] = options.classes == 0 ? Json() : Json(options.classes);
   json["max_classes"] = options.max_classes;
@@ -142,6 +144,8 @@ Json summary_json(const Dataset& data, const FitResult& result) {
   json["classes"] = classes_json(result);
   json["columns"] = columns_json(result.model);
   json["dependencies"] = dependencies_summary(result);
+  if (result.model.described) json["described_over"] = "labelled rows";
+  json.update(findings_json(result.model, result.findings));
   return json;
 }
 

@@ -9,6 +9,7 @@
 
 #include "engine/output/classes_text.h"
 #include "engine/output/dependencies_text.h"
+#include "engine/output/findings_tables.h"
 #include "engine/output/wording.h"
 #include "kernels/base/option_spelling.h"
 
@@ -47,9 +48,8 @@ std::string types_section(const Dataset& data) {
     list(name_of(type),
          [&](const ColumnInfo& column) { return column.use == ColumnUse::kShapes && column.type == type; });
   }
-  for (const ColumnUse use :
-       {ColumnUse::kDescribed, ColumnUse::kLabel, ColumnUse::kId, ColumnUse::kWeights, ColumnUse::kSetAside}) {
-    list(name_of(use), [&](const ColumnInfo& column) { return column.use == use; });
+  for (const char* role : {"covariate", "outcome", "described", "label", "id", "weights", "set aside"}) {
+    list(role, [&](const ColumnInfo& column) { return std::string_view(role_name(column)) == role; });
   }
   for (size_t note = 0; note < std::min(data.notes.size(), kNotesShown); ++note) {
     text += fmt::format("  Note: {}\n", printable(data.notes[note], 4 * kLineWidth));
@@ -149,7 +149,8 @@ std::string lengths_section(const FitResult& result) {
 }
 
 std::string search_section(const FitResult& result) {
-  std::string text = result.search.trace.empty() ? "" : stop_sentence(result) + "\n";
+  const bool searched = !result.search.trace.empty() || result.search.stop != StopReason::kConverged;
+  std::string text = !searched ? "" : stop_sentence(result) + "\n";
   if (result.options.classes == 0 && result.model.classes() == result.options.max_classes) {
     text += result.model.is_joined() ? "The classes are as many as were allowed.\n"
                                      : "The classes are as many as were allowed; more might give a shorter message.\n";
@@ -204,6 +205,10 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   }
   text += "\n" + types_section(data) + "\n";
   if (model.classes() > 1) text += classes_section(result, classes) + "\n";
+  if (model.classes() > 1 && has_only_described(model) && !model.tutored())
+    text += fmt::format("{}\n{} gives corrected ones.\n\n", kDescribedCaution, spelled("outcomes"));
+  text += findings_text(model, result.findings);
+  if (model.shaping.likelihood) return text + dependencies_text(result) + search_section(result);
   if (const std::string makeup = makeup_sentence(result, classes); !makeup.empty()) text += makeup + "\n\n";
   if (model.classes() > 1) text += roles_section(model) + "\n";
   return text + dependencies_text(result) + lengths_section(result) + "\n" + search_section(result);

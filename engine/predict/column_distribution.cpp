@@ -17,7 +17,14 @@ size_t Answer::most_probable() const {
 
 Marginal PartSource::marginal(int32_t code) const {
   const auto [component, own] = set->structure.place(code);
-  return set->structure.components()[component]->marginal(own, set->structure.sums(component, set->statistics.of(k)));
+  std::span<const double> sums = set->statistics.of(k);
+  std::vector<double> magnified;
+  if (set->likelihood) {
+    // Against so many times the rows, a prior counts for nothing.
+    for (const double sum : sums) magnified.push_back(sum * 0x1p32);
+    sums = magnified;
+  }
+  return set->structure.components()[component]->marginal(own, set->structure.sums(component, sums));
 }
 
 bool in_background(std::span<const PartSource> parts, size_t column) {

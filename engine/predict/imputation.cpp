@@ -48,7 +48,7 @@ std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const I
   const std::vector<ModelledColumn>& columns = predictor.columns();
   std::vector<Fill> fills;
   std::vector<double> values(columns.size());
-  predictor.scorer().visit_beliefs(batch.table, rows_with_blanks(predictor, batch), [&](const RowBelief& belief) {
+  predictor.scorer().visit_beliefs(batch, rows_with_blanks(predictor, batch), [&](const RowBelief& belief) {
     const size_t first = fills.size();
     for (uint32_t column = 0; column < columns.size(); ++column) {
       values[column] = columns[column].distribution->value(columns[column].block_in(batch), belief.row);

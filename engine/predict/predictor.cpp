@@ -9,7 +9,8 @@ Predictor::Predictor(Model model)
       scorer_(model_),
       anomaly_scorer_(model_),
       joint_(model_),
-      reader_(model_.columns, model_.shaping.background.schema) {
+      reader_(model_.columns, model_.shaping.background.schema,
+              model_.regression ? model_.described.value().background.schema : nullptr, true) {
   const std::vector<double> saved = model_.mixtures()[0].nats_saved();
   std::vector<PartSource> shaping;
   std::vector<PartSource> described;

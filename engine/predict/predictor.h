@@ -46,7 +46,7 @@ class Predictor {
     return use(*own);
   }
 
-  // Reads the columns that shape the classes.
+  // Reads the columns that shape the classes, and any covariates.
   const BatchReader& reader() const { return reader_; }
   // Reads the described ones too.
   BatchReader full_reader() const;

@@ -31,14 +31,20 @@ double typed_value(const ColumnInfo& column, const std::string& typed) {
 Question::Question(const Predictor& predictor, std::string_view column, Weighing weighing)
     : predictor_(&predictor), column_(&predictor.column(column)), weighing_(weighing) {}
 
-void Question::ask(const Table& table, const std::function<void(const RowBelief&, const Answer&)>& reply) const {
-  std::vector<uint32_t> rows(table.rows());
+void Question::ask(ScoredRows given, const std::function<void(const RowBelief&, const Answer&)>& reply) const {
+  std::vector<uint32_t> rows(given.table.rows());
   std::iota(rows.begin(), rows.end(), 0);
-  Block block = table.gather(rows);
-  if (column_->shapes()) block.clear(column_->info->number);
-  Table hidden(table.shared_schema());
-  hidden.append(std::move(block));
-  predictor_->scorer().visit_beliefs(hidden, [&](const RowBelief& belief) {
+  const auto without_answer = [&](const Table& table, bool holds_it) {
+    Block block = table.gather(rows);
+    if (holds_it) block.clear(column_->info->number);
+    Table rest(table.shared_schema());
+    rest.append(std::move(block));
+    return rest;
+  };
+  const Table hidden = without_answer(given.table, column_->shapes());
+  std::optional<Table> covariates;
+  if (predictor_->model().regression) covariates = without_answer(*given.described, !column_->shapes());
+  predictor_->scorer().visit_beliefs({hidden, covariates ? &*covariates : nullptr}, [&](const RowBelief& belief) {
     const Memberships members = weighing_ == Weighing::kSingleClass ? belief.within_label : belief.members;
 
     reply(belief, predictor_->given_row(*column_, hidden.blocks()[0], belief.row, members,
@@ -46,31 +52,38 @@ void Question::ask(const Table& table, const std::function<void(const RowBelief&
   });
 }
 
-Table row_from_facts(const Model& model, const std::vector<std::pair<std::string, std::string>>& facts) {
-  const Schema& schema = model.shaping.schema();
-  std::vector<double> values(schema.columns().size(), NAN);
+Batch row_from_facts(const Model& model, const std::vector<std::pair<std::string, std::string>>& facts) {
+  std::vector<double> values(model.columns.size(), NAN);
   for (const auto& [name, text] : facts) {
     const ColumnInfo& column = model.modelled_column(name);
-    if (column.use != ColumnUse::kShapes) {
+    if (column.use != ColumnUse::kShapes && !column.covariate) {
       throw UsageError(
           fmt::format("column '{}' is only described, so it says nothing of the class; leave it out", name));
     }
-    if (!std::isnan(values[column.number])) throw UsageError(fmt::format("column '{}' is given twice", name));
-    values[column.number] = typed_value(column, text);
+    double& value = values[&column - model.columns.data()];
+    if (!std::isnan(value)) throw UsageError(fmt::format("column '{}' is given twice", name));
+    value = typed_value(column, text);
   }
-  Block block(schema, 1);
-  for (const ColumnInfo* column : columns_used_as(model.columns, ColumnUse::kShapes)) {
-    const double value = values[column->number];
-    if (column->type == ColumnType::kCategorical) {
-      const auto code = static_cast<uint16_t>(std::isnan(value) ? column->values.size() : value);
-      block.set_codes(column->number, std::span(&code, 1));
-    } else {
-      block.set_numbers(column->number, std::span(&value, 1));
+  const auto table_of = [&](const ColumnSet& set, ColumnUse use) {
+    Block block(set.schema(), 1);
+    for (const ColumnInfo* column : columns_used_as(model.columns, use)) {
+      const double value = values[column - model.columns.data()];
+      if (column->type == ColumnType::kCategorical) {
+        const auto code = static_cast<uint16_t>(std::isnan(value) ? column->values.size() : value);
+        block.set_codes(column->number, std::span(&code, 1));
+      } else {
+        block.set_numbers(column->number, std::span(&value, 1));
+      }
     }
-  }
-  Table table(model.shaping.background.schema);
-  table.append(std::move(block));
-  return table;
+    Table table(set.background.schema);
+    table.append(std::move(block));
+    return table;
+  };
+  return {table_of(model.shaping, ColumnUse::kShapes),
+          model.described ? table_of(*model.described, ColumnUse::kDescribed) : Table(std::make_shared<Schema>()),
+          {},
+          {},
+          {}};
 }
 
 }  // namespace sortal

@@ -23,7 +23,7 @@ class Question {
   const ColumnInfo& column() const { return *column_->info; }
 
   // Answers for each row in turn. A row's own cell in the column is not looked at.
-  void ask(const Table& table, const std::function<void(const RowBelief&, const Answer&)>& reply) const;
+  void ask(ScoredRows given, const std::function<void(const RowBelief&, const Answer&)>& reply) const;
 
  private:
   const Predictor* predictor_;
@@ -32,8 +32,8 @@ class Question {
   Weighing weighing_;
 };
 
-// A table of one row, from pairs of a column's name and a value as a person would type it. Other cells are missing.
+// A batch of one row, from pairs of a column's name and a value as a person would type it. Other cells are missing.
 // Throws UsageError for a column or a value that the model does not have.
-Table row_from_facts(const Model& model, const std::vector<std::pair<std::string, std::string>>& facts);
+Batch row_from_facts(const Model& model, const std::vector<std::pair<std::string, std::string>>& facts);
 
 }  // namespace sortal

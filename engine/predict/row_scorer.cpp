@@ -123,7 +123,15 @@ RowScorer::RowScorer(const Model& model) : model_(&model) {
                      1 / (2 * model.shaping.statistics.total_mass() + static_cast<double>(model.part_count())));
 }
 
-Predictions RowScorer::predict(const Table& table) const {
+const ClassTables& RowScorer::tables_for(const Mixture& mixture, ScoredRows given,
+                                         std::optional<ClassTables>& room) const {
+  if (!model_->regression) return mixture.tables;
+  return room.emplace(with_covariates(mixture.tables, *model_->regression, given.table, *given.described));
+}
+
+Predictions RowScorer::predict(ScoredRows given) const {
+  const Table& table = given.table;
+  std::optional<ClassTables> room;
   const size_t rows = table.rows();
   Predictions found{std::vector<Label>(rows), std::vector<float>(rows), std::vector<double>(rows, -INFINITY),
                     std::vector<double>(rows)};
@@ -133,7 +141,7 @@ Predictions RowScorer::predict(const Table& table) const {
     const Mixture& mixture = mixtures_[number];
     const std::span<const Label> class_of =
         mixtures_.size() == 1 && model_->is_joined() ? std::span(class_of_) : std::span<const Label>();
-    label_rows(table, mixture.tables,
+    label_rows(table, tables_for(mixture, given, room),
                {.labels = found.labels, .probability = found.probability, .fit = scores, .class_of = class_of});
     std::fill(common.begin(), common.end(), 0.0);
     mixture.add_common_parts(table, common);
@@ -143,7 +151,7 @@ Predictions RowScorer::predict(const Table& table) const {
     }
   }
   if (mixtures_.size() > 1) {
-    visit_beliefs(table, [&](const RowBelief& belief) {
+    visit_beliefs(given, [&](const RowBelief& belief) {
       found.labels[belief.row] = belief.label;
       for (const auto [k, share] : belief.classes)
         found.probability[belief.row] = k == belief.label ? static_cast<float>(share) : found.probability[belief.row];
@@ -161,7 +169,9 @@ Predictions RowScorer::predict(const Table& table) const {
   return found;
 }
 
-void RowScorer::visit_beliefs(const Table& table, std::span<const uint32_t> rows, const Visit& visit) const {
+void RowScorer::visit_beliefs(ScoredRows given, std::span<const uint32_t> rows, const Visit& visit) const {
+  const Table& table = given.table;
+  std::optional<ClassTables> room;
   const size_t parts = class_of_.size();
   const size_t step = std::max(kScoresHeld / parts, 4 * kTileRows);
   std::vector<double> log_shares(std::min(step, rows.size()) * parts);
@@ -172,12 +182,15 @@ void RowScorer::visit_beliefs(const Table& table, std::span<const uint32_t> rows
     Table gathered(table.shared_schema());
     if (some.size() < table.rows()) gathered.append(table.gather(some));
     const Table& batch = some.size() < table.rows() ? gathered : table;
+    std::optional<Table> covariates;
+    if (model_->regression && &batch == &gathered)
+      covariates.emplace(given.described->shared_schema()).append(given.described->gather(some));
     size_t first_part = 0;
     for (const Mixture& mixture : mixtures_) {
       const size_t own = mixture.tables.classes;
       std::vector<double> common(some.size());
       if (mixtures_.size() > 1) mixture.add_common_parts(batch, common);
-      score_rows(batch, mixture.tables, scores);
+      score_rows(batch, tables_for(mixture, {batch, covariates ? &*covariates : given.described}, room), scores);
       for (size_t i = 0; i < some.size(); ++i) {
         for (size_t k = 0; k < own; ++k) log_shares[i * parts + first_part + k] = scores[i * own + k] + common[i];
       }
@@ -188,10 +201,10 @@ void RowScorer::visit_beliefs(const Table& table, std::span<const uint32_t> rows
   }
 }
 
-void RowScorer::visit_beliefs(const Table& table, const Visit& visit) const {
-  std::vector<uint32_t> rows(table.rows());
+void RowScorer::visit_beliefs(ScoredRows given, const Visit& visit) const {
+  std::vector<uint32_t> rows(given.table.rows());
   std::iota(rows.begin(), rows.end(), 0);
-  visit_beliefs(table, rows, visit);
+  visit_beliefs(given, rows, visit);
 }
 
 }  // namespace sortal

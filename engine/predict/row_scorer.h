@@ -6,8 +6,19 @@
 #include <vector>
 
 #include "engine/predict/numeric_distribution.h"
+#include "engine/table/batch_reader.h"
 
 namespace sortal {
+
+// Rows in the model's codes. Under a regression, `described` has the same blocks, with the covariates.
+struct ScoredRows {
+  ScoredRows(const Batch& batch)
+      : table(batch.table), described(&batch.described) {}  // NOLINT(google-explicit-constructor)
+  ScoredRows(const Table& cells, const Table* covariates) : table(cells), described(covariates) {}
+
+  const Table& table;
+  const Table* described;
+};
 
 // One entry for each row.
 struct Predictions {
@@ -33,12 +44,12 @@ class RowScorer {
   // The model must outlive the scorer.
   explicit RowScorer(const Model& model);
 
-  Predictions predict(const Table& table) const;
+  Predictions predict(ScoredRows given) const;
 
   using Visit = std::function<void(const RowBelief&)>;
   // Visits these rows, which must rise, or all rows. Only a bounded number have their scores held at once.
-  void visit_beliefs(const Table& table, std::span<const uint32_t> rows, const Visit& visit) const;
-  void visit_beliefs(const Table& table, const Visit& visit) const;
+  void visit_beliefs(ScoredRows given, std::span<const uint32_t> rows, const Visit& visit) const;
+  void visit_beliefs(ScoredRows given, const Visit& visit) const;
 
  private:
   // A row's log-probability under a mixture is its score plus the common parts.
@@ -53,6 +64,9 @@ class RowScorer {
     std::vector<NumericDistribution> numbers;
     std::vector<std::pair<NumericDistribution, size_t>> binned;
   };
+
+  // The mixture's tables for these rows. They may be kept in `room`.
+  const ClassTables& tables_for(const Mixture& mixture, ScoredRows given, std::optional<ClassTables>& room) const;
 
   const Model* model_;
   std::vector<Mixture> mixtures_;

@@ -40,7 +40,7 @@ Sampler::Sampler(const Predictor& predictor, uint64_t seed, const std::optional<
   for (const ColumnSet& set : model.mixtures()) {
     for (size_t k = 0; k < set.statistics.classes(); ++k) {
       if (!class_name || model.class_name(model.class_of(cumulative_weights_.size())) == *class_name)
-        sum += set.statistics.mass(k) + 0.5;
+        sum += set.statistics.mass(k) + (set.likelihood ? kTrace : 0.5);
       cumulative_weights_.push_back(sum);
     }
   }

@@ -55,7 +55,7 @@ struct PlannedRows {
 
 PlannedRows plan_batch(decide::RowPlanner planner, const Batch& batch) {
   PlannedRows rows;
-  planner.plan(batch.table, [&](const RowBelief& belief, const decide::RowPlan& plan) {
+  planner.plan(batch, [&](const RowBelief& belief, const decide::RowPlan& plan) {
     rows.labels.push_back(belief.label);
     rows.choices.insert(rows.choices.end(), {static_cast<int32_t>(plan.action), plan.measure});
     rows.values.insert(rows.values.end(), {plan.action_utility, plan.plan_utility});

@@ -3,8 +3,9 @@
 #include <nanobind/stl/map.h>
 
 #include <algorithm>
-#include <cmath>
+#include <nlohmann/json.hpp>
 
+#include "engine/analysis/analysis_data.h"
 #include "engine/api/fit_options.h"
 #include "engine/python/binding.h"
 #include "kernels/base/option_spelling.h"
@@ -84,16 +85,11 @@ double score_rows(const Input& input, const nb::ndarray<const uint16_t, nb::ndim
   });
 }
 
-nb::list criteria_tuples(const Input& input, size_t fewest, size_t most, size_t starts, const FitOptions& options,
-                         int threads) {
-  const auto work = [&](const Control& control) { return criteria(input, {fewest, most, starts}, options, control); };
-  nb::list rows;
-  for (const CriteriaRow& row : EngineCall(threads).run(work)) {
-    rows.append(nb::make_tuple(row.classes, row.log_likelihood, row.parameters, row.aic, row.bic,
-                               row.entropy.value_or(NAN), row.smallest_share, row.starts, row.starts_at_best,
-                               row.converged, row.mixture_bits, row.partition_bits));
-  }
-  return rows;
+std::string criteria_as_json(const Input& input, size_t fewest, size_t most, size_t starts, size_t ratio_resamples,
+                             const FitOptions& options, int threads) {
+  const ClassRange range{fewest, most, starts, ratio_resamples};
+  const auto work = [&](const Control& control) { return criteria(input, range, options, control); };
+  return criteria_json(EngineCall(threads).run(work)).dump();
 }
 
 nb::list bootstrap_tuples(const ClassModel& model, const Input& input, const Resampling& resampling, int threads) {
@@ -119,7 +115,7 @@ void bind_fitting(nb::module_& module) {
   module.def("update", &update_rows, arg("model"), arg("input"), arg("options"), arg("threads"),
              arg("progress").none());
   module.def("partition_bits", &score_rows);
-  module.def("criteria", &criteria_tuples);
+  module.def("criteria", &criteria_as_json);
   nb::class_<Resampling>(module, "Resampling")
       .def(nb::init<>())
       .def_rw("resamples", &Resampling::resamples)

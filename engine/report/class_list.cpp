@@ -75,6 +75,7 @@ std::string class_list_html(const ReportSubject& subject, bool quote_rows) {
   const size_t shown = subject.tree.classes;
   const size_t main = subject.classes.main.size();
   html += class_table(subject, 0, std::min(main, shown), quote_rows);
+  if (has_only_described(model) && !model.tutored()) html += html_note(kDescribedCaution);
   if (!subject.classes.odd.empty()) {
     html += html_element("h3", "Odd rows") +
             html_note(odd_rows_sentence(subject.result, subject.classes) +

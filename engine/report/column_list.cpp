@@ -30,7 +30,7 @@ std::string savings_chart(const ReportSubject& subject) {
 }
 
 TextRow column_line(const ReportSubject& subject, const ColumnInfo& column) {
-  std::string role = name_of(column.use);
+  std::string role = role_name(column);
   std::string bits;
   if (column.use == ColumnUse::kShapes) {
     const ColumnSet& set = subject.model.mixtures()[0];

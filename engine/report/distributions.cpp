@@ -118,6 +118,7 @@ std::string distributions_html(const ReportSubject& subject) {
   std::vector<const ColumnInfo*> described = columns_used_as(subject.model.columns, ColumnUse::kDescribed);
   std::erase_if(columns, categorical);
   std::erase_if(described, categorical);
+  std::erase_if(described, [](const ColumnInfo* column) { return column->outcome; });
   const size_t numeric = columns.size() + described.size();
   columns.resize(
       std::min(columns.size(), kMostDistributions - std::min(described.size(), kMostDescribedDistributions)));

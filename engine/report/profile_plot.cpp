@@ -91,11 +91,11 @@ class ProfilePlots {
     if (!columns.empty() && columns[0]->values.size() <= kMostProfileLevels &&
         std::all_of(columns.begin(), columns.end(), like_first)) {
       chart.y_label = "Mean";
-      for (const size_t code : codes_in_order(set_, *columns[0]))
+      for (const size_t code : codes_in_order(set_.schema(), *columns[0]))
         chart.levels.push_back(printable(columns[0]->values[code]));
     }
     for (const ColumnInfo* column : columns) {
-      const std::vector<size_t> codes = codes_in_order(set_, *column);
+      const std::vector<size_t> codes = codes_in_order(set_.schema(), *column);
       add(chart, printable(column->name), [&](Label k) {
         double mean = 0;
         for (size_t rank = 0; rank < codes.size(); ++rank) mean += rank * Trait{column, codes[rank]}.in(set_, k);

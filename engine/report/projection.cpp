@@ -92,8 +92,8 @@ void put_clearest_first(std::vector<std::vector<double>>& directions, std::span<
 
 }  // namespace
 
-std::vector<Projection> project_rows(std::span<const double> cells, std::span<const size_t> groups,
-                                     std::span<const double> weights, size_t most) {
+std::vector<MapProjection> project_rows(std::span<const double> cells, std::span<const size_t> groups,
+                                        std::span<const double> weights, size_t most) {
   const size_t rows = groups.size();
   const size_t size = cells.size() / rows;
   const double total = std::reduce(weights.begin(), weights.end());
@@ -140,9 +140,9 @@ std::vector<Projection> project_rows(std::span<const double> cells, std::span<co
     directions.push_back(std::move(direction));
   }
 
-  std::vector<Projection> axes;
+  std::vector<MapProjection> axes;
   for (const std::vector<double>& direction : directions) {
-    Projection axis{axes.size() < discriminants, std::vector<double>(rows), whole.times(direction)};
+    MapProjection axis{axes.size() < discriminants, std::vector<double>(rows), whole.times(direction)};
     for (size_t row = 0; row < rows; ++row) axis.places[row] = inner(direction, cells.subspan(row * size, size));
     const double variance = inner(direction, axis.correlations);
     for (size_t j = 0; j < size; ++j) {

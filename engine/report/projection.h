@@ -7,7 +7,7 @@
 
 namespace sortal {
 
-struct Projection {
+struct MapProjection {
   bool discriminant = false;
   std::vector<double> places;        // Of each row.
   std::vector<double> correlations;  // Of each feature with the places.
@@ -15,7 +15,7 @@ struct Projection {
 
 // `cells` has the features of one row after another, each with mean 0 and a variance of about 1 or less. Groups are
 // numbered from 0. Gives up to `most` axes, of which only the first two may be principal components.
-std::vector<Projection> project_rows(std::span<const double> cells, std::span<const size_t> groups,
-                                     std::span<const double> weights, size_t most);
+std::vector<MapProjection> project_rows(std::span<const double> cells, std::span<const size_t> groups,
+                                        std::span<const double> weights, size_t most);
 
 }  // namespace sortal

@@ -86,6 +86,8 @@ std::string table_notes_html(const std::vector<std::string>& notes) {
 }
 
 std::string report_footer(const SearchOptions& options) {
+  if (options.likelihood)
+    return html_note(fmt::format("Made by Sortal {}, by maximum likelihood, with seed {}.", version(), options.seed));
   return html_note(fmt::format("Made by Sortal {}, with the {} objective, {} effort and seed {}.", version(),
                                name_of(options.message.objective), name_of(options.effort), options.seed));
 }
@@ -99,6 +101,8 @@ std::string report_html(const Dataset& data, const FitResult& result, const Repo
                                          {"Profiles", profile_plots_html(subject) + heat_map_html(subject)},
                                          {"Distributions", distributions_html(subject)},
                                          {"Columns", column_list_html(subject)}};
+  const std::vector<ReportSection> findings = findings_sections(subject);
+  sections.insert(sections.begin() + 3, findings.begin(), findings.end());
   sections.insert(sections.end(), request.more.begin(), request.more.end());
   sections.push_back({"Rows to look at", notable_rows_html(subject, request.quote_rows)});
   sections.push_back({"Notes on the table", table_notes_html(data.notes)});

@@ -21,7 +21,7 @@ class RowLists {
         quotes_cells_(quote_rows),
         quotes_ids_(quote_rows && !notable_.ids.empty()),
         predictor_(subject.model),
-        log_likelihoods_(predictor_.scorer().predict(*notable_.cells).log_likelihood) {}
+        log_likelihoods_(predictor_.scorer().predict({*notable_.cells, notable_.described.get()}).log_likelihood) {}
 
   std::string least_certain() const {
     constexpr float kCertain = 0.9995F;
@@ -91,13 +91,14 @@ class RowLists {
     std::vector<uint32_t> rising = rows;
     std::sort(rising.begin(), rising.end());
     std::vector<TextRow> lines(rows.size());
-    predictor_.scorer().visit_beliefs(*notable_.cells, rising, [&](const RowBelief& belief) {
-      TextRow& line = lines[std::find(rows.begin(), rows.end(), belief.row) - rows.begin()];
-      line.push_back(std::to_string(notable_.rows[belief.row].number + 1));
-      if (quotes_ids_) line.push_back(printable(notable_.ids[belief.row], 60));
-      line.push_back(printable(subject_.model.class_name(notable_.rows[belief.row].label)));
-      for (std::string& cell : describe(belief)) line.push_back(std::move(cell));
-    });
+    predictor_.scorer().visit_beliefs(
+        {*notable_.cells, notable_.described.get()}, rising, [&](const RowBelief& belief) {
+          TextRow& line = lines[std::find(rows.begin(), rows.end(), belief.row) - rows.begin()];
+          line.push_back(std::to_string(notable_.rows[belief.row].number + 1));
+          if (quotes_ids_) line.push_back(printable(notable_.ids[belief.row], 60));
+          line.push_back(printable(subject_.model.class_name(notable_.rows[belief.row].label)));
+          for (std::string& cell : describe(belief)) line.push_back(std::move(cell));
+        });
     return html_table(header, lines, names);
   }
 

@@ -160,7 +160,7 @@ class MapFeatures {
 };
 
 // For each end, the feature that rises most towards it, or else the one that falls most.
-ScatterChart::AxisWords axis_words(const Projection& axis, const std::vector<FeatureWords>& words) {
+ScatterChart::AxisWords axis_words(const MapProjection& axis, const std::vector<FeatureWords>& words) {
   ScatterChart::AxisWords ends;
   std::vector<size_t> order(words.size());
   std::iota(order.begin(), order.end(), 0);
@@ -182,17 +182,17 @@ std::string row_map_html(const ReportSubject& subject) {
   const MapFeatures sample(subject);
   if (sample.features.size() < 2) return "";
   const bool plain = sample.features.size() == 2 && sample.words.size() == 2;
-  std::vector<Projection> axes = {{false, sample.features[0], {1, 0}}, {false, sample.features[1], {0, 1}}};
+  std::vector<MapProjection> axes = {{false, sample.features[0], {1, 0}}, {false, sample.features[1], {0, 1}}};
   if (!plain) axes = project_rows(sample.cells(), sample.groups, sample.weights, 4);
   if (axes.size() < 2) return "";
   // With three axes, the second view shows the third against the first.
-  if (axes.size() == 3) axes.insert(axes.begin() + 2, Projection(axes[0]));
+  if (axes.size() == 3) axes.insert(axes.begin() + 2, MapProjection(axes[0]));
 
   const std::vector<std::string> names = subject.coloured_names();
   std::string charts;
   for (size_t first = 0; first < axes.size(); first += 2) {
-    const Projection& x = axes[first];
-    const Projection& y = axes[first + 1];
+    const MapProjection& x = axes[first];
+    const MapProjection& y = axes[first + 1];
     const char* title = first > 0        ? "The same rows, from another side"
                         : x.discriminant ? "The view that best separates the classes"
                         : plain          ? "The rows"

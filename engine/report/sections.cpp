@@ -67,7 +67,7 @@ std::vector<Trait> telling_traits(const ColumnSet& set, const ColumnInfo& column
                                   size_t most) {
   if (column.type != ColumnType::kCategorical) return {{&column, {}}};
   std::vector<Trait> traits;
-  for (const size_t code : codes_in_order(set, column)) traits.push_back({&column, code});
+  for (const size_t code : codes_in_order(set.schema(), column)) traits.push_back({&column, code});
   if (traits.size() == 2) return {traits[1]};
   if (traits.size() <= most) return traits;
   std::vector<double> spread(traits.size());

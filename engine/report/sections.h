@@ -8,6 +8,7 @@
 #include "engine/fit/fit.h"
 #include "engine/model/odd_classes.h"
 #include "engine/model/traits.h"
+#include "engine/report/report.h"
 
 namespace sortal {
 
@@ -50,6 +51,8 @@ std::string tree_html(const ReportSubject& subject);
 std::string lengths_html(const ReportSubject& subject);
 std::string progress_html(const ReportSubject& subject);
 std::string notable_rows_html(const ReportSubject& subject, bool quote_rows);
+// Of a fit by maximum likelihood, or with outcomes.
+std::vector<ReportSection> findings_sections(const ReportSubject& subject);
 
 // A numeric column's mean, or the `most` values whose shares differ most among these classes, in the column's order.
 // Of two values, one says it all.

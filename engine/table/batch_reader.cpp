@@ -29,6 +29,7 @@ struct BatchReader::Model {
   std::shared_ptr<const Schema> described;
   std::vector<std::optional<ValueIndex>> values;
   std::map<size_t, ValueIndex> values_in_lists;
+  bool only_covariates = false;
 
   // Null unless the column is numeric.
   const NumericRange* range_of(const ColumnInfo& column) const {
@@ -39,7 +40,8 @@ struct BatchReader::Model {
 
   bool reads(const ColumnInfo& column) const {
     return column.use == ColumnUse::kShapes || column.use == ColumnUse::kLabel ||
-           (column.use == ColumnUse::kDescribed && !described->columns().empty());
+           (column.use == ColumnUse::kDescribed && !described->columns().empty() &&
+            (column.covariate || !only_covariates));
   }
 };
 
@@ -99,6 +101,9 @@ struct ColumnMatch {
     if (!header.absent.empty() && header.absent.size() == model.schema->columns().size()) {
       throw InputError(fmt::format("the table has none of the model's columns ({}). Its columns are {}",
                                    shown_list(header.absent), shown_list(names)));
+    }
+    for (const PackedColumn& column : packed) {
+      if (!column.source && column.info->covariate) header.absent.push_back(column.info->name);
     }
     if (!options.id.empty()) id = ColumnFinder(names).find_one(options.id, "id");
     if (!options.weights.empty()) weights = ColumnFinder(names).find_one(options.weights, "weights");
@@ -271,7 +276,11 @@ class BatchRun {
     if (match_.weights) staging_.take_weights(piece, *match_.weights, match_.header.names[*match_.weights]);
     batch.table.append(packer_.pack(piece, ColumnUse::kShapes, *model_.schema, workspace));
     if (!model_.described->columns().empty()) {
-      batch.described.append(packer_.pack(piece, ColumnUse::kDescribed, *model_.described, workspace));
+      Block described = packer_.pack(piece, ColumnUse::kDescribed, *model_.described, workspace);
+      for (const ColumnInfo& column : model_.columns) {
+        if (column.use == ColumnUse::kDescribed && !model_.reads(column)) described.clear(column.number);
+      }
+      batch.described.append(std::move(described));
     }
     batch.labels = packer_.labels(piece, workspace);
     if (match_.id) batch.ids = staging_.texts(piece, *match_.id);
@@ -296,8 +305,9 @@ class BatchRun {
 }  // namespace
 
 BatchReader::BatchReader(std::vector<ColumnInfo> columns, std::shared_ptr<const Schema> schema,
-                         std::shared_ptr<const Schema> described) {
+                         std::shared_ptr<const Schema> described, bool only_covariates) {
   const auto model = std::make_shared<Model>();
+  model->only_covariates = only_covariates;
   model->columns = std::move(columns);
   model->schema = std::move(schema);
   model->described = described ? std::move(described) : std::make_shared<Schema>();

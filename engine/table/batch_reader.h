@@ -65,9 +65,9 @@ inline constexpr size_t kUnseenValuesListed = 10;
 // Build it once for a model. It may then be used by several threads at once.
 class BatchReader {
  public:
-  // `described` may be null, and then those columns are not read.
+  // `described` may be null, and then those columns are not read. With `only_covariates`, its others are missing.
   BatchReader(std::vector<ColumnInfo> columns, std::shared_ptr<const Schema> schema,
-              std::shared_ptr<const Schema> described = nullptr);
+              std::shared_ptr<const Schema> described = nullptr, bool only_covariates = false);
 
   // Of the options, these use format, missing, id, weights, threads and stop. Columns are matched by name, and others
   // are passed over. Input that has none of the columns that shape the classes is an error.

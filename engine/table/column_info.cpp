@@ -24,6 +24,10 @@ const char* name_of(ColumnUse use) { return kUseNames[static_cast<size_t>(use)];
 std::optional<ColumnType> column_type_named(std::string_view name) { return enum_named<ColumnType>(kTypeNames, name); }
 std::optional<ColumnUse> column_use_named(std::string_view name) { return enum_named<ColumnUse>(kUseNames, name); }
 
+const char* role_name(const ColumnInfo& column) {
+  return column.covariate ? "covariate" : column.outcome ? "outcome" : name_of(column.use);
+}
+
 const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns) {
   const std::vector<const ColumnInfo*> found = columns_used_as(columns, ColumnUse::kId);
   return found.empty() ? nullptr : found.front();

@@ -44,6 +44,8 @@ struct ColumnInfo {
   bool missing_is_value = false;  // The last value stands for a missing cell.
   bool ordered = false;           // The user or the source says that its categories have an order.
   bool part_of_total = false;     // The user says that it counts a part of each row's total.
+  bool covariate = false;         // These two are described columns with a further use.
+  bool outcome = false;
 
   std::string unit;  // What a numeric column's cells have beside their numbers, such as % or $.
   // In a column of no and yes that stands for ticks: the text of a tick. A blank is no.
@@ -59,6 +61,9 @@ struct ColumnInfo {
 
   bool operator==(const ColumnInfo&) const = default;
 };
+
+// The name of its use, or "covariate" or "outcome".
+const char* role_name(const ColumnInfo& column);
 
 const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns);  // Null if there is none.
 // For SearchOptions::counts_of.

@@ -57,6 +57,9 @@ struct ReadOptions {
   // By a column's name: the order of its values, if the list has them all. With `ordinal`, it is from lowest to
   // highest.
   std::map<std::string, std::vector<std::string>> orders = {};
+  // These are described too, and are numeric if they hold numbers. A fit sets them from its options.
+  std::vector<std::string> covariates = {};
+  std::vector<std::string> outcomes = {};
 };
 
 struct ReadStopped : std::exception {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "engine/analysis/table_lines.h"
+#include "engine/inference/findings.h"
 #include "engine/table/read_options.h"
 #include "kernels/base/errors.h"
 
@@ -118,6 +119,12 @@ struct FitOptions {
   std::string start = {};                // A file of labels to start from.
   uint64_t levels = 0;                   // How many coarser groupings of the classes to give.
   std::optional<double> min_share = {};  // Smaller classes are joined to their nearest.
+
+  std::string estimate = {};                 // "mml" or "ml". Empty is the first, unless one of the next two is given.
+  std::vector<std::string> covariates = {};  // Columns that predict the class.
+  std::string variances = {};                // "EEI", "VVI", "EEE" or "VVV".
+  std::optional<size_t> starts = {};         // Of EM, at random, under "ml". Unset is 40.
+  std::vector<std::string> outcomes = {};    // Columns to compare between the classes.
 };
 
 // The classes that the user gives.
@@ -131,7 +138,17 @@ struct Supervision {
 
 struct ColumnDescription {
   // The first two shape the classes. A column in the background has one distribution for all of them.
-  enum class Role : uint8_t { kByClass, kBackground, kDescribed, kLabel, kId, kWeights, kSetAside };
+  enum class Role : uint8_t {
+    kByClass,
+    kBackground,
+    kDescribed,
+    kLabel,
+    kId,
+    kWeights,
+    kSetAside,
+    kCovariate,
+    kOutcome
+  };
   // The family of a column's distribution within a class.
   enum class Code : uint8_t {
     kCategorical,
@@ -286,6 +303,7 @@ struct Fitted {
   StopReason stop_reason = StopReason::kConverged;
   std::vector<uint16_t> parts = {};                // For each row: its likeliest part within its class.
   std::vector<std::vector<uint16_t>> levels = {};  // For each level, from the coarsest, and each part: its group.
+  Findings findings = {};
 };
 
 // Finds the classes in a table, and how many there are.
@@ -307,11 +325,13 @@ double partition_bits(const Input& input, std::span<const uint16_t> labels, cons
 // The options of `sortal criteria`.
 struct ClassRange {
   size_t fewest = 1;
-  size_t most = 0;     // 0 goes two beyond the number that a fit finds.
-  size_t starts = 40;  // Of EM, at random, for each number.
+  size_t most = 0;             // 0 goes two beyond the number that a fit finds.
+  size_t starts = 40;          // Of EM, at random, for each number.
+  size_t ratio_resamples = 0;  // Of the bootstrap likelihood-ratio test. 0 leaves it out.
 };
 
-// The table over the number of classes. Of the options, it takes seed, effort, all_columns and prior.
+// The table over the number of classes. Of the options, it takes seed, effort, all_columns, prior, covariates,
+// variances and outcomes, which it leaves out.
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range = {}, const FitOptions& options = {},
                                   const Control& control = {});
 

@@ -14,7 +14,7 @@ class RowPlanner {
   RowPlanner(const Predictor& predictor, const ClassProblem& problem, size_t depth, size_t max_steps);
 
   // Visits each row in turn. The table has one block.
-  void plan(const Table& table, const std::function<void(const RowBelief&, const RowPlan&)>& visit);
+  void plan(const Batch& batch, const std::function<void(const RowBelief&, const RowPlan&)>& visit);
 
  private:
   const Predictor& predictor_;

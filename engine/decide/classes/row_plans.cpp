@@ -28,7 +28,7 @@ BatchSummary write_row_plans(const Predictor& predictor, const ClassProblem& pro
   format.header = [&](const InputHeader& header) { return row_header(header.id, names); };
   // A copy for each batch is made on the thread that uses it, so no two threads write to one cache line.
   format.lines = [&](const Batch& batch, CsvLines& lines) {
-    RowPlanner(blank).plan(batch.table, [&](const RowBelief& belief, const RowPlan& plan) {
+    RowPlanner(blank).plan(batch, [&](const RowBelief& belief, const RowPlan& plan) {
       lines.integer(batch.first_row + belief.row + 1);
       if (batch.ids.size() > 0) lines.text(batch.ids[belief.row]);
       lines.raw(classes[belief.label]);

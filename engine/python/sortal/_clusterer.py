@@ -1,5 +1,6 @@
 """Finding classes."""
 
+import json
 from dataclasses import dataclass, field
 from itertools import combinations
 from numbers import Integral
@@ -10,18 +11,15 @@ import pandas as pd
 from sklearn.base import ClusterMixin, clone
 
 from sortal import _core
-from sortal._estimator import Estimator
+from sortal._findings import Findings
 from sortal._messages import assign
 from sortal._naming import naming_of
-from sortal._parameters import seed_of, threads_of
+from sortal._parameters import Columns, seed_of, threads_of
 from sortal._progress import progress_hook
-from sortal._tables import Table, as_table
+from sortal._tables import Table, as_table, listed
 
 MOST_CLASSES = 16384
-CRITERIA_COLUMNS = [
-    *("k", "log_likelihood", "parameters", "aic", "bic", "entropy", "smallest_share"),
-    *("starts", "starts_at_best", "converged", "mixture_bits", "partition_bits"),
-]
+DEFAULT_STARTS = 40
 BOOTSTRAP_COLUMNS = ["class", "figure", "column", "value", "estimate", "standard_error", "low", "high"]
 
 
@@ -33,7 +31,7 @@ def ends_of(n_classes: int | range) -> tuple[int, int]:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Clusterer(ClusterMixin, Estimator):
+class Clusterer(ClusterMixin, Findings):
     """Finds the classes in a table, and how many there are.
 
     A table is a pandas or polars frame, an Arrow table, a NumPy array or the path of a delimited file. Text,
@@ -51,6 +49,11 @@ class Clusterer(ClusterMixin, Estimator):
     min_share : Join each class with less than this share of the rows to its nearest.
     levels : How many coarser groupings of the classes to give in `levels_`.
     average : Above 1, `averaged_` predicts by the mean of this many classifications.
+    estimate : "mml", or "ml" for maximum likelihood with standard errors. That needs `n_classes`.
+    covariates : Columns that predict the class, in a multinomial logit. They imply "ml".
+    outcomes : Columns to compare between the classes, corrected for errors of classification.
+    variances : Of numeric columns: "EEI", "VVI", "EEE" or "VVV". It implies "ml".
+    starts : Random starts of EM under "ml"; by default 40.
     effort : "quick", "normal" or "thorough".
     time_limit : End the search after this many seconds.
     all_columns : Code every column by class, with no background columns.
@@ -80,6 +83,7 @@ class Clusterer(ClusterMixin, Estimator):
     class_names_ : What the report and the command line call the classes: "1", "2", ...
     message_lengths_ : In bits: the parts and the total for `labels_`, and "mixture", "one_class" and "paper".
     summary_ : The content of the command line's summary.json.
+    log_likelihood_ : Of a fit by maximum likelihood.
     averaged_ : With `average`, a Clusterer that holds the classes of all the classifications. Otherwise None.
     """
 
@@ -92,11 +96,16 @@ class Clusterer(ClusterMixin, Estimator):
     min_share: float | None = None
     levels: int = 0
     average: int = 1
+    estimate: Literal["mml", "ml"] | None = None
+    covariates: Columns = None
+    outcomes: Columns = None
+    variances: Literal["EEI", "VVI", "EEE", "VVV"] | None = None
+    starts: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Clusterer":
         """Find the classes. `sample_weight` is a number for each row, or the name of a column. `y` is not used."""
-        options, threads, hook = self._fit_options("fit"), threads_of(self.n_jobs), progress_hook(self.verbose)
         table = self._training_table(X, sample_weight)
+        options, threads, hook = self._fit_options("fit", table), threads_of(self.n_jobs), progress_hook(self.verbose)
         fitted = _core.cluster(table.input, options, threads, hook)
         self._record(fitted, naming_of(table, fitted[0]))
         return self._note_average(fitted[-1])
@@ -104,9 +113,9 @@ class Clusterer(ClusterMixin, Estimator):
     def update(self, X: Any, sample_weight: Any = None) -> "Clusterer":
         """Fit the earlier rows and new ones, all in X, from the present classes. These keep their `class_names_`."""
         model = self._fitted()
-        options, threads, hook = self._fit_options("update"), threads_of(self.n_jobs), progress_hook(self.verbose)
         table = self._earlier_table(X, sample_weight)
-        fitted = _core.update(model, table.input, options, threads, hook)
+        options, threads = self._fit_options("update", table), threads_of(self.n_jobs)
+        fitted = _core.update(model, table.input, options, threads, progress_hook(self.verbose))
         self._record(fitted, naming_of(table, fitted[0]))
         return self._note_average(fitted[-1])
 
@@ -143,23 +152,36 @@ class Clusterer(ClusterMixin, Estimator):
         codes, classes = pd.factorize(np.asarray(labels))
         if np.any(codes < 0) or len(classes) > MOST_CLASSES:
             raise _core.InputError(f"every row needs a label, and at most {MOST_CLASSES:,} may differ")
-        rows = self._training_table(X, sample_weight).input
+        table = self._training_table(X, sample_weight)
+        rows = table.input
+        rows.reading.describe += [table.refer_to(one) for one in listed(self.covariates) + listed(self.outcomes)]
         return _core.partition_bits(rows, codes.astype(np.uint16), self._fit_options("score"), threads_of(self.n_jobs))
 
     def criteria(
-        self, X: Any, n_classes: int | range | None = None, sample_weight: Any = None, *, starts: int = 40
+        self,
+        X: Any,
+        n_classes: int | range | None = None,
+        sample_weight: Any = None,
+        *,
+        starts: int | None = None,
+        ratio_test: int = 0,
     ) -> pd.DataFrame:
         """Log-likelihood, AIC, BIC, entropy and message lengths for each number of classes. It needs no fit.
 
         `n_classes` is one number or a range, by default from 1 to two more than a fit finds. `starts` are random starts
-        of EM for each number. Columns are independent within a class here.
+        of EM for each number. `ratio_test` is how many tables to draw for the bootstrap likelihood-ratio test of each
+        number against one fewer, such as 99. The models are those of `estimate="ml"`.
         """
         fewest, most = (1, 0) if n_classes is None else ends_of(n_classes)
-        if not isinstance(starts, Integral) or starts < 0:
-            raise _core.UsageError(f"`starts` is a number from 0 up, not {starts!r}")
-        rows = self._training_table(X, sample_weight).input
-        lines = _core.criteria(rows, fewest, most, starts, self._fit_options("criteria"), threads_of(self.n_jobs))
-        return pd.DataFrame(lines, columns=CRITERIA_COLUMNS).set_index("k")
+        starts = next(number for number in (starts, self.starts, DEFAULT_STARTS) if number is not None)
+        for name, number in (("starts", starts), ("ratio_test", ratio_test)):
+            if not isinstance(number, Integral) or number < 0:
+                raise _core.UsageError(f"`{name}` is a number from 0 up, not {number!r}")
+        table = self._training_table(X, sample_weight)
+        options, threads = self._fit_options("criteria", table), threads_of(self.n_jobs)
+        lines = json.loads(_core.criteria(table.input, fewest, most, starts, ratio_test, options, threads))
+        filled = [{key: np.nan if cell is None else cell for key, cell in line.items()} for line in lines]
+        return pd.DataFrame(filled).set_index("k")
 
     def bootstrap(
         self, X: Any, resamples: int = 200, sample_weight: Any = None, *, level: float = 0.95, effort: str = "quick"

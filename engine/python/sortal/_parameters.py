@@ -65,11 +65,16 @@ class Parameters(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _fit_options(self, task: Literal["fit", "learn", "update", "score", "criteria"]) -> _core.FitOptions:
+    def _fit_options(
+        self, task: Literal["fit", "learn", "update", "score", "criteria"], table: Table | None = None
+    ) -> _core.FitOptions:
         """The engine's options for one task, each from the parameter of its name, if this estimator has it."""
         defaults = {field.name: field.default for field in fields(self)}
         parameters = {name: getattr(self, name) for name in defaults}
         parameters |= {"random_state": seed_of(self.random_state), "report": True}
+        if table is not None:
+            for name in ("covariates", "outcomes"):
+                parameters[name] = [table.refer_to(column) for column in listed(parameters.get(name))]
         options = _core.FitOptions()
         for option in _core.options_of(task):
             name = SPELLINGS.get(option, option)

@@ -141,6 +141,8 @@ void split_into_choices(ColumnPlan& plan, const ColumnRequest& request, const Co
     ColumnInfo& column = plan.choices.emplace_back();
     column.name = fmt::format("{}: {}", info.name, choice);
     column.use = request.use;
+    column.covariate = request.covariate;
+    column.outcome = request.outcome;
     column.filled = info.filled;
     column.missing = info.missing;
     column.list = info.name;
@@ -149,6 +151,7 @@ void split_into_choices(ColumnPlan& plan, const ColumnRequest& request, const Co
   }
   info.type = ColumnType::kText;
   info.use = ColumnUse::kSetAside;
+  info.covariate = info.outcome = false;
   info.reason = "it lists choices, and each has a column of no and yes instead";
   info.values.clear();
   plan.scale.reset();

@@ -82,9 +82,13 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     claims[column] = option;
     return requests[column];
   };
-  const auto set_use = [&](const std::vector<std::string>& list, const char* option, ColumnUse use) {
+  const auto set_use = [&](const std::vector<std::string>& list, const char* option, ColumnUse use,
+                           bool ColumnRequest::*mark = nullptr) {
     for (const std::string& given : list) {
-      for (const size_t column : finder.find(given, option)) claim(use_options, column, option).use = use;
+      for (const size_t column : finder.find(given, option)) {
+        claim(use_options, column, option).use = use;
+        if (mark != nullptr) requests[column].*mark = true;
+      }
     }
   };
   const auto set_type = [&](const std::vector<std::string>& list, const char* option, ColumnType type,
@@ -113,6 +117,8 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
   set_type(options.counts_of, "counts-of", ColumnType::kCount, &ColumnRequest::part_of_total);
   set_use(options.ignore, "ignore", ColumnUse::kSetAside);
   set_use(options.describe, "describe", ColumnUse::kDescribed);
+  set_use(options.covariates, "covariates", ColumnUse::kDescribed, &ColumnRequest::covariate);
+  set_use(options.outcomes, "outcomes", ColumnUse::kDescribed, &ColumnRequest::outcome);
   if (!options.id.empty()) set_one(options.id, "id", ColumnUse::kId);
   if (!options.weights.empty()) set_one(options.weights, "weights", ColumnUse::kWeights);
   for (size_t label = 0; label < options.labels.size(); ++label) {
@@ -144,7 +150,7 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
       request.use = ColumnUse::kWeights;
     } else if (declared[column] == Declared::kIndex && request.use == ColumnUse::kShapes) {
       request.declared = Declared::kIndex;
-    } else if (options.all_categorical) {
+    } else if (options.all_categorical && !request.prefers_numbers()) {
       request.type = ColumnType::kCategorical;
     } else if (request.has_levels && request.is_modelled()) {
       request.declared = Declared::kCategories;

@@ -44,6 +44,8 @@ struct ColumnRequest {
   bool holds_lists = false;
   bool ordered = false;
   bool part_of_total = false;
+  bool covariate = false;
+  bool outcome = false;
   bool is_first = false;
   bool is_unnamed = false;
   bool has_levels = false;        // The source may list its categories.
@@ -53,6 +55,7 @@ struct ColumnRequest {
   bool in_matrix = false;  // Its type is that of its matrix, and not the user's.
 
   bool is_modelled() const { return use == ColumnUse::kShapes || use == ColumnUse::kDescribed; }
+  bool prefers_numbers() const { return covariate || outcome; }
   bool is_typed() const { return is_modelled() || use == ColumnUse::kLabel; }
   bool wants_numbers() const {
     return use == ColumnUse::kWeights || type.value_or(ColumnType::kCategorical) != ColumnType::kCategorical;

@@ -80,6 +80,7 @@ class Planner {
     if (request_.type == ColumnType::kCategorical) return plan_asked_categories();
     if (request_.type) return plan_asked_numbers();
     if (info_.filled == 0) return set_aside_as_constant(info_);
+    if (request_.prefers_numbers() && words() == 0) return plan_asked_numbers();
     if (holds_row_numbers()) return set_aside_as_id(info_);
     if (!request_.named_like_id && has_stray_words()) return refuse_words();
     const bool codes = profile_.cells_of(CellKind::kPadded) > 0 ||
@@ -281,7 +282,8 @@ void finish_numbers(ColumnPlan& plan, const ColumnRequest& request, const Column
   const bool too_few = sampled_values < std::min<size_t>(profile.numbers.size(), 5);
   if (sampled_values < 2) distinct = {{profile.low, 1}, {profile.high, 1}};
   double step = too_few && profile.whole ? 1 : precision_of(distinct);
-  if (!request.type && numbers_are_ids(plan.info, request, profile, sample.numbers, sampled_values, step)) {
+  if (!request.type && !request.prefers_numbers() &&
+      numbers_are_ids(plan.info, request, profile, sample.numbers, sampled_values, step)) {
     return set_aside_as_id(plan.info);
   }
   const bool counts =
@@ -339,6 +341,8 @@ ColumnPlan start_plan(const ColumnRequest& request, const ColumnProfile& profile
   info.number = request.label_number;
   info.ordered = request.ordered;
   info.part_of_total = request.part_of_total;
+  info.covariate = request.covariate;
+  info.outcome = request.outcome;
   if (request.use == ColumnUse::kSetAside) {
     info.reason = "it was given as a column to ignore";
     return plan;

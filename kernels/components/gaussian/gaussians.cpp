@@ -20,6 +20,9 @@ namespace {
 // A class's own sums: these, and then the products of the features and a last constant 1, weighted by hidden scales.
 enum GaussianSlot : uint8_t { kRowCount, kRowLogScales, kRowNats, kFirstProduct };
 
+// Whether estimates are under the prior, or are the likeliest: with a covariance for each class, or with one for all.
+enum class Likeliest : uint8_t { kNo, kByClass, kPooled };
+
 class GaussianSummer final : public TileSummer {
  public:
   // `guess` is called, once, only if the sums need one.
@@ -166,7 +169,7 @@ class Gaussians final : public Component {
     return {{"features", saved_features()},      {"freedom", {normal() ? 0 : freedom_}},
             {"strength", {prior_.strength}},     {"mean_strength", {prior_.mean_strength}},
             {"full", {prior_.full ? 1.0 : 0.0}}, {"scatter", prior_.scatter},
-            {"incomplete", {incomplete_}}};
+            {"incomplete", {incomplete_}},       {"likeliest", {static_cast<double>(likeliest)}}};
   }
   double freedom() const { return freedom_; }
   const WishartPrior& prior() const { return prior_; }
@@ -249,6 +252,13 @@ class Gaussians final : public Component {
   }
 
   Marginal marginal(uint32_t code, ClassSums sums) const override {
+    if (likeliest != Likeliest::kNo) {
+      // A model then has its estimates in the table's sums.
+      const Moments fitted = Moments::of(sums.table + features_[code].slot);
+      const double count = fitted.count + kTrace;
+      const double deviation = std::sqrt(std::max(fitted.scatter() / count, rounding(code, 0)));
+      return {{}, bell_shape(scale_of(code), features_[code].logarithm, {fitted.sum / count, deviation})};
+    }
     const Scatter one = scatter(sums);
     return {{},
             bell_shape(scale_of(code), features_[code].logarithm,
@@ -272,6 +282,8 @@ class Gaussians final : public Component {
       products[product_place(i, i)] -= mass * rounding(i, mean[i]);
     }
   }
+
+  Likeliest likeliest = Likeliest::kNo;
 
  private:
   size_t size() const { return features_.size(); }
@@ -332,10 +344,49 @@ class Gaussians final : public Component {
     return found;
   }
   std::vector<Ellipsoid> ellipsoids(const Classes& classes, Estimate estimate, const Workers& workers = {}) const {
+    if (likeliest != Likeliest::kNo) return likeliest_ellipsoids(classes);
     std::vector<Ellipsoid> all(classes.size());
     workers.for_items(all.size() * static_cast<size_t>(work().fit)).for_runs(all.size(), [&](size_t first, size_t end) {
       for (size_t k = first; k < end; ++k) all[k] = ellipsoid(classes[k], estimate);
     });
+    return all;
+  }
+  Scatter plain_scatter(ClassSums sums) const {
+    Scatter one = scatter(sums);
+    if (sums.own[kRowCount] <= 0) return one;
+    const double* products = sums.own + kFirstProduct;
+    const double* linear = products + product_place(size(), 0);
+    for (size_t i = 0; i < size(); ++i) {
+      one.mean[i] = linear[i] / (one.weight + kTrace);
+      for (size_t j = 0; j <= i; ++j)
+        one.matrix[i * size() + j] = products[product_place(i, j)] - one.mean[i] * linear[j];
+    }
+    return one;
+  }
+  // A class that is thinner than the rounding of its values has an unbounded likelihood, and is given some width.
+  std::shared_ptr<const Covariance> likeliest_covariance(Scatter one) const {
+    for (double& value : one.matrix) value /= one.count + kTrace;
+    const auto least = [&](size_t i) { return std::max(rounding(i, one.mean[i]), 1e-8); };
+    std::vector<double> margin = one.matrix;
+    for (size_t i = 0; i < size(); ++i) margin[i * (size() + 1)] -= least(i);
+    const bool thin = !Cholesky(std::move(margin), size()).positive_definite();
+    for (size_t i = 0; i < size() && thin; ++i) one.matrix[i * (size() + 1)] += least(i);
+    return std::make_shared<Covariance>(one.matrix, size());
+  }
+  std::vector<Ellipsoid> likeliest_ellipsoids(const Classes& classes) const {
+    Scatter pooled{0, 0, std::vector<double>(size()), std::vector<double>(size() * size())};
+    std::vector<Ellipsoid> all;
+    for (size_t k = 0; k < classes.size(); ++k) {
+      const Scatter one = plain_scatter(classes[k]);
+      pooled.count += one.count;
+      std::ranges::transform(pooled.matrix, one.matrix, pooled.matrix.begin(), std::plus());
+      all.push_back({one.mean, likeliest == Likeliest::kPooled ? nullptr : likeliest_covariance(one)});
+    }
+    const auto common = likeliest == Likeliest::kPooled ? likeliest_covariance(std::move(pooled)) : nullptr;
+    for (Ellipsoid& one : all) {
+      if (common) one.covariance = common;
+      one.log_scale = -one.covariance->factor().log_determinant() / 2;
+    }
     return all;
   }
   std::vector<Ellipsoid> seed_ellipsoids(const Classes& classes, double lean) const {
@@ -364,8 +415,11 @@ ComponentPtr load_gaussians(const Schema& schema, const Record& record) {
   if (features.empty() || prior.strength <= 0 || prior.mean_strength <= 0 || number("freedom") < 0)
     throw InputError("the prior of its covariance is not valid");
   prior.set_scatter(recorded(record, "scatter", prior.size * prior.size));
-  return std::make_shared<Gaussians>(schema, features, number("freedom") == 0 ? INFINITY : number("freedom"),
-                                     std::move(prior), number("incomplete"));
+  auto loaded = std::make_shared<Gaussians>(schema, features, number("freedom") == 0 ? INFINITY : number("freedom"),
+                                            std::move(prior), number("incomplete"));
+  if (record.contains("likeliest") && number("likeliest") != 0)
+    loaded->likeliest = static_cast<Likeliest>(recorded_numbers(record, "likeliest", 3)[0]);
+  return loaded;
 }
 
 std::vector<Proposal> propose_gaussians(const Evidence& evidence) {
@@ -422,14 +476,23 @@ ComponentPtr gaussians(const Schema& schema, std::span<const uint32_t> features,
   return std::make_shared<Gaussians>(schema, features, freedom, std::move(prior));
 }
 
+ComponentPtr likeliest_gaussians(const Schema& schema, std::span<const uint32_t> features, bool pooled,
+                                 const Statistics& classes) {
+  auto made =
+      std::make_shared<Gaussians>(dynamic_cast<const Gaussians&>(*gaussians(schema, features, INFINITY, classes)));
+  made->likeliest = pooled ? Likeliest::kPooled : Likeliest::kByClass;
+  return made;
+}
+
 void state_gaussian(const Component& component, double mass, std::span<const double> mean,
                     std::span<const double> covariance, std::span<double> own) {
   dynamic_cast<const Gaussians&>(component).state(mass, mean, covariance, own);
 }
 
 bool shares_covariance(const Component& component, const Statistics& classes) {
-  return dynamic_cast<const Gaussians&>(component).prior().strength * static_cast<double>(classes.classes()) >
-         classes.total_mass();
+  const auto& own = dynamic_cast<const Gaussians&>(component);
+  if (own.likeliest != Likeliest::kNo) return own.likeliest == Likeliest::kPooled;
+  return own.prior().strength * static_cast<double>(classes.classes()) > classes.total_mass();
 }
 
 Family gaussians_family() { return {kCovariance, load_gaussians, propose_gaussians}; }

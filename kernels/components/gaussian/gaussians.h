@@ -14,6 +14,10 @@ inline constexpr size_t kMostColumnsWithOwnCovariance = 128;
 ComponentPtr gaussians(const Schema& schema, std::span<const uint32_t> features, double freedom,
                        const Statistics& classes);
 
+// Such a component for maximum likelihood: it scores and predicts with no prior, and if `pooled` by one covariance.
+ComponentPtr likeliest_gaussians(const Schema& schema, std::span<const uint32_t> features, bool pooled,
+                                 const Statistics& classes);
+
 // For such a component: sets a class's own sums so that it predicts by this mean and covariance.
 void state_gaussian(const Component& component, double mass, std::span<const double> mean,
                     std::span<const double> covariance, std::span<double> own);

@@ -1,4 +1,4 @@
-#include "engine/analysis/text_table.h"
+#include "engine/output/text_table.h"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,61 @@
+#include "engine/inference/scaled_inverse.h"
+
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/components/gaussian/ellipsoid.h"
+
+namespace sortal {
+
+ScaledInverse::ScaledInverse(std::vector<double> symmetric, size_t size) : inflation(size) {
+  constexpr double kRidge = 1e-10;
+  std::vector<double> scales(size);
+  for (size_t i = 0; i < size; ++i) {
+    const double diagonal = symmetric[i * (size + 1)];
+    scales[i] = diagonal == 0 ? 1 : 1 / std::sqrt(std::abs(diagonal));
+  }
+  const auto rescale = [&](std::vector<double>& square) {
+    for (size_t at = 0; at < square.size(); ++at) square[at] *= scales[at / size] * scales[at % size];
+  };
+  rescale(symmetric);
+  for (size_t i = 0; i < size; ++i) symmetric[i * (size + 1)] += kRidge;
+  const Cholesky factor(symmetric, size);
+  positive_definite = factor.positive_definite();
+  matrix = positive_definite ? factor.inverse() : sturdy_cholesky(symmetric, size).inverse();
+  for (size_t i = 0; i < size; ++i) inflation[i] = matrix[i * (size + 1)];
+  rescale(matrix);
+}
+
+std::vector<double> sandwich(std::span<const double> outer, std::span<const double> inner, size_t size) {
+  const size_t count = outer.size() / size;
+  // Both products add whole rows, which the compiler turns into vector code.
+  const auto times = [size](std::span<const double> left, std::span<const double> right) {
+    const size_t width = right.size() / size;
+    std::vector<double> product(left.size() / size * width);
+    for (size_t at = 0; at < left.size(); ++at) {
+      double* row = &product[at / size * width];
+      const double* added = &right[at % size * width];
+      const double factor = left[at];
+      for (size_t j = 0; j < width; ++j) row[j] += factor * added[j];
+    }
+    return product;
+  };
+  std::vector<double> transposed(outer.size());
+  for (size_t at = 0; at < outer.size(); ++at) transposed[at % size * count + at / size] = outer[at];
+  return times(times(outer, inner), transposed);
+}
+
+ColumnTest wald_test(std::string column, std::span<const double> estimates, std::vector<double> covariance) {
+  ColumnTest test{std::move(column), NAN, estimates.size(), NAN};
+  const auto finite = [](double value) { return std::isfinite(value); };
+  if (estimates.empty() || !std::ranges::all_of(covariance, finite) || !std::ranges::all_of(estimates, finite))
+    return test;
+  const ScaledInverse inverse(std::move(covariance), estimates.size());
+  test.statistic = std::max(sandwich(estimates, inverse.matrix, estimates.size())[0], 0.0);
+  test.p_value = boost::math::gamma_q(static_cast<double>(estimates.size()) / 2, test.statistic / 2);
+  return test;
+}
+
+}  // namespace sortal

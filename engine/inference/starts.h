@@ -1,0 +1,43 @@
+// Looks for the highest maximum of the likelihood, from many starts.
+#pragma once
+
+#include "engine/inference/maximum.h"
+#include "kernels/base/random.h"
+
+namespace sortal {
+
+// Each class leans towards a few of the rows, which are one block.
+Statistics random_start(const PlainModel& model, const Table& rows, size_t classes, Random random);
+
+// Whether the first is the better: it has the higher fit, unless it alone is spurious.
+bool is_better(const PlainModel& model, const Maximum& first, const Maximum& second);
+
+// The same rows, with equal ones made one where that saves much.
+LikelihoodRows collapsed(LikelihoodRows rows, const Workers& workers);
+
+struct BestOfStarts {
+  Maximum best;
+  size_t starts = 0;
+  size_t starts_at_best = 0;
+};
+
+// Of a large table, the starts run on a sample, and the best goes on with all rows.
+class StartRunner {
+ public:
+  // The model must outlive the runner.
+  StartRunner(const PlainModel& model, LikelihoodRows rows, Random random, const Workers& workers);
+
+  // From the given classes, of which the first were found on all rows, and from so many random ones.
+  BestOfStarts run(std::span<const Statistics> given, size_t random_starts, Meter& meter) const;
+
+ private:
+  Climb limits_for(const LikelihoodRows& rows, size_t classes, double gain, double work) const;
+
+  const PlainModel* model_;
+  Random random_;
+  Workers workers_;
+  std::vector<LikelihoodRows> samples_;  // The smaller first. Of a small table, one that has all rows.
+  std::optional<LikelihoodRows> all_;    // Unless the last sample has them.
+};
+
+}  // namespace sortal

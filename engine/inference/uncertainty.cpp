@@ -1,0 +1,237 @@
+#include "engine/inference/uncertainty.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+#include "engine/inference/scaled_inverse.h"
+#include "engine/inference/sums_of_products.h"
+#include "kernels/rows/sample.h"
+
+namespace sortal {
+namespace {
+
+constexpr size_t kMostClassesWithErrorsOfModel = 32;
+constexpr double kFaintestMembership = 1e-9;
+// Beyond so many products, the sums are taken over a sample of at least 100 rows for each parameter.
+constexpr double kMostScoreProducts = 1e11;
+// A variance that the other parameters inflate so much belongs to a direction in which the likelihood is flat.
+constexpr double kMostInflation = 1e6;
+// About what a prior adds to the information on the log of some odds.
+constexpr double kPriorInformation = 0.25;
+
+// One pass over the rows. With a the own scores of class k, g its gate's, and r its probability, a row's score is the
+// sum over k of r (a, g).
+class ScoreSums {
+ public:
+  ScoreSums(const FittedRows& rows, const ParameterScores& scores, bool for_outcomes)
+      : rows_(rows),
+        scores_(scores),
+        classes_(rows.model.classes()),
+        size_(scores.parameters()),
+        gate_(scores.gate_size()),
+        class_size_(scores.own_size() + gate_),
+        observed_(rows.sampled && rows.model.shaping.likelihood) {
+    const auto take = [&](size_t count) { return std::exchange(slots_, slots_ + count); };
+    squares_at_ = take(Products::slots(size_));
+    noise_at_ = take(rows.sampled ? Products::slots(size_) : 0);
+    within_at_ = take(observed_ ? classes_ * Products::slots(class_size_) : 0);
+    gate_at_ = take(observed_ ? Products::slots(gate_) : 0);
+    shares_at_ = take(classes_ * (gate_ + 1));
+    classification_at_ = take(for_outcomes ? classes_ * classes_ * size_ : 0);
+    for (size_t k = 0; k < classes_; ++k) shares_.push_back(rows.model.shaping.statistics.mass(k) / rows.model.mass());
+
+    const auto parameters = static_cast<double>(size_);
+    const auto most =
+        static_cast<uint64_t>(std::max(kMostScoreProducts / (parameters * parameters + 1), 100 * parameters));
+    std::vector<uint32_t> numbers;
+    for (const uint64_t drawn : draw_rows(rows.rows.size(), most, Random(0))) numbers.push_back(rows.rows[drawn]);
+    sums_ = rows.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
+    for (double& sum : sums_) sum *= static_cast<double>(rows.rows.size()) / static_cast<double>(numbers.size());
+  }
+
+  std::vector<double> squares() const { return Products::matrix(sums_.data() + squares_at_, size_); }
+  std::vector<double> noise() const { return Products::matrix(sums_.data() + noise_at_, size_); }
+  // Of the class's mass with respect to the gate, and then the variance that the covariates give that mass.
+  std::span<const double> share(size_t k) const { return {&sums_[shares_at_ + k * (gate_ + 1)], gate_ + 1}; }
+  // [modal][class][parameter]
+  std::span<const double> classification() const { return std::span(sums_).subspan(classification_at_); }
+
+  // By Louis (1982), it is the squares less the sum of r f''/f, for the probability f of the row and class k. Between
+  // groups, f''/f is the product of the scores. Within one it sums to 0 at the maximum, or for the variances of normal
+  // columns does so on average. The gate's is g g' less its mean under the prior.
+  std::optional<std::vector<double>> observed_information() const {
+    if (!observed_) return {};
+    std::vector<double> matrix = squares();
+    const std::vector<double> gate = Products::matrix(sums_.data() + gate_at_, gate_);
+    for (size_t at = 0; at < gate.size(); ++at) matrix[at / gate_ * size_ + at % gate_] += gate[at];
+    std::vector<size_t> group_of;
+    for (const ParameterScores::Group& group : scores_.groups())
+      group_of.insert(group_of.end(), group.size, group.first);
+    for (size_t k = 0; k < classes_; ++k) {
+      std::vector<size_t> places(scores_.places(k).begin(), scores_.places(k).end());
+      for (size_t i = 0; i < gate_; ++i) places.push_back(i);
+      const std::vector<double> within =
+          Products::matrix(sums_.data() + within_at_ + k * Products::slots(class_size_), class_size_);
+      for (size_t i = 0; i < class_size_; ++i) {
+        for (size_t j = 0; j < class_size_; ++j) {
+          const bool same_group = std::max(i, j) < group_of.size() && group_of[i] == group_of[j];
+          if (!same_group && std::max(places[i], places[j]) != ParameterScores::kFixed)
+            matrix[places[i] * size_ + places[j]] -= within[i * class_size_ + j];
+        }
+      }
+    }
+    return matrix;
+  }
+
+ private:
+  struct Row {
+    double weight;
+    std::span<const double> posterior, prior, terms;
+    const double* own;  // The scores of class 0. Each next class's are a tile further.
+  };
+
+  const double* own_of(const Row& row, size_t k) const { return row.own + k * kTileRows * scores_.own_size(); }
+
+  // The gate's score for a row that is in class k, if classes have these probabilities.
+  static void gate_scores(size_t k, std::span<const double> shares, std::span<const double> terms, double* scores) {
+    for (size_t other = 1; other < shares.size(); ++other) {
+      for (const double term : terms) *scores++ = ((other == k ? 1 : 0) - shares[other]) * term;
+    }
+  }
+
+  void add_own(const Row& row, size_t k, double factor, double* parameters) const {
+    const double* own = own_of(row, k);
+    for (const size_t place : scores_.places(k)) {
+      if (place != ParameterScores::kFixed) parameters[place] += factor * *own;
+      ++own;
+    }
+  }
+
+  void score(const Row& row, std::span<double> score) const {
+    std::ranges::fill(score, 0.0);
+    for (size_t k = 0; k < classes_; ++k) {
+      if (row.posterior[k] > kFaintestMembership) add_own(row, k, row.posterior[k], score.data());
+      for (size_t term = 0; k > 0 && term < row.terms.size(); ++term)
+        score[(k - 1) * row.terms.size() + term] = (row.posterior[k] - row.prior[k]) * row.terms[term];
+    }
+  }
+
+  void add_shares(const Row& row, double* sums) const {
+    for (size_t k = 0; k < classes_; ++k) {
+      for (size_t other = 1; other < classes_; ++other) {
+        const double slope = row.weight * row.prior[k] * ((other == k ? 1 : 0) - row.prior[other]);
+        for (const double term : row.terms) *sums++ += slope * term;
+      }
+      *sums++ += rows_.noise_weight(row.weight) * (row.prior[k] - shares_[k]) * (row.prior[k] - shares_[k]);
+    }
+  }
+
+  // The derivative of r is r times the score in its class, less the row's.
+  void add_classification(const Row& row, std::span<const double> score, double* sums) const {
+    for (size_t k = 0; k < classes_; ++k, sums += size_) {
+      if (row.posterior[k] <= kFaintestMembership) continue;
+      const double share = row.weight * row.posterior[k];
+      for (size_t i = 0; i < size_; ++i) sums[i] -= share * score[i];
+      add_own(row, k, share, sums);
+      for (size_t other = 1, at = 0; other < classes_; ++other) {
+        for (const double term : row.terms) sums[at++] += share * ((other == k ? 1 : 0) - row.prior[other]) * term;
+      }
+    }
+  }
+
+  void add_curvature(const Row& row, std::deque<Products>& within, Products& gate) const {
+    for (size_t k = 0; k < classes_; ++k) {
+      gate_scores(k, row.prior, row.terms, gate.add(row.weight * row.prior[k]).data());
+      if (row.posterior[k] <= kFaintestMembership) continue;
+      double* vector = within[k].add(row.weight * row.posterior[k]).data();
+      gate_scores(k, row.prior, row.terms, std::copy_n(own_of(row, k), scores_.own_size(), vector));
+    }
+  }
+
+  void add(const RowBeliefs& some, double* sums) const {
+    static constexpr double kConstant[] = {1};
+    Products squares(size_, sums + squares_at_);
+    Products noise(rows_.sampled ? size_ : 0, sums + noise_at_);
+    Products gate(observed_ ? gate_ : 0, sums + gate_at_);
+    std::deque<Products> within;
+    for (size_t k = 0; k < classes_ && observed_; ++k)
+      within.emplace_back(class_size_, sums + within_at_ + k * Products::slots(class_size_));
+    const size_t tile_size = kTileRows * scores_.own_size();
+    std::vector<double> own(classes_ * tile_size);
+    for (size_t at = 0; at < some.size(); ++at) {
+      for (size_t k = 0; k < classes_ && at % kTileRows == 0; ++k)
+        scores_.own_scores(some.cells(), at, std::min(kTileRows, some.size() - at), k, own.data() + k * tile_size);
+      const bool gated = some.term_count > 0;
+      const Row row{some.cells().weight(at), some.posterior(at), gated ? some.prior(at) : std::span(shares_),
+                    gated ? some.terms_of(at) : std::span<const double>(kConstant),
+                    own.data() + at % kTileRows * scores_.own_size()};
+      const std::span<double> vector = squares.add(row.weight);
+      score(row, vector);
+      add_shares(row, sums + shares_at_);
+      if (rows_.sampled) std::ranges::copy(vector, noise.add(rows_.noise_weight(row.weight)).begin());
+      if (observed_) add_curvature(row, within, gate);
+      if (classification_at_ < slots_)
+        add_classification(row, vector, sums + classification_at_ + some.modal[at] * classes_ * size_);
+    }
+  }
+
+  const FittedRows& rows_;
+  const ParameterScores& scores_;
+  size_t classes_, size_, gate_, class_size_;
+  bool observed_;
+  size_t slots_ = 0;
+  size_t squares_at_ = 0, noise_at_ = 0, within_at_ = 0, gate_at_ = 0, shares_at_ = 0, classification_at_ = 0;
+  std::vector<double> shares_;
+  std::vector<double> sums_;
+};
+
+}  // namespace
+
+Uncertainty::Uncertainty(const FittedRows& rows, bool for_outcomes) : scores_(rows.model) {
+  const size_t size = scores_.parameters();
+  const size_t classes = rows.model.classes();
+  if (size == 0 || std::max(size, scores_.own_size()) > kMostParametersWithErrors) return;
+  for_outcomes = for_outcomes && classes <= kMostClassesWithErrorsOfModel;
+  const ScoreSums sums(rows, scores_, for_outcomes);
+
+  std::vector<double> squares = sums.squares();
+  for (size_t i = 0; i < size && !rows.model.shaping.likelihood; ++i) squares[i * (size + 1)] += kPriorInformation;
+  ScaledInverse bread(squares, size);
+  for (size_t i = 0; i < size; ++i) adrift_.push_back(bread.inflation[i] > kMostInflation ? 1 : 0);
+  if (const std::optional<std::vector<double>> observed = sums.observed_information(); observed && identified()) {
+    if (ScaledInverse better(*observed, size); better.positive_definite) bread = std::move(better);
+  }
+  covariance_ = rows.sampled ? sandwich(bread.matrix, sums.noise(), size) : std::move(bread.matrix);
+  for (double& value : covariance_) value *= rows.inflation;
+
+  const double mass = rows.model.mass();
+  for (size_t k = 0; k < classes; ++k) {
+    Gradient& gradient = share_gradients_.emplace_back();
+    for (size_t i = 0; i < scores_.gate_size(); ++i) gradient.emplace_back(i, sums.share(k)[i] / mass);
+    share_noise_.push_back(sums.share(k).back() / (mass * mass));
+  }
+  if (for_outcomes) classification_ = sandwich(sums.classification(), covariance_, size);
+}
+
+bool Uncertainty::identified() const { return std::ranges::count(adrift_, 1) == 0; }
+
+double Uncertainty::covariance(const Gradient& first, const Gradient& second) const {
+  if (!known()) return NAN;
+  double sum = 0;
+  for (const auto& [i, left] : first) {
+    for (const auto& [j, right] : second) {
+      if (std::max(i, j) == ParameterScores::kFixed) continue;
+      if (adrift_[i] != 0 || adrift_[j] != 0) return NAN;
+      sum += left * right * covariance_[i * adrift_.size() + j];
+    }
+  }
+  return sum;
+}
+
+double Uncertainty::share_variance(size_t k) const {
+  return known() ? covariance(share_gradients_[k], share_gradients_[k]) + share_noise_[k] : NAN;
+}
+
+}  // namespace sortal

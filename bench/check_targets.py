@@ -13,6 +13,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from bench.dependency_targets import DEPENDENCY_TARGETS
+from bench.latent_class_targets import LATENT_CLASS_TARGETS
 from bench.process import RunFailed, confine_to
 from bench.programs import describe_machine
 from bench.quality_targets import QUALITY_TARGETS
@@ -22,13 +23,14 @@ from bench.tables import DEFAULT_CACHE
 from bench.textbook_targets import TEXTBOOK_TARGETS
 from bench.trial import Trial, Verdict
 
-TARGETS_BY_SEED = SPEED_TARGETS | SCALING_TARGETS | DEPENDENCY_TARGETS | TEXTBOOK_TARGETS
+TARGETS_BY_SEED = SPEED_TARGETS | SCALING_TARGETS | DEPENDENCY_TARGETS | TEXTBOOK_TARGETS | LATENT_CLASS_TARGETS
 GROUPS = {
     "speed": list(SPEED_TARGETS),
     "scaling": list(SCALING_TARGETS),
     "quality": list(QUALITY_TARGETS),
     "dependencies": list(DEPENDENCY_TARGETS),
     "textbook": list(TEXTBOOK_TARGETS),
+    "latent-classes": list(LATENT_CLASS_TARGETS),
 }
 NAMES = [name for names in GROUPS.values() for name in names]
 LAYOUT = "{:<23}{:<6}{:<30}{:<34}{:<12}{}"
@@ -46,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--nearby", action="store_true", help="scale rows, columns and classes by 0.8 to 1.25, as the seed picks")
     add("--scale", type=float, default=1, help="multiply the rows of planted tables")
     add("--repeats", type=int, default=3, help="take the median of this many runs of Sortal and read_csv (default: 3)")
-    add("--no-peers", action="store_true", help="leave out KMeans, GaussianMixture and StepMix, which are slow")
+    add("--no-peers", action="store_true", help="leave out KMeans, GaussianMixture, StepMix and poLCA, which are slow")
     add("--threads", type=int, default=2)
     add("--cache", type=Path, default=DEFAULT_CACHE, help="where planted tables are kept")
     add("--json", type=Path, help="also write the verdicts to this file")

@@ -38,6 +38,14 @@ class TableState:
         self.true_labels = inputs.true_labels
         self.model = self.clusterer().fit(self.frame)
         self.model.save(scratch / "saved.json")
+        self.analysis = self.analyse()
+
+    def analyse(self) -> Any:
+        """A fit with a covariate and an outcome, both of which are noise."""
+        noise = np.random.default_rng(0).normal(size=(2, len(self.frame)))
+        options = {"n_classes": self.inputs.family.classes, "effort": "quick", "starts": STARTS}
+        estimator = self.clusterer().set_params(covariates="covariate", outcomes="outcome", **options)
+        return estimator.fit(self.frame.assign(covariate=noise[0], outcome=noise[1]))
 
     def clusterer(self) -> Any:
         return sortal.Clusterer(n_jobs=self.threads)
@@ -110,6 +118,20 @@ TABLE_CALLS = {
         holds(lambda s, bits: bits < s.model.message_lengths_["one_class"]),
     ),
     "Clusterer.criteria": PythonCase(criteria, lambda s, table: s.inputs.check_entropy(table["entropy"].item())),
+    "Clusterer.fit with covariates": PythonCase(lambda s: s.analyse(), planted_count),
+    "Clusterer.estimates": PythonCase(
+        lambda s: s.analysis.estimates(), holds(lambda s, table: set(table["column"].dropna()) == set(s.frame))
+    ),
+    "Clusterer.coefficients": PythonCase(
+        lambda s: s.analysis.coefficients(), holds(lambda s, table: table["coefficient"][1::2].abs().max() < 1)
+    ),
+    "Clusterer.outcome_estimates": PythonCase(
+        lambda s: s.analysis.outcome_estimates(), holds(lambda s, table: (table["mean"].abs() < 1).all())
+    ),
+    "Clusterer.tests": PythonCase(lambda s: s.analysis.tests(), holds(lambda s, table: table["p_value"].min() > 1e-6)),
+    "Clusterer.classification": PythonCase(
+        lambda s: s.analysis.classification(), holds(lambda s, table: (table["average_probability"] <= 1).all())
+    ),
     "Clusterer.bootstrap": PythonCase(
         lambda s: s.model.bootstrap(s.frame, RESAMPLES), lambda s, table: s.inputs.check_intervals(table)
     ),

@@ -94,7 +94,7 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
     if (column.use == ColumnUse::kSetAside && column.type == ColumnType::kUnread) given.ignore.push_back(column.name);
     if (model.set_of(column) == nullptr || typed.contains(column.name)) continue;
     if (column.ordered) given.ordinal.push_back(column.name);
-    if (std::ranges::is_sorted(codes_in_order(*model.set_of(column), column)))
+    if (std::ranges::is_sorted(codes_in_order(model.set_of(column)->schema(), column)))
       given.orders[column.name] = column.values;
     if (column.part_of_total) given.counts_of.push_back(column.name);
     (column.type == ColumnType::kCategorical ? given.categorical

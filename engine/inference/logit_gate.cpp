@@ -51,7 +51,7 @@ class TermSummer final : public TileSummer {
       for (size_t term = 0; term < features.size() && own.label > 0; ++term) {
         const float* cells = design_->cells<float>(features[term].offset) + tile.start;
         double sum = 0;
-        for (const auto [weight, row] : own.rows) sum += Rounding::to_grid(weight * cells[row], grid_);
+        for (const TileWeight& one : own.rows) sum += Rounding::to_grid(one.weight * cells[one.row], grid_);
         own.own[term] += sum;
       }
     }

@@ -34,7 +34,7 @@ std::vector<double> Products::matrix(const double* sums, size_t size) {
 void Products::flush() {
   std::array<const double*, kTileRows> vectors{};
   for (size_t i = 0; i < held_; ++i) vectors[i] = room_.data() + i * whole_panels(size_);
-  add_products({vectors.data(), held_}, weights_.data(), size_, 0, sums_);
+  if (size_ > 0 && held_ > 0) add_products({vectors.data(), held_}, weights_.data(), size_, 0, sums_);
   held_ = 0;
 }
 

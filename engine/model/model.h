@@ -66,7 +66,7 @@ struct Model {
   std::vector<ColumnSet> parts;
   std::vector<Label> part_classes;
   std::vector<std::vector<Label>> levels =
-      {};  // For each coarser level that the fit was asked for: each class's group.
+      {};                                // For each coarser level that the fit was asked for: each class's group.
   std::optional<Regression> regression;  // Of the part on covariates, which are among the described columns.
 
   size_t classes() const { return shaping.statistics.classes(); }

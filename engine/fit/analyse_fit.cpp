@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/inference/label_errors.h"
 #include "engine/inference/model_estimates.h"
 #include "engine/inference/outcomes.h"
 #include "kernels/base/option_spelling.h"
@@ -60,6 +61,10 @@ std::vector<std::string> notes_on_estimates(const FitResult& result, const Uncer
   if (!uncertainty.known() && figures.parameters > 0) {
     notes.push_back(
         fmt::format("There are no standard errors: the model has more than {} parameters.", kMostParametersWithErrors));
+  } else if (!result.model.regression && figures.degrees_of_freedom.value_or(0) < 0) {
+    notes.emplace_back(
+        "The model is not identified: it has more parameters than the table has patterns, so other estimates fit as "
+        "well. Ask for fewer classes.");
   } else if (!uncertainty.identified()) {
     notes.emplace_back(
         "The model is not identified: the rows cannot tell some of its parameters apart, and those have no standard "
@@ -98,14 +103,16 @@ std::vector<std::string> analyse_fit(const Dataset& data, FitResult& result,
   std::vector<std::string> notes;
   try {
     find_classification(rows, result.labels, findings);
-    const Uncertainty uncertainty(rows, has_outcomes);
+    const Uncertainty uncertainty(rows);
     if (model.shaping.likelihood) {
       findings.estimates = model_estimates(model, uncertainty);
       notes = notes_on_estimates(result, uncertainty);
     }
     if (model.regression) find_coefficients(model, uncertainty, findings);
-    for (std::string& note : find_outcomes(rows, uncertainty.classification_covariance(), findings))
-      notes.push_back(std::move(note));
+    if (has_outcomes) {
+      const std::vector<double> of_labels = label_error_covariance(rows, uncertainty, Random(0));
+      for (std::string& note : find_outcomes(rows, of_labels, findings)) notes.push_back(std::move(note));
+    }
   } catch (const ReadStopped&) {
     result.search.stop = StopReason::kInterrupted;
     return {};

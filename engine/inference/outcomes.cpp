@@ -37,7 +37,7 @@ class OutcomeAnalysis {
     if (!find_weights()) return false;
     const size_t figures = classes_ * values_;
     std::vector<double> by_modal(classes_ * figures * size_);  // [modal][figure][u]: a row's influence on the figure.
-    std::vector<double> by_table(figures * classes_ * classes_);  // [figure][modal][class]: its derivative in N.
+    std::vector<double> by_table(figures * classes_ * classes_);  // [figure][class][class]: its slope in B' dN.
     for (size_t figure = 0; figure < figures; ++figure) find_figure(figure, by_modal, by_table);
     covariance_ = model_covariance.empty() ? std::vector<double>(figures * figures)
                                            : sandwich(by_table, model_covariance, classes_ * classes_);
@@ -111,22 +111,13 @@ class OutcomeAnalysis {
     }
   }
 
-  // B = N (N'N)^-1.
   bool find_weights() {
-    constexpr double kMostInflationOfWeights = 1e6;
     std::vector<double> table;
     for (size_t s = 0; s < classes_; ++s) {
       for (size_t k = 0; k < classes_; ++k) table.push_back(sum(s, values_ + 1 + k));
     }
-    std::vector<double> square(classes_ * classes_);
-    add_outer_products(table, classes_, 1, square);
-    const ScaledInverse inverse(std::move(square), classes_);
-    weights_.assign(table.size(), 0);
-    for (size_t at = 0; at < table.size(); ++at) {
-      for (size_t k = 0; k < classes_; ++k)
-        weights_[at / classes_ * classes_ + k] += table[at] * inverse.matrix[at % classes_ * classes_ + k];
-    }
-    return std::ranges::max(inverse.inflation) < kMostInflationOfWeights;
+    weights_ = inverse_transpose(table, classes_);
+    return !weights_.empty();
   }
 
   // The estimate m solves sum_s B[s][k] t[s] = 0, where t[s] sums z - m o. Since dB' = -B' dN B', a row of modal class
@@ -151,8 +142,9 @@ class OutcomeAnalysis {
     for (size_t s = 0; s < classes_; ++s) {
       double* influence = &by_modal[(s * classes_ * values_ + figure) * size_];
       for (size_t i = 0; i < size_; ++i) influence[i] = weight(s, k) * change[i] / mass;
-      std::copy_n(influence + values_ + 1, classes_, &by_table[(figure * classes_ + s) * classes_]);
     }
+    for (size_t l = 0; l < classes_; ++l)
+      by_table[(figure * classes_ + k) * classes_ + l] = change[values_ + 1 + l] / mass;
   }
 
   const FittedRows& rows_;

@@ -12,7 +12,8 @@
 
 namespace sortal {
 
-// Sets the outcomes and their tests, and returns notes for the user. `model_covariance` is that of N, or is empty.
+// Sets the outcomes and their tests, and returns notes for the user. `model_covariance` is that of label_errors.h, or
+// is empty.
 std::vector<std::string> find_outcomes(const FittedRows& rows, std::span<const double> model_covariance,
                                        Findings& findings);
 

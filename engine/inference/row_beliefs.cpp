@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/inference/sums_of_products.h"
+#include "kernels/rows/sample.h"
 #include "kernels/simd/passes.h"
 
 namespace sortal {
@@ -37,6 +38,12 @@ void find_beliefs(const Model& model, const ClassTables& tables, RowBeliefs& row
 }
 
 }  // namespace
+
+std::vector<uint32_t> FittedRows::sample(size_t count) const {
+  std::vector<uint32_t> numbers;
+  for (const uint64_t drawn : draw_rows(rows.size(), count, Random(0))) numbers.push_back(rows[drawn]);
+  return numbers;
+}
 
 std::vector<double> FittedRows::sum(std::span<const uint32_t> numbers, size_t sums,
                                     const std::function<void(const RowBeliefs&, double*)>& add) const {

@@ -28,23 +28,21 @@ ScaledInverse::ScaledInverse(std::vector<double> symmetric, size_t size) : infla
   rescale(matrix);
 }
 
+// N (N'N)^-1.
+std::vector<double> inverse_transpose(std::span<const double> square, size_t size) {
+  constexpr double kMostInflationOfInverse = 1e6;
+  std::vector<double> products(size * size);
+  add_outer_products(square, size, 1, products);
+  const ScaledInverse inverse(std::move(products), size);
+  if (!(std::ranges::max(inverse.inflation) < kMostInflationOfInverse)) return {};
+  return matrix_product(square, inverse.matrix, size);
+}
+
 std::vector<double> sandwich(std::span<const double> outer, std::span<const double> inner, size_t size) {
   const size_t count = outer.size() / size;
-  // Both products add whole rows, which the compiler turns into vector code.
-  const auto times = [size](std::span<const double> left, std::span<const double> right) {
-    const size_t width = right.size() / size;
-    std::vector<double> product(left.size() / size * width);
-    for (size_t at = 0; at < left.size(); ++at) {
-      double* row = &product[at / size * width];
-      const double* added = &right[at % size * width];
-      const double factor = left[at];
-      for (size_t j = 0; j < width; ++j) row[j] += factor * added[j];
-    }
-    return product;
-  };
   std::vector<double> transposed(outer.size());
   for (size_t at = 0; at < outer.size(); ++at) transposed[at % size * count + at / size] = outer[at];
-  return times(times(outer, inner), transposed);
+  return matrix_product(matrix_product(outer, inner, size), transposed, size);
 }
 
 ColumnTest wald_test(std::string column, std::span<const double> estimates, std::vector<double> covariance) {

@@ -21,6 +21,9 @@ struct ScaledInverse {
   bool positive_definite = false;  // If not, the ridge was made as large as it had to be.
 };
 
+// Of a square matrix. Empty if it is nearly singular.
+std::vector<double> inverse_transpose(std::span<const double> square, size_t size);
+
 // outer inner outer', where `inner` is symmetric and of this size.
 std::vector<double> sandwich(std::span<const double> outer, std::span<const double> inner, size_t size);
 

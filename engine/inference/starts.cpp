@@ -47,7 +47,9 @@ Statistics random_start(const PlainModel& model, const Table& rows, size_t class
   seeds.append(std::move(block));
   const Background& background = *model.background;
   Statistics start = count_rows(seeds, labels, classes, background.rounding);
-  for (size_t k = 0; k < classes; ++k) start.add(k, background.total.of(0), 1 / background.total.mass(0));
+  // Gentle starts suit classes that overlap. Sharp ones, like those of k-means, also find small classes far out.
+  const double others = random.below(3) == 0 ? 0.02 : 1;
+  for (size_t k = 0; k < classes; ++k) start.add(k, background.total.of(0), others / background.total.mass(0));
   return model.structure.widen(start);
 }
 

@@ -7,12 +7,10 @@
 
 #include "engine/inference/scaled_inverse.h"
 #include "engine/inference/sums_of_products.h"
-#include "kernels/rows/sample.h"
 
 namespace sortal {
 namespace {
 
-constexpr size_t kMostClassesWithErrorsOfModel = 32;
 constexpr double kFaintestMembership = 1e-9;
 // Beyond so many products, the sums are taken over a sample of at least 100 rows for each parameter.
 constexpr double kMostScoreProducts = 1e11;
@@ -25,7 +23,7 @@ constexpr double kPriorInformation = 0.25;
 // sum over k of r (a, g).
 class ScoreSums {
  public:
-  ScoreSums(const FittedRows& rows, const ParameterScores& scores, bool for_outcomes)
+  ScoreSums(const FittedRows& rows, const ParameterScores& scores)
       : rows_(rows),
         scores_(scores),
         classes_(rows.model.classes()),
@@ -39,14 +37,12 @@ class ScoreSums {
     within_at_ = take(observed_ ? classes_ * Products::slots(class_size_) : 0);
     gate_at_ = take(observed_ ? Products::slots(gate_) : 0);
     shares_at_ = take(classes_ * (gate_ + 1));
-    classification_at_ = take(for_outcomes ? classes_ * classes_ * size_ : 0);
     for (size_t k = 0; k < classes_; ++k) shares_.push_back(rows.model.shaping.statistics.mass(k) / rows.model.mass());
 
     const auto parameters = static_cast<double>(size_);
     const auto most =
         static_cast<uint64_t>(std::max(kMostScoreProducts / (parameters * parameters + 1), 100 * parameters));
-    std::vector<uint32_t> numbers;
-    for (const uint64_t drawn : draw_rows(rows.rows.size(), most, Random(0))) numbers.push_back(rows.rows[drawn]);
+    const std::vector<uint32_t> numbers = rows.sample(most);
     sums_ = rows.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
     for (double& sum : sums_) sum *= static_cast<double>(rows.rows.size()) / static_cast<double>(numbers.size());
   }
@@ -55,8 +51,6 @@ class ScoreSums {
   std::vector<double> noise() const { return Products::matrix(sums_.data() + noise_at_, size_); }
   // Of the class's mass with respect to the gate, and then the variance that the covariates give that mass.
   std::span<const double> share(size_t k) const { return {&sums_[shares_at_ + k * (gate_ + 1)], gate_ + 1}; }
-  // [modal][class][parameter]
-  std::span<const double> classification() const { return std::span(sums_).subspan(classification_at_); }
 
   // By Louis (1982), it is the squares less the sum of r f''/f, for the probability f of the row and class k. Between
   // groups, f''/f is the product of the scores. Within one it sums to 0 at the maximum, or for the variances of normal
@@ -128,19 +122,6 @@ class ScoreSums {
     }
   }
 
-  // The derivative of r is r times the score in its class, less the row's.
-  void add_classification(const Row& row, std::span<const double> score, double* sums) const {
-    for (size_t k = 0; k < classes_; ++k, sums += size_) {
-      if (row.posterior[k] <= kFaintestMembership) continue;
-      const double share = row.weight * row.posterior[k];
-      for (size_t i = 0; i < size_; ++i) sums[i] -= share * score[i];
-      add_own(row, k, share, sums);
-      for (size_t other = 1, at = 0; other < classes_; ++other) {
-        for (const double term : row.terms) sums[at++] += share * ((other == k ? 1 : 0) - row.prior[other]) * term;
-      }
-    }
-  }
-
   void add_curvature(const Row& row, std::deque<Products>& within, Products& gate) const {
     for (size_t k = 0; k < classes_; ++k) {
       gate_scores(k, row.prior, row.terms, gate.add(row.weight * row.prior[k]).data());
@@ -172,8 +153,6 @@ class ScoreSums {
       add_shares(row, sums + shares_at_);
       if (rows_.sampled) std::ranges::copy(vector, noise.add(rows_.noise_weight(row.weight)).begin());
       if (observed_) add_curvature(row, within, gate);
-      if (classification_at_ < slots_)
-        add_classification(row, vector, sums + classification_at_ + some.modal[at] * classes_ * size_);
     }
   }
 
@@ -182,19 +161,18 @@ class ScoreSums {
   size_t classes_, size_, gate_, class_size_;
   bool observed_;
   size_t slots_ = 0;
-  size_t squares_at_ = 0, noise_at_ = 0, within_at_ = 0, gate_at_ = 0, shares_at_ = 0, classification_at_ = 0;
+  size_t squares_at_ = 0, noise_at_ = 0, within_at_ = 0, gate_at_ = 0, shares_at_ = 0;
   std::vector<double> shares_;
   std::vector<double> sums_;
 };
 
 }  // namespace
 
-Uncertainty::Uncertainty(const FittedRows& rows, bool for_outcomes) : scores_(rows.model) {
+Uncertainty::Uncertainty(const FittedRows& rows) : scores_(rows.model) {
   const size_t size = scores_.parameters();
   const size_t classes = rows.model.classes();
   if (size == 0 || std::max(size, scores_.own_size()) > kMostParametersWithErrors) return;
-  for_outcomes = for_outcomes && classes <= kMostClassesWithErrorsOfModel;
-  const ScoreSums sums(rows, scores_, for_outcomes);
+  const ScoreSums sums(rows, scores_);
 
   std::vector<double> squares = sums.squares();
   for (size_t i = 0; i < size && !rows.model.shaping.likelihood; ++i) squares[i * (size + 1)] += kPriorInformation;
@@ -212,7 +190,6 @@ Uncertainty::Uncertainty(const FittedRows& rows, bool for_outcomes) : scores_(ro
     for (size_t i = 0; i < scores_.gate_size(); ++i) gradient.emplace_back(i, sums.share(k)[i] / mass);
     share_noise_.push_back(sums.share(k).back() / (mass * mass));
   }
-  if (for_outcomes) classification_ = sandwich(sums.classification(), covariance_, size);
 }
 
 bool Uncertainty::identified() const { return std::ranges::count(adrift_, 1) == 0; }
@@ -228,6 +205,15 @@ double Uncertainty::covariance(const Gradient& first, const Gradient& second) co
     }
   }
   return sum;
+}
+
+// For V = L L', the vector V L'^-1 z has the covariance V.
+std::vector<double> Uncertainty::draw_errors(size_t draws, Random random) const {
+  const size_t size = scores_.parameters();
+  std::vector<double> noise(draws * size);
+  for (double& value : noise) value = standard_normal(random);
+  sturdy_cholesky(covariance_, size).solve_upper(noise);
+  return matrix_product(noise, covariance_, size);
 }
 
 double Uncertainty::share_variance(size_t k) const {

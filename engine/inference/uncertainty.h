@@ -20,8 +20,7 @@ using Gradient = std::vector<std::pair<size_t, double>>;
 
 class Uncertainty {
  public:
-  // With `for_outcomes`, it also finds classification_covariance(), if the classes are few enough.
-  Uncertainty(const FittedRows& rows, bool for_outcomes);
+  explicit Uncertainty(const FittedRows& rows);
 
   const ParameterScores& scores() const { return scores_; }
   // False if there are too many parameters. Every covariance is then NaN.
@@ -31,9 +30,8 @@ class Uncertainty {
 
   double covariance(const Gradient& first, const Gradient& second) const;
   double share_variance(size_t k) const;
-  // What the estimates leave unknown of the sums of each class's probability over the rows of each modal class, as a
-  // matrix over [modal][class]. Empty if it is not known.
-  const std::vector<double>& classification_covariance() const { return classification_; }
+  // So many draws, one after another, of how far the parameters may be from their estimates. They must be known().
+  std::vector<double> draw_errors(size_t draws, Random random) const;
 
  private:
   ParameterScores scores_;
@@ -41,7 +39,6 @@ class Uncertainty {
   std::vector<uint8_t> adrift_;  // For each parameter: whether it is not identified.
   std::vector<Gradient> share_gradients_;
   std::vector<double> share_noise_;  // What the sampling of the covariates adds to a share's variance.
-  std::vector<double> classification_;
 };
 
 }  // namespace sortal

@@ -39,7 +39,9 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   check_criteria(options, limit);
   SearchOptions search = options.search;
   search.likelihood = false;
-  LikelihoodFits fits(data, search, options.most_classes == 0);
+  SearchHooks hooks;
+  hooks.stop_requested = options.stop;
+  LikelihoodFits fits(data, search, options.most_classes == 0, hooks);
   const size_t most = options.most_classes > 0
                           ? options.most_classes
                           : std::clamp(fits.chosen().statistics.classes() + 2, options.fewest_classes, limit);
@@ -48,13 +50,13 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
                               search.seed,
                               search.threads,
                               data.weight_kind == WeightKind::kFrequency,
-                              options.poll};
+                              options.stop};
   std::optional<LikelihoodFit> fewer;
   if (test.resamples > 0 && options.fewest_classes > 1) fewer = fits.fit(options.fewest_classes - 1);
   std::vector<CriteriaRow> table;
   for (size_t classes = options.fewest_classes; classes <= most; ++classes) {
-    if (options.poll) options.poll();
     LikelihoodFit fit = fits.fit(classes);
+    if (fits.stop_reason() == StopReason::kInterrupted) throw ReadStopped();
     CriteriaRow& row =
         table.emplace_back(CriteriaRow{fit.figures, to_bits(fit.mixture_nats), to_bits(fit.partition_nats)});
     if (fewer) {

@@ -18,7 +18,7 @@ struct CriteriaOptions {
   size_t most_classes = 0;          // 0 goes two beyond the number that the search chooses.
   size_t ratio_resamples = 0;       // Of the likelihood-ratio test; 0 for none.
   SearchOptions search;             // Its objective and its numbers of classes are not used.
-  std::function<void()> poll = {};  // Called now and then, on the calling thread. It may throw.
+  std::function<bool()> stop = {};  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
 };
 
 // The dataset holds all its rows. `finished` is called with each row of the table, on the calling thread.

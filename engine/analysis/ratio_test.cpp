@@ -8,6 +8,7 @@
 
 #include "engine/inference/starts.h"
 #include "engine/predict/column_distribution.h"
+#include "engine/table/read_options.h"
 #include "kernels/base/errors.h"
 #include "kernels/base/option_spelling.h"
 
@@ -166,8 +167,9 @@ double ratio_p_value(const PlainModel& model, const LikelihoodRows& rows, const 
   const TableDrawer drawer(model, cases, fewer);
   const size_t starts = std::max(options.starts / 2, kStartsFinished);
   std::vector<double> gains(options.resamples + 1);
-  parallel_for(gains.size(), options.threads, [&](size_t i, int worker) {
-    if (worker == 0 && options.poll) options.poll();
+  Meter meter(INFINITY, options.stop);
+  parallel_for(gains.size(), options.threads, [&](size_t i, int /*worker*/) {
+    if (meter.stopped()) throw ReadStopped();
     const Random random = Random(options.seed).branch(fewer.classes.classes()).branch(i);
     gains[i] = gain_of_another_class(model, i == 0 ? cases : drawer.draw(random.branch(starts)), fewer, starts, random);
   });

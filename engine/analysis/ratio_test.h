@@ -13,7 +13,7 @@ struct RatioTestOptions {
   uint64_t seed = 1;
   int threads = 1;
   bool frequencies = true;          // Whether a weight stands for so many rows, each of which is drawn.
-  std::function<void()> poll = {};  // Called often, on the calling thread. It may throw.
+  std::function<bool()> stop = {};  // Polled on the calling thread. If it returns true, ReadStopped is thrown.
 };
 
 // Tables are drawn from `fewer`, with the rows' own covariates, weights and missing cells. Returns the share of them,

@@ -171,12 +171,12 @@ std::unique_ptr<FitRun> run_update(const ClassModel& model, const Input& input, 
 std::vector<CriteriaRow> run_criteria(const Input& input, const ClassRange& range, FitPlan plan,
                                       const std::function<void(const std::vector<std::string>&)>& noted,
                                       const std::function<void(const CriteriaRow&)>& finished,
-                                      const std::function<void()>& poll) {
+                                      const std::function<bool()>& stop) {
   FitHost alone;
   const auto run = begin_run(input, std::move(plan), alone);
   if (noted) noted(run->data.notes);
   run->plan.search.starts = range.starts;
-  return criteria_table(run->data, {range.fewest, range.most, range.ratio_resamples, run->plan.search, poll}, finished);
+  return criteria_table(run->data, {range.fewest, range.most, range.ratio_resamples, run->plan.search, stop}, finished);
 }
 
 BootstrapResult run_bootstrap(const Model& model, const Input& input, const Resampling& resampling, ReadOptions reading,

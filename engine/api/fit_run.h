@@ -52,11 +52,12 @@ std::unique_ptr<FitRun> run_learn(const Input& input, const Supervision& supervi
                                   const Control& control);
 std::unique_ptr<FitRun> run_update(const ClassModel& model, const Input& input, FitPlan plan, const Control& control);
 
-// `noted` is given the notes on the table once it is read, and `finished` each row of the result. `poll` may throw.
+// `noted` is given the notes on the table once it is read, and `finished` each row of the result. If `stop` returns
+// true, ReadStopped is thrown.
 std::vector<CriteriaRow> run_criteria(const Input& input, const ClassRange& range, FitPlan plan,
                                       const std::function<void(const std::vector<std::string>&)>& noted,
                                       const std::function<void(const CriteriaRow&)>& finished,
-                                      const std::function<void()>& poll = {});
+                                      const std::function<bool()>& stop = {});
 
 // `reading` has its threads settled. `progress` is told how many resamples are done.
 BootstrapResult run_bootstrap(const Model& model, const Input& input, const Resampling& resampling, ReadOptions reading,

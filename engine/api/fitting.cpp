@@ -95,7 +95,7 @@ double partition_bits(const Input& input, std::span<const uint16_t> labels, cons
 std::vector<CriteriaRow> criteria(const Input& input, const ClassRange& range, const FitOptions& options,
                                   const Control& control) {
   return run_criteria(input, range, plan_of(Task::kCriteria, options, reading_of(input, control)), {}, {},
-                      [&] { poll_stop(control); });
+                      control.stop);
 }
 
 std::string criteria_as_json(const std::vector<CriteriaRow>& rows) { return json_text(criteria_json(rows)); }

@@ -108,7 +108,8 @@ LikelihoodFit LikelihoodFits::fit(size_t classes) {
   const SearchResult mixture = shortest(classes, Objective::kMixture);
   const SearchResult partition = shortest(classes, Objective::kPartition);
   const Statistics given[] = {model_.structure.widen(mixture.statistics), model_.structure.widen(partition.statistics)};
-  BestOfStarts found = runner_.run(given, options_.starts, meter_);
+  BestOfStarts found;
+  with_threads(options_.threads, [&] { found = runner_.run(given, options_.starts, meter_); });
 
   LikelihoodFit fit{std::move(found.best), {}, {}, mixture.length.total(), partition.length.total()};
   Maximum& best = fit.maximum;

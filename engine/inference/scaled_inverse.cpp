@@ -28,6 +28,18 @@ ScaledInverse::ScaledInverse(std::vector<double> symmetric, size_t size) : infla
   rescale(matrix);
 }
 
+std::vector<double> matrix_product(std::span<const double> left, std::span<const double> right, size_t size) {
+  const size_t width = right.size() / size;
+  std::vector<double> product(left.size() / size * width);
+  for (size_t at = 0; at < left.size() && width > 0; ++at) {
+    double* row = &product[at / size * width];
+    const double* added = &right[at % size * width];
+    const double factor = left[at];
+    for (size_t j = 0; j < width; ++j) row[j] += factor * added[j];
+  }
+  return product;
+}
+
 // N (N'N)^-1.
 std::vector<double> inverse_transpose(std::span<const double> square, size_t size) {
   constexpr double kMostInflationOfInverse = 1e6;

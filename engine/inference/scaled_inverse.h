@@ -24,6 +24,9 @@ struct ScaledInverse {
 // Of a square matrix. Empty if it is nearly singular.
 std::vector<double> inverse_transpose(std::span<const double> square, size_t size);
 
+// `left` has so many columns, and `right` as many rows.
+std::vector<double> matrix_product(std::span<const double> left, std::span<const double> right, size_t size);
+
 // outer inner outer', where `inner` is symmetric and of this size.
 std::vector<double> sandwich(std::span<const double> outer, std::span<const double> inner, size_t size);
 

@@ -3,9 +3,7 @@
 #include <nanobind/stl/map.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "engine/analysis/analysis_data.h"
 #include "engine/api/fit_options.h"
 #include "engine/python/binding.h"
 #include "kernels/base/option_spelling.h"
@@ -85,11 +83,11 @@ double score_rows(const Input& input, const nb::ndarray<const uint16_t, nb::ndim
   });
 }
 
-std::string criteria_as_json(const Input& input, size_t fewest, size_t most, size_t starts, size_t ratio_resamples,
-                             const FitOptions& options, int threads) {
+std::string criteria_lines(const Input& input, size_t fewest, size_t most, size_t starts, size_t ratio_resamples,
+                           const FitOptions& options, int threads) {
   const ClassRange range{fewest, most, starts, ratio_resamples};
   const auto work = [&](const Control& control) { return criteria(input, range, options, control); };
-  return criteria_json(EngineCall(threads).run(work)).dump();
+  return criteria_as_json(EngineCall(threads).run(work));
 }
 
 nb::list bootstrap_tuples(const ClassModel& model, const Input& input, const Resampling& resampling, int threads) {
@@ -115,7 +113,7 @@ void bind_fitting(nb::module_& module) {
   module.def("update", &update_rows, arg("model"), arg("input"), arg("options"), arg("threads"),
              arg("progress").none());
   module.def("partition_bits", &score_rows);
-  module.def("criteria", &criteria_as_json);
+  module.def("criteria", &criteria_lines);
   nb::class_<Resampling>(module, "Resampling")
       .def(nb::init<>())
       .def_rw("resamples", &Resampling::resamples)

@@ -89,13 +89,6 @@ std::vector<double> Cholesky::inverse() const {
   return matrix;
 }
 
-std::vector<double> matrix_product(std::span<const double> left, std::span<const double> right, size_t size) {
-  const Eigen::MatrixXd first = ConstMatrixView(right.data(), index_of(right.size() / size), index_of(size));
-  const Eigen::MatrixXd second = ConstMatrixView(left.data(), index_of(size), index_of(left.size() / size));
-  const Eigen::MatrixXd product = first * second;
-  return {product.data(), product.data() + product.size()};
-}
-
 void add_outer_products(std::span<const double> vectors, size_t size, double factor, std::span<double> symmetric) {
   constexpr size_t kAtOnce = 256;
   const size_t width = whole_panels(size);

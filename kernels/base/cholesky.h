@@ -45,7 +45,4 @@ class Cholesky {
 // Adds `factor` times x x' to the lower triangle, for each of the vectors, which are laid end to end.
 void add_outer_products(std::span<const double> vectors, size_t size, double factor, std::span<double> symmetric);
 
-// Of any shape: `left` has so many columns, and `right` as many rows.
-std::vector<double> matrix_product(std::span<const double> left, std::span<const double> right, size_t size);
-
 }  // namespace sortal

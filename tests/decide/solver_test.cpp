@@ -30,6 +30,17 @@ Diagram unrolled(const Diagram& stage) {
   return both;
 }
 
+// It is possible.
+Assignment random_evidence(const Diagram& diagram, Random& random) {
+  Assignment evidence = diagram.nothing_known();
+  for (int node = 0; node < diagram.size(); ++node) {
+    if (diagram.nodes[node].is_utility() || random.below(5) > 0) continue;
+    evidence[node] = static_cast<int>(random.below(diagram.axis(node).size));
+    if (probability_of(diagram, evidence) == 0) evidence[node] = kUnset;
+  }
+  return evidence;
+}
+
 }  // namespace
 
 TEST_CASE("Elimination, the tree and a saved copy all give the optimum over every world") {
@@ -49,12 +60,7 @@ TEST_CASE("Each open decision gets the best option that the evidence allows") {
     CAPTURE(seed);
     const Diagram diagram = unrolled(random_diagram(seed, true));
     Random random(seed);
-    Assignment evidence = diagram.nothing_known();
-    for (int node = 0; node < diagram.size(); ++node) {
-      if (diagram.nodes[node].is_utility() || random.below(5) > 0) continue;
-      evidence[node] = static_cast<int>(random.below(diagram.axis(node).size));
-      if (probability_of(diagram, evidence) == 0) evidence[node] = kUnset;
-    }
+    Assignment evidence = random_evidence(diagram, random);
     const Assignment found = complete_decisions(diagram, evidence, diagram.decision_count());
     for (const int decision : diagram.decisions) {
       if (evidence[decision] != kUnset) continue;
@@ -66,6 +72,27 @@ TEST_CASE("Each open decision gets the best option that the evidence allows") {
       evidence[decision] = best_option(values);
     }
     REQUIRE(found == evidence);
+  }
+}
+
+TEST_CASE("The likelihoods ahead stand for the evidence at each step") {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    const Diagram diagram = unrolled(random_diagram(seed, true));
+    Random random(seed);
+    Assignment known = random_evidence(diagram, random);
+    std::vector<int> steps = diagram.known_before(diagram.decision_count());
+    std::erase_if(steps, [&](int node) { return known[node] != kUnset || random.below(4) == 0; });
+    const std::vector<std::vector<Factor>> ahead = likelihoods_ahead(diagram, known, steps);
+    Posteriors posteriors(diagram, diagram.nothing_known());
+    for (size_t step = 0; step < steps.size(); ++step) {
+      const std::vector<double> found = posteriors.of(steps[step], known, ahead[step]);
+      const Factor whole = marginal(diagram, {steps[step]}, known);
+      const double total = std::accumulate(whole.cells(), whole.cells() + whole.size(), 0.0);
+      for (size_t value = 0; value < found.size(); ++value)
+        REQUIRE(found[value] == Approx(whole.cells()[value] / total));
+      known[steps[step]] = best_option(found);
+    }
   }
 }
 

@@ -175,11 +175,15 @@ Factor Elimination::joint(const Axes& axes) {
   for (const auto& [node, held] : holders_) others.insert(node);
   for (const Axis& axis : axes) others.erase(axis.node);
   sum_out(std::vector(others.begin(), others.end()));
+  return combine(sum_of_products, probabilities(), axes);
+}
+
+std::vector<Factor> Elimination::probabilities() const {
   std::vector<Factor> factors;
   for (const auto& [index, entry] : entries_) {
     if (entry.distributions > 0) factors.push_back(entry.factor);
   }
-  return combine(sum_of_products, factors, axes);
+  return factors;
 }
 
 Factor uniform_factor(const Axis& axis) {
@@ -190,7 +194,7 @@ namespace {
 
 // The product of the tables of these nodes, which rise, as a table over `kept`.
 Factor weigh_tables(const Diagram& diagram, const std::vector<int>& tables, const std::vector<int>& kept,
-                    const Assignment& evidence) {
+                    const Assignment& evidence, const std::vector<Factor>& weights = {}) {
   Elimination pool(diagram);
   for (const int node : kept) {
     if (evidence[node] == kUnset) continue;
@@ -199,17 +203,21 @@ Factor weigh_tables(const Diagram& diagram, const std::vector<int>& tables, cons
     pool.add_probability({{diagram.axis(node)}, std::move(indicator)});
   }
   const auto is_kept = [&](int node) { return std::count(kept.begin(), kept.end(), node) > 0; };
-  for (const int node : tables) {
-    if (diagram.nodes[node].is_decision()) {
-      if (evidence[node] == kUnset && !is_kept(node)) pool.add_probability(uniform_factor(diagram.axis(node)));
-      continue;
-    }
-    Factor table = diagram.nodes[node].table;
-    for (const Axis& axis : diagram.nodes[node].table.axes()) {
+  const auto add = [&](const Factor& whole) {
+    Factor table = whole;
+    for (const Axis& axis : whole.axes()) {
       if (evidence[axis.node] != kUnset && !is_kept(axis.node)) table = table.slice(axis.node, evidence[axis.node]);
     }
     pool.add_probability(std::move(table));
+  };
+  for (const int node : tables) {
+    if (!diagram.nodes[node].is_decision()) {
+      add(diagram.nodes[node].table);
+    } else if (evidence[node] == kUnset && !is_kept(node)) {
+      add(uniform_factor(diagram.axis(node)));
+    }
   }
+  std::ranges::for_each(weights, add);
   return pool.joint(diagram.axes(kept));
 }
 
@@ -232,6 +240,33 @@ double probability_of(const Diagram& diagram, const Assignment& evidence) {
   return *marginal(diagram, {}, evidence).cells();
 }
 
+std::vector<std::vector<Factor>> likelihoods_ahead(const Diagram& diagram, const Assignment& evidence,
+                                                   const std::vector<int>& steps) {
+  std::vector<size_t> first_steps(diagram.nodes.size(), steps.size());  // For each node: the first that depends on it.
+  for (size_t step = 0; step < steps.size(); ++step) first_steps[steps[step]] = step;
+  std::vector<bool> bears(diagram.nodes.size());  // Whether the evidence depends on it.
+  std::vector<std::vector<int>> by_step(steps.size() + 1);
+  for (int node = diagram.size() - 1; node >= 0; --node) {
+    if (evidence[node] != kUnset) bears[node] = true;
+    if (bears[node]) by_step[first_steps[node]].push_back(node);
+    for (const int parent : diagram.nodes[node].parents) {
+      first_steps[parent] = std::min(first_steps[parent], first_steps[node]);
+      if (bears[node]) bears[parent] = true;
+    }
+  }
+  Elimination pool(diagram);
+  std::vector<std::vector<Factor>> likelihoods(steps.size());
+  for (size_t step = steps.size(); step > 0; --step) {
+    for (const int node : by_step[step]) {
+      const Node& own = diagram.nodes[node];
+      pool.add_probability((own.is_decision() ? uniform_factor(diagram.axis(node)) : own.table).slice(evidence));
+    }
+    pool.sum_out(by_step[step]);
+    likelihoods[step - 1] = pool.probabilities();
+  }
+  return likelihoods;
+}
+
 Posteriors::Posteriors(const Diagram& diagram, const Assignment& evidence)
     : diagram_(diagram), needed_(diagram.nodes.size()), children_(diagram.nodes.size()) {
   for (int node = 0; node < diagram.size(); ++node) {
@@ -250,18 +285,24 @@ void Posteriors::need(int target) {
 }
 
 // Only the tables that unknown nodes join to the target count. The others only scale its distribution.
-std::vector<double> Posteriors::of(int target, const Assignment& evidence) {
+std::vector<double> Posteriors::of(int target, const Assignment& evidence, std::vector<Factor> likelihoods) {
   need(target);
   const auto is_open = [&](int node) { return node == target || evidence[node] == kUnset; };
   std::set<int> joined;
-  for (std::vector<int> pending{target}; !pending.empty();) {
+  std::vector<int> pending{target};
+  const auto is_open_axis = [&](const Axis& axis) { return is_open(axis.node); };
+  std::erase_if(likelihoods, [&](const Factor& factor) { return std::ranges::none_of(factor.axes(), is_open_axis); });
+  for (const Axis& axis : axes_of(likelihoods)) {
+    if (is_open(axis.node)) pending.push_back(axis.node);
+  }
+  while (!pending.empty()) {
     const int node = pending.back();
     pending.pop_back();
     if (!joined.insert(node).second) continue;
     std::ranges::copy_if(diagram_.nodes[node].parents, std::back_inserter(pending), is_open);
     if (is_open(node)) pending.insert(pending.end(), children_[node].begin(), children_[node].end());
   }
-  const Factor joint = weigh_tables(diagram_, {joined.begin(), joined.end()}, {target}, evidence);
+  const Factor joint = weigh_tables(diagram_, {joined.begin(), joined.end()}, {target}, evidence, likelihoods);
   std::vector<double> probabilities(joint.cells(), joint.cells() + joint.size());
   const double total = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);
   for (double& probability : probabilities) probability /= total;

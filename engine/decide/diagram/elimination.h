@@ -29,6 +29,7 @@ class Elimination {
 
   // The distribution of these nodes, with all others summed out. Not normalised.
   Factor joint(const Axes& axes);
+  std::vector<Factor> probabilities() const;  // Those that are left.
   // The sum of the utilities that depend on no node.
   double constant_utility() const;
   // Cells visited so far.
@@ -68,13 +69,19 @@ Factor marginal(const Diagram& diagram, const std::vector<int>& nodes, const Ass
                 int utility = kUnset);
 double probability_of(const Diagram& diagram, const Assignment& evidence);
 
+// For each of some nodes that become known in turn: factors whose product is the probability of the evidence, given
+// those so far and their ancestors. Evidence among these ancestors is left out. Open decisions are made at random.
+std::vector<std::vector<Factor>> likelihoods_ahead(const Diagram& diagram, const Assignment& evidence,
+                                                   const std::vector<int>& steps);
+
 // Distributions of single nodes, each at the cost of only the tables that bear on it.
 class Posteriors {
  public:
   Posteriors(const Diagram& diagram, const Assignment& evidence);
 
   // The evidence must be possible. Beyond the constructor's, it may have decisions, and nodes that were asked about.
-  std::vector<double> of(int target, const Assignment& evidence);
+  // `likelihoods` stand for any other evidence, and are over such nodes and their ancestors.
+  std::vector<double> of(int target, const Assignment& evidence, std::vector<Factor> likelihoods = {});
 
  private:
   void need(int target);

@@ -88,15 +88,21 @@ void take_best_possible_option(const Diagram& diagram, Assignment& evidence, int
 
 }  // namespace
 
-Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position) {
-  std::vector<bool> after_fact(diagram.decisions.size() + 1);
+std::vector<int> facts_before(const Diagram& diagram, const Assignment& evidence) {
+  std::vector<int> facts(diagram.decisions.size() + 1);
   const std::vector<int> last = diagram.last_decisions();
   for (int node = 0; node < diagram.size(); ++node) {
-    if (evidence[node] != kUnset && diagram.nodes[node].is_chance()) after_fact[last[node] + 1] = true;
+    if (evidence[node] != kUnset && diagram.nodes[node].is_chance()) ++facts[last[node] + 1];
   }
+  std::partial_sum(facts.begin(), facts.end(), facts.begin());
+  return facts;
+}
+
+Assignment complete_decisions(const Diagram& diagram, Assignment evidence, int position) {
+  const std::vector<int> facts = facts_before(diagram, evidence);
   for (int first = 0, end = 1; first < position; first = end++) {
     if (evidence[diagram.decisions[first]] != kUnset) continue;
-    while (end < position && !after_fact[end]) ++end;
+    while (end < position && facts[end] == facts[first]) ++end;
     Assignment best = evidence;
     take_best_options(diagram, best, first, end);
     if (probability_of(diagram, best) > 0) {

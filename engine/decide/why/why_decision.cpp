@@ -19,25 +19,29 @@ constexpr size_t kMaxReasons = 12;
 struct Approach {
   Assignment known;
   double log_probability = 0;
-  std::shared_ptr<const Solution> solution;  // For the decisions that no given fact comes after.
+  std::shared_ptr<const Solution> solution;  // It holds until the next given fact.
 };
 
-void take_best_option(const Diagram& diagram, int decision, bool before_facts, Approach& approach) {
+// `chances` are in proportion to the probability of the facts under each option.
+void take_best_option(const Diagram& diagram, int decision, const std::vector<double>& chances, Approach& approach) {
   const int position = diagram.position_of(decision);
-  if (!before_facts) {
-    if (!approach.solution) approach.solution = std::make_shared<Solution>(solve(diagram, approach.known));
-    const DecisionRule& rule = approach.solution->rule_at(diagram, position);
-    const auto is_known = [&](const Axis& axis) { return approach.known[axis.node] != kUnset; };
-    if (std::all_of(rule.situation.begin(), rule.situation.end(), is_known)) {
-      approach.known[decision] = best_option(rule.option_values(approach.known));
-      return;
-    }
+  if (!approach.solution) {
+    approach.solution = std::make_shared<Solution>(solve(diagram, evidence_before(diagram, approach.known, position)));
   }
-  approach.known = complete_decisions(diagram, std::move(approach.known), position + 1);
+  const DecisionRule& rule = approach.solution->rule_at(diagram, position);
+  if (std::ranges::any_of(rule.situation, [&](const Axis& axis) { return approach.known[axis.node] == kUnset; })) {
+    approach.known = complete_decisions(diagram, std::move(approach.known), position + 1);
+    return;
+  }
+  std::vector<double> values = rule.option_values(approach.known);
+  for (size_t option = 0; option < values.size(); ++option)
+    values[option] = chances[option] > 0 ? values[option] : -HUGE_VAL;
+  approach.known[decision] = best_option(values);
 }
 
 // An assignment has the size of the diagram, so one is copied only where its approach forks.
-std::vector<Approach> likeliest_extensions(std::vector<Approach> approaches, int node, Posteriors& posteriors) {
+std::vector<Approach> likeliest_extensions(std::vector<Approach> approaches, int node,
+                                           const std::vector<std::vector<double>>& chances_of) {
   struct Extension {
     size_t approach;
     int value;
@@ -45,7 +49,7 @@ std::vector<Approach> likeliest_extensions(std::vector<Approach> approaches, int
   };
   std::vector<Extension> extensions;
   for (size_t from = 0; from < approaches.size(); ++from) {
-    const std::vector<double> chances = posteriors.of(node, approaches[from].known);
+    const std::vector<double>& chances = chances_of[from];
     for (int value = 0; value < std::ssize(chances); ++value) {
       if (chances[value] > 0)
         extensions.push_back({from, value, approaches[from].log_probability + std::log(chances[value])});
@@ -73,18 +77,30 @@ std::vector<Approach> approaches_to(const Diagram& diagram, int position, const 
   for (int earlier = 0; earlier <= position; ++earlier) {
     for (const int node : requisite[earlier]) needed[node] = true;
   }
-  const int behind = decisions_behind(diagram, evidence);
-  Posteriors posteriors(diagram, evidence);
+  std::vector<int> steps = diagram.known_before(position);
+  std::erase_if(steps, [&](int node) {
+    return evidence[node] != kUnset || !(needed[node] || diagram.nodes[node].is_decision());
+  });
+  const std::vector<std::vector<Factor>> ahead = likelihoods_ahead(diagram, evidence, steps);
+  const std::vector<int> facts = facts_before(diagram, evidence);
+  Posteriors posteriors(diagram, diagram.nothing_known());
   std::vector<Approach> approaches{{evidence, 0, nullptr}};
-  for (const int node : diagram.known_before(position)) {
-    if (evidence[node] != kUnset) continue;
-    if (diagram.nodes[node].is_decision()) {
-      for (Approach& approach : approaches)
-        take_best_option(diagram, node, diagram.position_of(node) < behind, approach);
+  int solved_facts = 0;
+  for (size_t step = 0; step < steps.size(); ++step) {
+    const int node = steps[step];
+    std::vector<std::vector<double>> chances;
+    chances.reserve(approaches.size());
+    for (const Approach& approach : approaches) chances.push_back(posteriors.of(node, approach.known, ahead[step]));
+    if (diagram.nodes[node].is_chance()) {
+      approaches = likeliest_extensions(std::move(approaches), node, chances);
       continue;
     }
-    if (!needed[node]) continue;
-    approaches = likeliest_extensions(std::move(approaches), node, posteriors);
+    const int known_facts = facts[diagram.position_of(node)];
+    const bool after_fact = std::exchange(solved_facts, known_facts) != known_facts;
+    for (size_t i = 0; i < approaches.size(); ++i) {
+      if (after_fact) approaches[i].solution.reset();
+      take_best_option(diagram, node, chances[i], approaches[i]);
+    }
   }
   return approaches;
 }

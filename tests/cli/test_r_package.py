@@ -42,7 +42,7 @@ def test_frames_files_and_models_give_the_labels_of_the_program(program, sortal,
 
 
 def test_an_interrupt_ends_a_call_and_leaves_the_session_whole(program):
-    endless = "sortal_criteria(iris, 1:40, starts = 10000)"
+    endless = "sortal_criteria(iris, 1:40, starts = 1000)"
     fitting = "sortal(iris, average = 1000, effort = 'thorough')"
     waits = "; ".join(
         f"tryCatch({{say('in'); {call}}}, interrupt = function(i) say('out'))" for call in (endless, fitting)

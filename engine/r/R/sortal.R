@@ -20,10 +20,10 @@ sortal <- function(data, ..., threads = NULL) {
   model
 }
 
-sortal_criteria <- function(data, classes = NULL, ..., starts = 40, threads = NULL) {
+sortal_criteria <- function(data, classes = NULL, ..., starts = 40, ratio_test = 0, threads = NULL) {
   request <- as_request(data, list(...))
   ends <- if (is.null(classes)) c(1L, 0L) else range(as_counts(classes, "classes"))
-  range <- c(ends, as_counts(starts, "starts")[1])
+  range <- c(ends, as_counts(starts, "starts")[1], as_counts(ratio_test, "ratio_test")[1])
   simplified(.Call(C_criteria, request$table, request$options, range, as_threads(threads))$rows)
 }
 

@@ -8,7 +8,8 @@
 }
 \usage{
 sortal(data, ..., threads = NULL)
-sortal_criteria(data, classes = NULL, ..., starts = 40, threads = NULL)
+sortal_criteria(data, classes = NULL, ..., starts = 40, ratio_test = 0,
+                threads = NULL)
 }
 \arguments{
   \item{data}{A data frame, a matrix, or the paths of files that the command line reads.}
@@ -19,6 +20,7 @@ sortal_criteria(data, classes = NULL, ..., starts = 40, threads = NULL)
   \item{threads}{The default is all that the process may use. The result does not depend on it.}
   \item{classes}{The range of numbers to try. The default goes two beyond the number that a fit finds.}
   \item{starts}{Random starts for each number of classes.}
+  \item{ratio_test}{Tests each number against one fewer, by the likelihood ratio on this many drawn tables, such as 99.}
 }
 \details{
   A factor is categorical, its levels keep their order, and every level but the empty text is a value. An ordered factor

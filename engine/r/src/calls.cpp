@@ -101,7 +101,7 @@ SEXP criteria_table(SEXP table, SEXP options, SEXP range, SEXP threads) {
     const Request request(table, options);
     const auto given = [&](int place) { return static_cast<size_t>(INTEGER(range)[place]); };
     const std::vector<CriteriaRow> rows = interruptible(threads, [&](const Control& control) {
-      return criteria(request.input, {given(0), given(1), given(2)}, request.options, control);
+      return criteria(request.input, {given(0), given(1), given(2), given(3)}, request.options, control);
     });
     return named_list(Named("rows", Json::parse(criteria_as_json(rows))));
   });

@@ -55,6 +55,19 @@ stopifnot(
   abs(logLik(sortal(d[-(1:7), c("a", "member")], classes = 1)) - table_of_k$log_likelihood[1]) < 0.5
 )
 
+# Where the classes are certain, the regression of class is a logistic one.
+sure <- data.frame(x = rnorm(rows, 30 * truth), age = rnorm(rows, truth))
+sure$sex <- factor(sample(c("m", "f"), rows, TRUE), c("m", "f"))
+regressed <- sortal(sure, classes = 2, covariates = ~ age + sex, starts = 4)
+logistic <- glm(truth == 2 ~ age + sex, binomial, sure)
+normals <- sum(tapply(sure$x, truth, function(x) logLik(lm(x ~ 1))))
+stopifnot(
+  abs(coef(regressed)[c("(Intercept)", "age", "sex: f"), "2"] - coef(logistic)) < 1e-3,
+  abs(summary(regressed)$covariates$standard_error / sqrt(diag(vcov(logistic))) - 1) < 0.1,
+  abs(logLik(regressed) - logLik(logistic) - normals) < 0.01, attr(logLik(regressed), "df") == 7,
+  abs(BIC(regressed) - summary(regressed)$bic) < 1e-6
+)
+
 # Weights are frequencies, and options take R's forms.
 weighted <- sortal(d[1:5], weights = rep(1:2, rows / 2), classes = 2, ignore = ~ b + c, precision = c(mass = 1e-4))
 stopifnot(abs(sum(summary(weighted)$classes$mass) - 1.5 * rows) < 1e-6, !"b" %in% sortal_profiles(weighted)$column)

@@ -30,6 +30,35 @@ std::vector<size_t> ends_of_records(const std::string& path, std::string_view st
 
 }  // namespace
 
+WatchedInput::WatchedInput(readstat_parser_t* parser) {
+  static constexpr auto kSelf = [](void* input) { return static_cast<WatchedInput*>(input); };
+  readstat_set_io_ctx(parser, this);
+  readstat_set_open_handler(parser, [](const char* path, void* input) {
+    return kSelf(input)->file_.open(path, std::ios::in | std::ios::binary) == nullptr ? -1 : 0;
+  });
+  readstat_set_close_handler(parser, [](void* /*input*/) { return 0; });
+  readstat_set_update_handler(parser, [](long, readstat_progress_handler, void*, void*) { return READSTAT_OK; });
+  readstat_set_seek_handler(parser, [](readstat_off_t offset, readstat_io_flags_t from, void* input) -> readstat_off_t {
+    const auto way = from == READSTAT_SEEK_SET   ? std::ios::beg
+                     : from == READSTAT_SEEK_CUR ? std::ios::cur
+                                                 : std::ios::end;
+    return kSelf(input)->file_.pubseekoff(offset, way);
+  });
+  readstat_set_read_handler(parser, [](void* buffer, size_t wanted, void* input) -> ssize_t {
+    try {
+      const size_t bytes = kSelf(input)->file_.sgetn(static_cast<char*>(buffer), static_cast<std::streamsize>(wanted));
+      kSelf(input)->ended_within_a_read_ |= bytes > 0 && bytes < wanted;
+      return static_cast<ssize_t>(bytes);
+    } catch (const std::ios::failure&) {
+      return -1;
+    }
+  });
+}
+
+bool stata_file_is_whole(const std::string& path) {
+  return std::ifstream(path).get() != '<' || last_bytes(path, kRecordBytes).find("</stata_dta>") != std::string::npos;
+}
+
 // The last line is filled with Z.
 bool portable_file_is_whole(const std::string& path) {
   const std::string tail = last_bytes(path, kRecordBytes);

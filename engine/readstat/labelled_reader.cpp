@@ -38,7 +38,7 @@ class LabelledReader {
       throw InputError(fmt::format("{} holds several tables. Export the one that you need by itself", file_.path));
     }
     parse(file_.path, file_.format);
-    if (!is_whole()) refuse_as_damaged(file_.path, "it ends before its last row does");
+    if (!is_whole()) refuse_as_damaged(file_.path, "it ends early");
     for (size_t column = 0; column < variables_.size(); ++column) {
       attach_labels(variables_[column], file_.columns[column]);
     }
@@ -73,6 +73,7 @@ class LabelledReader {
     const std::unique_ptr<readstat_parser_t, void (*)(readstat_parser_t*)> owner(readstat_parser_init(),
                                                                                  readstat_parser_free);
     readstat_parser_t* const parser = owner.get();
+    WatchedInput input(parser);
     readstat_set_value_label_handler(parser, guarded<&Self::add_label, const char*, readstat_value_t, const char*>);
     if (format != Format::kCatalogue) {
       readstat_set_metadata_handler(parser, guarded<&Self::take_metadata, readstat_metadata_t*>);
@@ -86,7 +87,9 @@ class LabelledReader {
                                                           readstat_parse_xport, readstat_parse_sas7bcat};
     const readstat_error_t status = kParsers[static_cast<size_t>(format)](parser, path.c_str(), this);
     if (failure_) std::rethrow_exception(failure_);
+    if (format == Format::kStata && input.ended_within_a_read()) refuse_as_damaged(path, "it ends early");
     if (status == READSTAT_OK) return;
+    if (status == READSTAT_ERROR_OPEN) throw InputError("cannot open " + path);
     if (status == READSTAT_ERROR_UNSUPPORTED_CHARSET ||
         (status >= READSTAT_ERROR_CONVERT && status <= READSTAT_ERROR_CONVERT_LONG_STRING)) {
       throw InputError(
@@ -106,6 +109,7 @@ class LabelledReader {
     const size_t rows = stated_rows_ > 0 ? stated_rows_ : file_.columns[0].cells.size();
     if (std::ranges::any_of(file_.columns, [&](auto& column) { return column.cells.size() != rows; })) return false;
     if (file_.format == Format::kTransport) return transport_file_is_whole(file_.path, row_bytes_);
+    if (file_.format == Format::kStata) return stata_file_is_whole(file_.path);
     return file_.format != Format::kPortable || portable_file_is_whole(file_.path);
   }
 

@@ -96,8 +96,8 @@ def test_each_format_gives_the_fit_of_its_codes_under_its_labels(fit, files, nam
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_file_cut_short_is_refused(sortal, files, tmp_path, name):
     whole = (files / name).read_bytes()
-    for share in (0.25, 0.6, 0.95):
-        (tmp_path / name).write_bytes(whole[: int(len(whole) * share) // 80 * 80])
+    for size in (len(whole) // 4, len(whole) * 3 // 5 // 80 * 80, len(whole) - 150):
+        (tmp_path / name).write_bytes(whole[:size])
         assert "cut short" in sortal("inspect", tmp_path / name, status=2).stderr
 
 

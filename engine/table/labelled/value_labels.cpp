@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_set>
 
 #include "engine/table/cells/lexicon.h"
@@ -25,7 +26,9 @@ struct UsedCode {
   std::string text;
   std::string label;
 
-  auto operator<=>(const UsedCode&) const = default;
+  bool operator<(const UsedCode& other) const {
+    return std::tie(number, text, label) < std::tie(other.number, other.text, other.label);
+  }
 };
 
 std::set<UsedCode> used_codes(std::span<const LabelledColumn* const> parts) {

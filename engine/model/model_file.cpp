@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "engine/model/json_checksum.h"
 #include "engine/model/names.h"
@@ -158,6 +159,7 @@ Json column_json(const Model& model, const ColumnInfo& column) {
   if (layout.scale) {
     visit_scale(*layout.scale, writing_to(json["scale"]));
     if (layout.scale->spike) json["scale"]["spike"] = *layout.scale->spike;
+    if (layout.scale->grain > 0) json["scale"]["grains"] = {layout.scale->grain, layout.scale->log_grain};
     visit_density(background.density, writing_to(json["density"]));
   }
   for (const FeatureSlots& feature : features_of(set->schema(), column.number)) {
@@ -248,6 +250,7 @@ NumericScale read_scale(const Json& json) {
   NumericScale scale;
   visit_scale(scale, reading_from(json));
   if (json.contains("spike")) scale.spike = json["spike"].get<double>();
+  std::tie(scale.grain, scale.log_grain) = json.value("grains", std::pair(0.0, 0.0));
   require(scale.spread > 0 && scale.log_spread > 0 && scale.width > 0 && scale.log_width > 0 &&
               scale.range.precision > 0 && scale.bins() < 255 && std::is_sorted(scale.cuts.begin(), scale.cuts.end()),
           "the scale of a numeric column is not valid");

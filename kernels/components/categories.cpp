@@ -327,7 +327,8 @@ Family bins_family() {
           .propose = [](const Evidence& evidence) -> std::vector<Proposal> {
             const ComponentPtr component = bins(evidence.structure.schema());
             if (!component || evidence.structure.find("bins")) return {};
-            return {{"bins", evidence.structure.with(component)}};
+            // One class may mean that the other codes fit no column as well as its background does.
+            return {{"bins", evidence.structure.with(component), evidence.statistics.classes() == 1}};
           },
           .late = true};
 }

@@ -30,7 +30,8 @@ double rounding_variance(const NumericScale& scale, bool logarithm, double mean)
       logarithm ? scale.range.precision * std::exp(-scale.log_centre - mean * scale.log_spread) / scale.log_spread
                 : scale.range.precision / scale.spread;
   const double float_step = (std::abs(mean) + 0.05) * 0x1p-22;
-  return (step * step + float_step * float_step) / 12;
+  const double grain = std::max(step, logarithm ? scale.log_grain : scale.grain);
+  return (grain * grain + float_step * float_step) / 12;
 }
 
 NormalPrior::NormalPrior(const Schema& schema, const RealFeature& feature)

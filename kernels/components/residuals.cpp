@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string_view>
 
 #include "kernels/components/normal_prior.h"
 #include "kernels/rows/shards.h"
@@ -20,6 +21,7 @@ constexpr double kLogarithmNatsACell = 0.01;  // One logarithm among plain value
 // Classes that overlap this much may be pieces of one correlated cloud, or a core and its tails.
 constexpr double kPiecesEntropy = 0.04;
 constexpr size_t kMostColumnsByClass = 64;
+constexpr size_t kMostColumnsTiled = 4;
 
 }  // namespace
 
@@ -35,9 +37,11 @@ Residuals::Residuals(const Evidence& evidence) : evidence_(evidence) {
     const double cells = total[schema.real()[column.linear].slot];
     const double spikes = column.flag == Column::kNone ? 0 : total[schema.categorical()[column.flag].slot + 1];
     const int32_t joint = structure.joint_code(number);
-    const bool taken =
-        joint != kBackground &&
-        !std::string_view(structure.components()[structure.place(joint).component]->family()).ends_with("covariance");
+    const std::string_view family =
+        joint == kBackground ? "" : structure.components()[structure.place(joint).component]->family();
+    // A multinomial that was found unasked may stand for no more than a common factor.
+    const bool taken = !family.empty() && !family.ends_with("covariance") &&
+                       (family != "multinomial" || !evidence.choices.counts_of.empty());
     if (taken || cells < kLeastPresentShare * total[0] || spikes > kMostSpikeShare * total[0]) continue;
     const std::vector<double>& nats = evidence.lengths.nats;
     const bool logarithm =
@@ -181,16 +185,21 @@ void Residuals::add_evidence(bool one_group, std::vector<double>& nats) const {
 
 std::vector<uint32_t> Residuals::correlated() const {
   if (candidates_.size() < 2 || rows_.empty()) return {};
+  const Schema& schema = evidence_.structure.schema();
   const auto classes = static_cast<double>(evidence_.statistics.classes());
   std::vector<double> nats(candidates_.size());
   add_evidence(false, nats);
   correlated_within_ = std::any_of(nats.begin(), nats.end(), [](double gain) { return gain > 0; });
   if (classes > 1 && (correlated_within_ || evidence_.entropy > kPiecesEntropy)) add_evidence(true, nats);
+  // Round pieces can tile clouds that are tilted opposite ways, and then no correlation shows within them or over all.
+  const bool tiled = classes > 2 && evidence_.entropy > kPiecesEntropy && nats.size() <= kMostColumnsTiled;
   // Each class pays about ln n for a column's mean and variance, but fewer classes will then be needed.
   const double allowance = classes * std::log1p(evidence_.statistics.total_mass());
   std::vector<uint32_t> features;
   for (size_t i = 0; i < nats.size(); ++i) {
-    if (nats[i] > 0 && nats[i] + allowance > candidates_[i].handicap) features.push_back(candidates_[i].feature);
+    const bool by_class = evidence_.structure.roles[schema.real()[candidates_[i].feature].column] != kBackground;
+    if ((nats[i] > 0 || (tiled && by_class)) && nats[i] + allowance > candidates_[i].handicap)
+      features.push_back(candidates_[i].feature);
   }
   return features.size() > 1 ? features : std::vector<uint32_t>();
 }

@@ -8,7 +8,7 @@ namespace sortal {
 
 class Residuals {
  public:
-  // Of the numeric columns that are mostly numbers, and that no joint component has unless it is a Gaussian.
+  // Of the numeric columns that are mostly numbers, and that no joint component has unless a Gaussian may replace it.
   explicit Residuals(const Evidence& evidence);
 
   // These give real features, one for a column: its values or, if they are clearly more normal, its logarithms.

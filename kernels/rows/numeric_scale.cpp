@@ -18,6 +18,17 @@ constexpr size_t kMostTies = 16;
 constexpr double kTieOverNeighbours = 2;
 constexpr double kTieNats = 9;  // The evidence that a value is more common than its neighbours.
 
+// A heap is spread over the stretch that holds this many times its rows. It stays a tie if that would blur the classes,
+// in spreads, or if it is so few steps that the tie saves little.
+constexpr double kHeapReach = 3;
+constexpr double kWidestHeap = 0.3;
+constexpr double kFewestHeapSteps = 30;
+
+// A value that is far more common than its neighbours, and the stretch that it would be spread over.
+struct Heap {
+  double value, weight, low, high;
+};
+
 // The distinct values of a sample, in rising order, with their weights.
 class Distribution {
  public:
@@ -60,9 +71,9 @@ class Distribution {
     return spike;
   }
 
-  // The commonest of the values that stand out from those around them.
-  std::vector<double> ties() const {
-    std::vector<Value> found;
+  // The commonest first.
+  std::vector<Heap> heaps() const {
+    std::vector<Heap> found;
     for (size_t at = 0; at < values_.size(); ++at) {
       const double weight = values_[at].weight;
       if (weight <= kTieOverNeighbours) continue;
@@ -70,15 +81,11 @@ class Distribution {
       for (size_t other = at < 2 ? 0 : at - 2; other < std::min(at + 3, values_.size()); ++other) {
         if (other != at) around = std::max(around, values_[other].weight);
       }
-      if (weight > kTieOverNeighbours * around && weight * std::log(weight / around) - weight + around > kTieNats) {
-        found.push_back(values_[at]);
-      }
+      if (weight > kTieOverNeighbours * around && weight * std::log(weight / around) - weight + around > kTieNats)
+        found.push_back(heap_at(at));
     }
-    std::stable_sort(found.begin(), found.end(), [](const Value& a, const Value& b) { return a.weight > b.weight; });
-    std::vector<double> ties;
-    for (size_t i = 0; i < std::min(found.size(), kMostTies); ++i) ties.push_back(found[i].value);
-    std::sort(ties.begin(), ties.end());
-    return ties;
+    std::ranges::stable_sort(found, std::greater(), &Heap::weight);
+    return found;
   }
 
   double quantile(double share) const {
@@ -138,6 +145,18 @@ class Distribution {
   }
 
  private:
+  Heap heap_at(size_t at) const {
+    const auto [value, weight] = values_[at];
+    size_t low = at;
+    size_t high = at;
+    for (double within = weight; within < kHeapReach * weight && high - low + 1 < values_.size();) {
+      const bool down =
+          high + 1 == values_.size() || (low > 0 && value - values_[low - 1].value < values_[high + 1].value - value);
+      within += values_[down ? --low : ++high].weight;
+    }
+    return {value, weight, values_[low].value, values_[high].value};
+  }
+
   std::vector<Value> values_;
   double weight_ = 0;
 };
@@ -151,6 +170,25 @@ double robust_spread(const Distribution& distribution, Transform transform) {
     if (width > 0) return width / deviations;
   }
   return 0;
+}
+
+// Heaps say how values were recorded, and nothing of their classes. A code that paid heed to them would win over one
+// that did not, whatever the classes, so no code does.
+void settle_grain(std::span<const Heap> heaps, NumericScale& scale) {
+  double weight = 0;
+  for (const Heap& heap : heaps) {
+    const double width = scale.standard(heap.high) - scale.standard(heap.low);
+    const double log_width =
+        scale.has_log ? scale.standard_logarithm(heap.high) - scale.standard_logarithm(heap.low) : width;
+    if (std::min(width, log_width) > kWidestHeap || heap.high - heap.low < kFewestHeapSteps * scale.range.precision) {
+      if (scale.ties.size() < kMostTies) scale.ties.push_back(heap.value);
+      continue;
+    }
+    weight += heap.weight;
+    scale.grain = std::lerp(scale.grain, std::min(width, kWidestHeap), heap.weight / weight);
+    scale.log_grain = std::lerp(scale.log_grain, std::min(log_width, kWidestHeap), heap.weight / weight);
+  }
+  std::ranges::sort(scale.ties);
 }
 
 }  // namespace
@@ -180,11 +218,14 @@ NumericScale settle_scale(const NumericRange& range, std::span<const double> val
     distribution = Distribution(ends, {});
   }
   scale.spike = distribution.take_spike();
-  scale.ties = distribution.ties();
+  const std::vector<Heap> heaps = distribution.heaps();
+  std::vector<double> heaped(heaps.size());
+  std::ranges::transform(heaps, heaped.begin(), &Heap::value);
+  std::ranges::sort(heaped);
   scale.centre = distribution.quantile(0.5);
   scale.spread = std::max(robust_spread(distribution, [](double x) { return x; }), range.precision);
   const auto class_width = [&](double spread, auto stretch) {
-    return std::clamp(kDenseByChance * distribution.densest_spread(scale.ties, stretch) / spread, 1e-6, 1.0);
+    return std::clamp(kDenseByChance * distribution.densest_spread(heaped, stretch) / spread, 1e-6, 1.0);
   };
   scale.width = class_width(scale.spread, [](double low, double high) { return high - low; });
 
@@ -202,6 +243,8 @@ NumericScale settle_scale(const NumericRange& range, std::span<const double> val
       return (high - low) / (low / 2 + high / 2 + scale.log_shift);
     });
   }
+
+  settle_grain(heaps, scale);
 
   const auto bins = static_cast<size_t>(std::clamp(std::cbrt(distribution.weight()), 2.0, double{kMostBins}));
   for (const double cut : distribution.cuts(bins)) {

@@ -40,7 +40,10 @@ struct NumericScale {
   // At most 1: how wide a class is expected to be, in spreads. It is less where the values lie in tight groups.
   double width = 1;
   double log_width = 1;
-  std::vector<double> ties;  // Other values that are far more common than their neighbours, in rising order.
+  // Where values are heaped on round numbers: the step, in spreads, that hides the heaps. No class is narrower.
+  double grain = 0;
+  double log_grain = 0;
+  std::vector<double> ties;  // Other values that are too common for a heap, in rising order.
   std::vector<float> cuts;   // Rising standard values. A value's bin is the number of cuts at or below it.
 
   // Standard values are linear within kLinearSpreads and logarithmic beyond, so that no outlier swamps a sum.

@@ -271,6 +271,7 @@ void keep_every_count(NumericScale& scale) {
   scale.spike.reset();
   scale.spread = std::max(scale.spread, scale.range.high / kLinearSpreads);
   scale.width *= before.spread / scale.spread;
+  scale.grain *= before.spread / scale.spread;
   for (float& cut : scale.cuts) cut = static_cast<float>(scale.standard(before.value_of(cut)));
 }
 

@@ -31,7 +31,6 @@ struct SeenVariable : WrittenVariable {
         shown[codes[i][value]] = value;
         if (witnesses[value] == 0) witnesses[value] = feature.slot + codes[i][value];
       }
-      broken_nats += std::log(feature.values);
     }
     if (std::ranges::count(witnesses, 0) > 1) throw InputError("its derived columns are not valid");
     unwitnessed = std::ranges::find(witnesses, 0) - witnesses.begin();
@@ -82,7 +81,6 @@ struct SeenVariable : WrittenVariable {
   std::vector<std::vector<uint32_t>> value_of;  // [column][code]: the only value that gives the code, if there is one.
   std::vector<uint32_t> witnesses;              // For each value: a slot that counts it, or 0.
   size_t unwitnessed = 0;                       // The value with none, or values().
-  double broken_nats = 14;                      // For a new row that no value agrees with: one in a million, and flat.
 };
 
 using SeenVariables = std::shared_ptr<const std::vector<SeenVariable>>;
@@ -94,7 +92,8 @@ const SeenVariable& variable_with(const SeenVariables& variables, uint32_t code)
 // Serves new rows, in which a variable's columns may be partly missing or disagree.
 class VariablesOfRows final : public TileScorer, public Conditionals {
  public:
-  VariablesOfRows(SeenVariables variables, const Classes& classes, double prior) : variables_(std::move(variables)) {
+  VariablesOfRows(SeenVariables variables, const Classes& classes, double prior)
+      : variables_(std::move(variables)), log_broken_(-std::log(classes.statistics.total_mass() + 2)) {
     for (const SeenVariable& variable : *variables_) {
       auto& own = probabilities_.emplace_back();
       auto& logs = logs_.emplace_back(variable.values() * classes.size());
@@ -115,7 +114,7 @@ class VariablesOfRows final : public TileScorer, public Conditionals {
         variable.find_possible([&](size_t i) { return block.code(variable.features[i], start + row); }, possible);
         for (size_t k = 0; k < classes; ++k)
           scores[row * lanes + k] += possible.size() == 1 ? logs_[number][possible[0] * classes + k]
-                                     : possible.empty()   ? static_cast<float>(-variable.broken_nats)
+                                     : possible.empty()   ? static_cast<float>(broken(number, k, block, start + row))
                                                           : static_cast<float>(std::log(chance(number, k, possible)));
       }
     }
@@ -169,7 +168,23 @@ class VariablesOfRows final : public TileScorer, public Conditionals {
     return sum;
   }
 
+  // A row may break a relation that no fitted row broke, by Laplace's rule. Its columns are then independent.
+  double broken(size_t number, size_t k, const Block& block, size_t row) const {
+    const SeenVariable& variable = (*variables_)[number];
+    double log = log_broken_;
+    for (size_t i = 0; i < variable.columns.size(); ++i) {
+      const uint32_t code = block.code(variable.features[i], row);
+      if (code == variable.features[i].values) continue;
+      double sum = kTrace;
+      for (size_t value = 0; value < variable.values(); ++value)
+        sum += variable.codes[i][value] == code ? probabilities_[number][k][value] : 0;
+      log += std::log(sum);
+    }
+    return log;
+  }
+
   SeenVariables variables_;
+  double log_broken_;
   std::vector<std::vector<std::vector<double>>> probabilities_;  // [variable][class][value]
   std::vector<std::vector<float>> logs_;                         // [variable][value][class]
 };

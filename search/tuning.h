@@ -81,25 +81,39 @@ inline constexpr uint64_t kLinkedRows = 65536;
 // Each row of a sample is linked to its nearest. The sample is smaller where its distances would have more terms.
 inline constexpr size_t kNeighbours = 10;
 inline constexpr uint64_t kJoiningRows = 4096;
-inline constexpr uint64_t kJoiningRowsIfStable = 640;  // Such parts are few and large.
+inline constexpr uint64_t kJoiningRowsIfStable = 640;
+inline constexpr uint64_t kJoiningRowsForAPart = 80;
 inline constexpr double kJoiningTerms = 1e9;
 inline constexpr size_t kMostCoordinates = 512;
 // In deviations: an outlier lies no farther out.
 inline constexpr double kFarthest = 6;
-// Neighbours have at least this share of the links that chance would give them.
-inline constexpr double kLeastAffinity = 0.5;
-// A valley whose floor is above this share of the lower peak does not part neighbours. Two equal normals that are three
-// deviations apart have 0.64.
-inline constexpr double kShallowInTwo = 0.75;
-inline constexpr double kShallowInMany = 0.4;
-// Parts that pay on a third of the rows are real, and are joined only above this.
-inline constexpr double kNoValley = 0.92;
-// Above this, a few links are enough. In a plane it is lower, since the line between two arcs cuts a corner.
-inline constexpr double kFlatInMany = 0.85;
-inline constexpr double kFlatInTwo = 0.55;
-// A part with less than this share of the usual class's mass is a fragment. Its few rows make any valley look deep.
+// The share of their mean variance that is added to the parts' covariance, so that a thin direction cannot rule.
+inline constexpr double kRidge = 0.5;
+// Chance would spread the links of two groups over the whole table, or over so many pairs of their size if that is
+// less. Otherwise the more classes a table had, the more of them would be joined.
+inline constexpr double kPairsAround = 6;
+// A border's strength is its links over those of chance, times its height and this, since links count across any
+// valley.
+inline constexpr double kLeastHeight = 0.1;
+inline constexpr double kStrongBorder = 0.33;
+// A valley beside a part of so many rows, or of this share of a small table, is filled halfway to this height.
+inline constexpr double kDoubtfulRows = 20;
+inline constexpr double kDoubtfulShare = 0.02;
+inline constexpr double kDoubtfulHeight = 0.6;
+// A part with less than this share of the usual class's mass is a fragment, and needs only a weak border.
 inline constexpr double kFragment = 0.05;
-inline constexpr double kShallowForAFragment = 0.1;
-inline constexpr double kFewestRowsForAValley = 7;
+inline constexpr double kWeakBorder = 0.1;
+// Parts that pay on a third of the rows are real, and are joined only above this height. Two equal normals that are
+// three deviations apart have 0.64.
+inline constexpr double kNoValley = 0.92;
+// No continuum runs through a valley below this.
+inline constexpr double kDeepValley = 0.35;
+// Nor through a border whose rows have e^this times the room of those at the lower peak.
+inline constexpr double kMostRoomOnABorder = 1.4;
+// The least mean height of a continuum: that of a long thin one, whose few rows make ripples. It rises where there are
+// few parts, and with the share of the links that cross the borders, which then show valleys more surely.
+inline constexpr double kFlat = 0.6;
+inline constexpr double kFlatForFewParts = 0.35;
+inline constexpr double kFlatForManyLinks = 1.5;
 
 }  // namespace sortal::tuning

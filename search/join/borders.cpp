@@ -83,7 +83,10 @@ double valley_height(const Cloud& a, const Cloud& b, const Points& points, std::
         std::min(*std::max_element(density.begin(), at + 1), *std::max_element(at, density.end()));
     height = std::min(height, *at / lower_peak);
   }
-  return height;
+  // A part of few rows was chosen for lying apart, so its valley is doubtful.
+  const double few = std::min(tuning::kDoubtfulRows, tuning::kDoubtfulShare * static_cast<double>(points.size()));
+  const double doubt = few / (few + std::min(a.mass, b.mass));
+  return std::max(height, std::lerp(height, tuning::kDoubtfulHeight, doubt));
 }
 
 // In units such that the sample has no more rows than a full one, and no fewer than its distinct rows.
@@ -91,7 +94,8 @@ std::vector<double> weights_of(const Block& block) {
   std::vector<double> weights(block.rows());
   for (size_t row = 0; row < weights.size(); ++row) weights[row] = block.weight(row);
   const double mass = std::accumulate(weights.begin(), weights.end(), 0.0);
-  const double unit = std::max(std::min(1.0, mass / weights.size()), mass / tuning::kJoiningRows);
+  const double unit = std::max(std::min(1.0, mass / weights.size()),
+                               mass / static_cast<double>(std::max<size_t>(tuning::kJoiningRows, weights.size())));
   for (double& weight : weights) weight /= unit;
   return weights;
 }
@@ -100,8 +104,12 @@ std::vector<double> weights_of(const Block& block) {
 void count_links(const Points& points, std::span<const double> weights, std::span<const Label> labels,
                  const Workers& workers, std::vector<Region>& regions) {
   const size_t count = std::min(tuning::kNeighbours, points.size() - 1);
-  const std::vector<uint32_t> nearest = count == 0 ? std::vector<uint32_t>() : points.nearest(count, workers);
+  const std::vector<Neighbour> nearest = count == 0 ? std::vector<Neighbour>() : points.nearest(count, workers);
+  std::vector<std::pair<double, double>> rooms(regions.size());  // Their sum, and the rows.
   for (size_t row = 0; row < points.size(); ++row) {
+    const double room = count == 0 ? 0 : std::log(nearest[(row + 1) * count - 1].square + 1e-12);
+    rooms[labels[row]].first += room;
+    rooms[labels[row]].second += 1;
     double left = tuning::kNeighbours;
     const auto link = [&](Label to, double weight) {
       const double taken = std::clamp(weight, 0.0, left);
@@ -111,11 +119,15 @@ void count_links(const Points& points, std::span<const double> weights, std::spa
       regions[from].links += links;
       regions[to].links += links;
       if (from == to || links == 0) return;
-      regions[from].borders[to].links_out += links;
-      regions[to].borders[from].links_in += links;
+      regions[from].borders[to].add({.links_out = links, .weighted_room = links * room});
+      regions[to].borders[from].add({.links_in = links, .weighted_room = links * room});
     };
     link(labels[row], weights[row] - 1);
-    for (const uint32_t other : std::span(nearest).subspan(row * count, count)) link(labels[other], weights[other]);
+    for (const Neighbour& other : std::span(nearest).subspan(row * count, count))
+      link(labels[other.point], weights[other.point]);
+  }
+  for (size_t part = 0; part < regions.size(); ++part) {
+    if (const auto [sum, rows] = rooms[part]; rows > tuning::kNeighbours) regions[part].least_room = sum / rows;
   }
 }
 
@@ -131,10 +143,10 @@ std::vector<Region> survey_parts(const Shards& rows, const Structure& structure,
   const Sample sample(rows, draw_rows(rows.rows(), count, Random(seed)), 0);
   if (sample.table().rows() == 0) return regions;
 
-  const Points points(sample.table(), structure);
   const std::vector<double> weights = weights_of(sample.table().blocks()[0]);
-  std::vector<Label> labels(points.size());
+  std::vector<Label> labels(sample.table().rows());
   best_classes(sample.table(), structure.tables(parts, {Estimate::kPredictive, false}), labels, rows.workers());
+  const Points points(sample.table(), structure, labels);
   count_links(points, weights, labels, rows.workers(), regions);
 
   std::vector<Cloud> clouds(regions.size());

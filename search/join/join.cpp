@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -26,32 +27,33 @@ void Joining::join(Label a, Label b) {
   const Region gone = std::exchange(regions_[b], {});
   kept.mass += gone.mass;
   kept.links += gone.links;
+  kept.least_room = std::min(kept.least_room, gone.least_room);
   for (size_t d = 0; d < kept.centre.size(); ++d)
     kept.centre[d] = std::lerp(kept.centre[d], gone.centre[d], gone.mass / kept.mass);
   for (const auto& [other, border] : gone.borders) {
     regions_[other].borders.erase(b);
     if (other == a) continue;
     Border& both = kept.borders[other];
-    both.links_out += border.links_out;
-    both.links_in += border.links_in;
-    both.weighted_height += border.weighted_height;
-    regions_[other].borders[a] = {both.links_in, both.links_out, both.weighted_height};
+    both.add(border);
+    regions_[other].borders[a] = {both.links_in, both.links_out, both.weighted_height, both.weighted_room};
   }
   std::erase(open_, b);
   std::replace(region_of_.begin(), region_of_.end(), b, a);
 }
 
 template <class Allowed>
-bool Joining::join_best(const Allowed& allowed) {
+std::optional<Joining::Pair> Joining::join_best(const Allowed& allowed) {
   std::optional<Pair> best;
   for (const Label a : open_) {
     for (const auto& [b, border] : regions_[a].borders) {
-      const Pair pair{a, b, border, border.links() * links_ / (regions_[a].links * regions_[b].links)};
-      if (a < b && (!best || pair.affinity > best->affinity) && allowed(pair)) best = pair;
+      const double around = std::min(links_, tuning::kPairsAround * (regions_[a].links + regions_[b].links));
+      const double chance = regions_[a].links * regions_[b].links / around;
+      const Pair pair{a, b, border, border.links() / chance * (border.height() + tuning::kLeastHeight)};
+      if (a < b && (!best || pair.strength > best->strength) && allowed(pair)) best = pair;
     }
   }
   if (best) join(best->a, best->b);
-  return best.has_value();
+  return best;
 }
 
 void Joining::join_nearest(Label region) {
@@ -69,38 +71,54 @@ Label Joining::smallest() const {
   return *std::ranges::min_element(open_, {}, [&](Label region) { return regions_[region].mass; });
 }
 
-// Along the line between two parts, many dimensions show a valley where the rows have none, and few do not.
-double Joining::by_dimensions(double in_many, double in_two) const {
-  return std::lerp(in_many, in_two, 2.0 / std::max<size_t>(regions_[open_[0]].centre.size(), 2));
-}
-
-void Joining::join_all(double shallow, double flat) {
-  for (bool joined = true; joined;) {
-    double usual_mass = 0;  // Of a row's region.
-    for (const Label region : open_) usual_mass += std::pow(regions_[region].mass, 2) / mass_;
-    joined = join_best([&](const Pair& pair) {
-      if (pair.border.links() > 2 * tuning::kNeighbours && pair.border.height() > flat) return true;
-      const double smaller = std::min(regions_[pair.a].mass, regions_[pair.b].mass);
-      const double for_fragment = smaller < tuning::kFewestRowsForAValley ? 0 : tuning::kShallowForAFragment;
-      const double least_height = smaller < tuning::kFragment * usual_mass ? for_fragment : shallow;
-      // Far rows have nearest rows too, but are no row's nearest.
-      const bool mutual = pair.border.links_in > 0 && pair.border.links_out > 0;
-      return mutual && pair.affinity > tuning::kLeastAffinity && pair.border.height() >= least_height;
-    });
+void Joining::join_indistinct() {
+  while (join_best([](const Pair& pair) {
+    return pair.strength > tuning::kStrongBorder && pair.border.height() > tuning::kNoValley;
+  })) {
   }
 }
 
-void Joining::join_indistinct() { join_all(tuning::kNoValley, INFINITY); }
+void Joining::join_close() {
+  for (bool joined = true; joined;) {
+    double usual = 0;  // The mass of a row's region.
+    for (const Label region : open_) usual += std::pow(regions_[region].mass, 2) / mass_;
+    joined = join_best([&](const Pair& pair) {
+               // Far rows have nearest rows too, but are no row's nearest.
+               if (pair.border.links_in == 0 || pair.border.links_out == 0) return false;
+               if (std::min(regions_[pair.a].mass, regions_[pair.b].mass) < tuning::kFragment * usual)
+                 return pair.strength > tuning::kWeakBorder;
+               return pair.strength > tuning::kStrongBorder && groups() > 2;
+             }).has_value();
+  }
+}
 
-void Joining::join_close() { join_all(by_dimensions(tuning::kShallowInMany, tuning::kShallowInTwo), INFINITY); }
-
-// In many dimensions, neighbours that overlap look like a chain too. There only a whole table is taken for one.
-void Joining::join_chains() {
-  const bool plane = regions_[open_[0]].centre.size() <= 2;
-  Joining further = *this;
-  further.join_all(by_dimensions(tuning::kShallowInMany, tuning::kShallowInTwo),
-                   plane ? tuning::kFlatInTwo : tuning::kFlatInMany);
-  if (plane || further.groups() == 1) *this = std::move(further);
+void Joining::join_continua() {
+  Joining trial = *this;
+  std::vector<Pair> steps;
+  while (const std::optional<Pair> step = trial.join_best([&](const Pair& pair) {
+    // A wide part may run under two peaks with no valley towards either. The rows' room shows the one between them.
+    const double at_lower_peak = std::max(trial.regions_[pair.a].least_room, trial.regions_[pair.b].least_room);
+    return pair.border.links() > tuning::kNeighbours / 2.0 && pair.border.height() > tuning::kDeepValley &&
+           pair.border.room() < at_lower_peak + tuning::kMostRoomOnABorder;
+  })) {
+    steps.push_back(*step);
+  }
+  for (const Label whole : trial.open_) {
+    std::vector<Pair> own;
+    std::ranges::copy_if(steps, std::back_inserter(own),
+                         [&](const Pair& step) { return trial.region_of_[step.a] == whole; });
+    if (own.empty()) continue;
+    Border within;
+    for (const Pair& step : own) within.add(step.border);
+    Border outward;
+    for (const auto& [other, border] : trial.regions_[whole].borders) outward.add(border);
+    const auto parts = static_cast<double>(std::ranges::count(trial.region_of_, whole));
+    const double least_height = tuning::kFlat + tuning::kFlatForFewParts / (parts - 1) +
+                                tuning::kFlatForManyLinks * 2 * within.links() / trial.regions_[whole].links;
+    if (within.height() < least_height || 2 * outward.links() > within.links() / static_cast<double>(own.size()))
+      continue;
+    for (const Pair& step : own) join(step.a, step.b);
+  }
 }
 
 void Joining::join_smaller_than(double share) {
@@ -140,15 +158,15 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
   if (parts == 1 || (!natural && options.least_share == 0 && options.levels == 0 && parts <= options.max_classes))
     return;
 
-  const uint64_t most_rows = stability == Stability::kSameOnFewerRows && options.least_share == 0
-                                 ? tuning::kJoiningRowsIfStable
-                                 : tuning::kJoiningRows;
+  const bool stable = stability == Stability::kSameOnFewerRows && options.least_share == 0;
+  const uint64_t most_rows =
+      std::max(stable ? tuning::kJoiningRowsIfStable : tuning::kJoiningRows, tuning::kJoiningRowsForAPart * parts);
   Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));
   if (natural && stability == Stability::kSameOnFewerRows) joining.join_indistinct();
   if (natural && stability == Stability::kUnknown) {
     Joining trial = joining;
     trial.join_close();
-    trial.join_chains();
+    trial.join_continua();
     // Where most links cross between classes, the nearest rows say too little of them.
     if (trial.share_within() > 0.5) joining = std::move(trial);
   }

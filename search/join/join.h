@@ -1,6 +1,7 @@
 // Joins the parts of a mixture into classes, and the classes into coarser levels.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "search/join/borders.h"
@@ -10,17 +11,17 @@ namespace sortal {
 // Parts that only mend the shape of a class grow in number with the rows. Those of a mixture that fits do not.
 enum class Stability : uint8_t { kUnknown, kSameOnFewerRows, kSameOnMoreRows };
 
-// Regions that are joined two at a time, those whose links most exceed chance first.
+// Regions that are joined two at a time, those with the strongest border first.
 class Joining {
  public:
   explicit Joining(std::vector<Region> parts);
 
-  // Joins neighbours with many links and no valley, such as a core and its tails.
+  // Joins neighbours with a strong border and no valley at all, such as a core and its tails.
   void join_indistinct();
-  // Joins neighbours with many links and a shallow valley.
+  // Joins neighbours with a strong border, and fragments to their neighbours. It leaves at least two large groups.
   void join_close();
-  // Joins the pieces of a long class, which have few links and next to no valley.
-  void join_chains();
+  // Joins a ring, a crescent or a continuum: groups with weak borders but no deep valley, and a gap all round them.
+  void join_continua();
   // These two join regions even across a valley.
   void join_smaller_than(double share);
   void join_down_to(size_t groups);
@@ -36,15 +37,12 @@ class Joining {
     Label a;
     Label b;
     Border border;
-    double affinity;  // The links over those that chance would give.
+    double strength;  // The links over those that chance would give, times about the height.
   };
 
-  // Returns false if no pair of neighbours is allowed.
+  // Returns the pair, if any neighbours are allowed.
   template <class Allowed>
-  bool join_best(const Allowed& allowed);
-  void join_all(double shallow, double flat);
-  // Between a value for many dimensions and one for two.
-  double by_dimensions(double in_many, double in_two) const;
+  std::optional<Pair> join_best(const Allowed& allowed);
   void join_nearest(Label region);
   void join(Label a, Label b);
   Label smallest() const;

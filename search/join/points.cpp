@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <string_view>
 
+#include "kernels/base/cholesky.h"
 #include "kernels/base/random.h"
 #include "search/tuning.h"
 
@@ -23,20 +26,106 @@ struct Features {
       if (column.scale) {
         real.push_back(schema.real()[read == Column::kNone ? column.linear : read]);
         ++coordinates;
+      } else if (std::string_view(structure.code(structure.roles[number]).name) == "ordinal") {
+        ordered.push_back(&column);
+        ++coordinates;
       } else {
         categorical.push_back(schema.categorical()[column.categories]);
         coordinates += categorical.back().values;
-      }
-      if (column.flag != Column::kNone) {
-        categorical.push_back(schema.categorical()[column.flag]);
-        coordinates += 2;
       }
     }
   }
 
   std::vector<RealFeature> real;
+  std::vector<const Column*> ordered;
   std::vector<CategoricalFeature> categorical;
   size_t coordinates = 0;
+};
+
+// [row][number]: the real and ordered features in standard units.
+class Numbers {
+ public:
+  Numbers(const Block& block, const Features& features)
+      : block_(block), width_(features.real.size() + features.ordered.size()), cells_(block.rows() * width_) {
+    size_t number = 0;
+    for (const RealFeature& feature : features.real) {
+      const Column& column = block.schema().columns()[feature.column];
+      const NumericScale& scale = column.scale.value();
+      const double spike = scale.spike.value_or(NAN);
+      const double at_spike = feature.logarithm ? scale.standard_logarithm(spike) : scale.standard(spike);
+      standardise(number++, [&](size_t row) {
+        const bool is_spike = scale.spike && block.code(block.schema().categorical()[column.flag], row) == 1;
+        return is_spike ? at_spike : block.number(feature, row);
+      });
+    }
+    for (const Column* column : features.ordered) {
+      const CategoricalFeature& feature = block.schema().categorical()[column->categories];
+      std::vector<float> rank(feature.values + 1, NAN);
+      for (size_t place = 0; place < column->ranks.size(); ++place)
+        rank[column->ranks[place]] = static_cast<float>(place);
+      standardise(number++, [&](size_t row) { return rank[block.code(feature, row)]; });
+    }
+  }
+
+  size_t width() const { return width_; }
+  double at(size_t row, size_t number) const { return cells_[row * width_ + number]; }
+
+  // By the covariance within the parts, with a ridge. The sum of squares stays as it was.
+  void whiten(std::span<const Label> parts) {
+    const size_t count = *std::ranges::max_element(parts) + 1;
+    std::vector<double> means(count * width_);
+    std::vector<double> masses(count);
+    for (size_t row = 0; row < parts.size(); ++row) {
+      const double share = block_.weight(row) / (masses[parts[row]] += block_.weight(row));
+      double* mean = &means[parts[row] * width_];
+      for (size_t i = 0; i < width_; ++i) mean[i] += share * (at(row, i) - mean[i]);
+    }
+    std::vector<double> residuals(cells_.size());
+    for (size_t row = 0; row < parts.size(); ++row) {
+      for (size_t i = 0; i < width_; ++i)
+        residuals[row * width_ + i] = std::sqrt(block_.weight(row)) * (at(row, i) - means[parts[row] * width_ + i]);
+    }
+    std::vector<double> scatter(width_ * width_);
+    add_outer_products(residuals, width_, 1, scatter);
+    const double ridge = tuning::kRidge * squares(residuals) / static_cast<double>(width_);
+    for (size_t i = 0; i < width_; ++i) scatter[i * (width_ + 1)] += ridge;
+    const Cholesky factor(scatter, width_);
+    if (!factor.positive_definite()) return;  // Every part is one point.
+    const double before = squares(cells_);
+    factor.solve_lower(cells_);
+    const double scale = std::sqrt(before / squares(cells_));
+    for (double& cell : cells_) cell *= scale;
+  }
+
+ private:
+  static double squares(std::span<const double> values) {
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  }
+
+  template <class Cell>
+  void standardise(size_t number, const Cell& cell) {
+    double mass = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t row = 0; row < block_.rows(); ++row) {
+      const double value = cell(row);
+      if (std::isnan(value)) continue;
+      mass += block_.weight(row);
+      sum += block_.weight(row) * value;
+      squares += block_.weight(row) * value * value;
+    }
+    const double mean = sum / mass;
+    const double deviation = std::sqrt(squares / mass - mean * mean);
+    for (size_t row = 0; row < block_.rows(); ++row) {
+      const double standard = (cell(row) - mean) / deviation;
+      if (std::isfinite(standard))
+        cells_[row * width_ + number] = std::clamp(standard, -tuning::kFarthest, tuning::kFarthest);
+    }
+  }
+
+  const Block& block_;
+  size_t width_;
+  std::vector<double> cells_;
 };
 
 }  // namespace
@@ -45,13 +134,17 @@ size_t Points::dimensions_for(const Structure& structure) {
   return std::min(Features(structure).coordinates, tuning::kMostCoordinates);
 }
 
-Points::Points(const Table& sample, const Structure& structure)
+Points::Points(const Table& sample, const Structure& structure, std::span<const Label> parts)
     : size_(sample.rows()),
       dimensions_(dimensions_for(structure)),
       cells_((size_ + kPointsAtOnce - 1) / kPointsAtOnce * kPointsAtOnce * dimensions_) {
   const Features features(structure);
-  size_t coordinate = 0;
-  for (const RealFeature& feature : features.real) add_numbers(sample.blocks()[0], feature, coordinate++);
+  Numbers numbers(sample.blocks()[0], features);
+  if (numbers.width() > 1 && numbers.width() <= tuning::kMostCoordinates) numbers.whiten(parts);
+  for (size_t row = 0; row < size_; ++row) {
+    for (size_t number = 0; number < numbers.width(); ++number) add(row, number, numbers.at(row, number));
+  }
+  size_t coordinate = numbers.width();
   for (const CategoricalFeature& feature : features.categorical) {
     add_categories(sample.blocks()[0], feature, coordinate);
     coordinate += feature.values;
@@ -61,25 +154,6 @@ Points::Points(const Table& sample, const Structure& structure)
 void Points::add(size_t point, size_t coordinate, double value) {
   const bool turned = coordinate >= dimensions_ && Random(coordinate).below(2) == 0;
   cells_[place(point, coordinate % dimensions_)] += static_cast<float>(turned ? -value : value);
-}
-
-void Points::add_numbers(const Block& block, const RealFeature& feature, size_t coordinate) {
-  double mass = 0;
-  double sum = 0;
-  double squares = 0;
-  for (size_t row = 0; row < size_; ++row) {
-    const double number = block.number(feature, row);
-    if (std::isnan(number)) continue;
-    mass += block.weight(row);
-    sum += block.weight(row) * number;
-    squares += block.weight(row) * number * number;
-  }
-  const double mean = sum / mass;
-  const double deviation = std::sqrt(squares / mass - mean * mean);
-  for (size_t row = 0; row < size_; ++row) {
-    const double standard = (block.number(feature, row) - mean) / deviation;
-    if (std::isfinite(standard)) add(row, coordinate, std::clamp(standard, -tuning::kFarthest, tuning::kFarthest));
-  }
 }
 
 void Points::add_categories(const Block& block, const CategoricalFeature& feature, size_t first_coordinate) {
@@ -103,23 +177,23 @@ void Points::add_categories(const Block& block, const CategoricalFeature& featur
   }
 }
 
-std::vector<uint32_t> Points::nearest(size_t count, const Workers& workers) const {
-  std::vector<uint32_t> found(size_ * count);
+std::vector<Neighbour> Points::nearest(size_t count, const Workers& workers) const {
+  std::vector<Neighbour> found(size_ * count);
   workers.for_items(size_ * size_).for_runs(size_, [&](size_t first, size_t end) {
-    std::vector<std::pair<float, uint32_t>> best;
+    std::vector<Neighbour> best;
     std::array<float, kPointsAtOnce> distances{};
     for (size_t point = first; point < end; ++point) {
       best.assign(count, {std::numeric_limits<float>::infinity(), 0});
       for (size_t run = 0; run < size_; run += kPointsAtOnce) {
         squared_distances(&cells_[place(point, 0)], &cells_[place(run, 0)], dimensions_, distances.data());
         for (size_t other = run; other < std::min(size_, run + kPointsAtOnce); ++other) {
-          if (distances[other - run] >= best.back().first || other == point) continue;
-          const std::pair<float, uint32_t> entry(distances[other - run], other);
+          if (distances[other - run] >= best.back().square || other == point) continue;
+          const Neighbour entry{distances[other - run], static_cast<uint32_t>(other)};
           best.pop_back();
-          best.insert(std::upper_bound(best.begin(), best.end(), entry), entry);
+          best.insert(std::ranges::upper_bound(best, entry.square, {}, &Neighbour::square), entry);
         }
       }
-      for (size_t rank = 0; rank < count; ++rank) found[point * count + rank] = best[rank].second;
+      std::ranges::copy(best, &found[point * count]);
     }
   });
   return found;

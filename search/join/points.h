@@ -10,12 +10,19 @@
 
 namespace sortal {
 
-// A number is one coordinate, in standard units and in logarithms if its code is. A category has one for each value.
-// A missing cell takes the mean. Past `tuning::kMostCoordinates`, several share one, each with a random sign.
+struct Neighbour {
+  float square;  // Of the distance.
+  uint32_t point;
+};
+
+// A number is one coordinate, in standard units and in logarithms if its code is, and so is an ordered category. Any
+// other has one for each value. A missing cell takes the mean. The numbers are then turned and scaled, so that
+// directions count the less the more the parts spread along them. Past `tuning::kMostCoordinates`, several coordinates
+// share one, each with a random sign.
 class Points {
  public:
-  // The table is one block.
-  Points(const Table& sample, const Structure& structure);
+  // The table is one block, and `parts` has the part of each row.
+  Points(const Table& sample, const Structure& structure, std::span<const Label> parts);
 
   static size_t dimensions_for(const Structure& structure);
 
@@ -24,13 +31,13 @@ class Points {
   float at(size_t point, size_t dimension) const { return cells_[place(point, dimension)]; }
 
   // For each point, the `count` others that are nearest, nearest first. There must be so many.
-  std::vector<uint32_t> nearest(size_t count, const Workers& workers) const;
+  std::vector<Neighbour> nearest(size_t count, const Workers& workers) const;
 
  private:
   size_t place(size_t point, size_t dimension) const {
     return place_of_point(point, dimensions_) + dimension * kPointsAtOnce;
   }
-  void add_numbers(const Block& block, const RealFeature& feature, size_t coordinate);
+
   void add_categories(const Block& block, const CategoricalFeature& feature, size_t first_coordinate);
   void add(size_t point, size_t coordinate, double value);
 

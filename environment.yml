@@ -23,6 +23,7 @@ dependencies:
   - zstd
   - lz4-c
   - readstat
+  - htslib
   - expat
   - openmpi
   - libarrow >=20

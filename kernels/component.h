@@ -44,11 +44,15 @@ struct ClassSums {
 
   const double* table;
   const double* own;
+  std::span<const ItemSum> items = {};  // Of a sparse column.
 };
 
 struct Classes {
   size_t size() const { return statistics.classes(); }
-  ClassSums operator[](size_t k) const { return {statistics.of(k).data(), statistics.of(k).data() + first_slot}; }
+  ClassSums operator[](size_t k) const {
+    const OneClass sums = statistics.of(k);
+    return {sums.data(), sums.data() + first_slot, sums.listed_items()};
+  }
 
   const Statistics& statistics;
   size_t first_slot;

@@ -14,6 +14,7 @@
 #include "kernels/components/normals.h"
 #include "kernels/components/ordinals.h"
 #include "kernels/components/poissons.h"
+#include "kernels/components/sparse/item_component.h"
 #include "kernels/components/students.h"
 #include "kernels/rows/shards.h"
 
@@ -26,7 +27,7 @@ std::vector<Family>& family_registry() {
       derived_family(),    multinomial_family(),     negative_binomials_family(),
       gammas_family(),     shared_gaussian_family(), gaussians_family(),
       students_family(),   networks_family(),        ordinals_family(),
-      bins_family(),
+      bins_family(),       items_family(),
   };
   return all;
 }
@@ -50,6 +51,7 @@ const Family& find_family(std::string_view name) {
 Structure basic_structure(std::shared_ptr<const Schema> schema) {
   std::vector<ComponentPtr> components = {std::make_shared<Categories>(*schema), vague_normals(*schema),
                                           poissons(*schema)};
+  if (schema->sparse() != nullptr) components.push_back(item_component(*schema));
   return {std::move(schema), std::move(components)};
 }
 

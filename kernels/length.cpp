@@ -9,7 +9,7 @@
 namespace sortal {
 namespace {
 
-void add_class_costs(const Structure& structure, std::span<const double> sums, Costs& costs) {
+void add_class_costs(const Structure& structure, OneClass sums, Costs& costs) {
   costs.sizes.classes += 1;
   costs.sizes.mass += sums[0];
   costs.sizes.log_gammas += size_nats(sums[0]);
@@ -32,9 +32,7 @@ double code_nats(std::span<const double> counts) {
   return nats + log_gamma(total + half_values) - log_gamma(half_values);
 }
 
-Costs::Costs(const Structure& structure, std::span<const double> one_class) {
-  add_class_costs(structure, one_class, *this);
-}
+Costs::Costs(const Structure& structure, OneClass one_class) { add_class_costs(structure, one_class, *this); }
 
 // The runs of classes do not depend on the workers, so neither does the rounding of the sums.
 Costs::Costs(const Structure& structure, const Statistics& statistics, const Workers& workers)

@@ -30,7 +30,7 @@ struct Length {
 // All that the length needs to know of some classes. Under one structure, it adds up over classes.
 struct Costs {
   Costs() = default;  // Of no class.
-  Costs(const Structure& structure, std::span<const double> one_class);
+  Costs(const Structure& structure, OneClass one_class);
   Costs(const Structure& structure, const Statistics& statistics, const Workers& workers = {});
 
   void add(const Costs& other, double factor = 1);

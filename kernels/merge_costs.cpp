@@ -47,7 +47,7 @@ void MergeCosts::refresh(size_t k) {
   for (size_t i = 0; i < dimensions_; ++i) points_[place_of_point(k, dimensions_) + i * kPointsAtOnce] = point[i];
 }
 
-double MergeCosts::nats(std::span<const double> sums) const {
+double MergeCosts::nats(OneClass sums) const {
   thread_local std::vector<double> costs;
   costs.assign(structure_.codes(), 0);
   for (size_t i = 0; i < used_.size(); ++i) {
@@ -62,7 +62,10 @@ double MergeCosts::extra_nats(size_t a, size_t b) const {
   both.resize(statistics_->slots());
   std::transform(statistics_->of(a).begin(), statistics_->of(a).end(), statistics_->of(b).begin(), both.begin(),
                  std::plus());
-  return nats(both) - nats_[a] - nats_[b];
+  const ItemSums items = statistics_->of(a).items == nullptr || statistics_->of(b).items == nullptr
+                             ? nullptr
+                             : added(*statistics_->of(a).items, *statistics_->of(b).items, 1);
+  return nats({both, &items}) - nats_[a] - nats_[b];
 }
 
 std::vector<float> MergeCosts::distances(size_t k, std::span<const Label> among) const {

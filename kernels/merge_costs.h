@@ -26,7 +26,7 @@ class MergeCosts {
   double cost_work() const { return cost_work_; }
 
  private:
-  double nats(std::span<const double> sums) const;
+  double nats(OneClass sums) const;
   std::vector<float> point_of(size_t k) const;
 
   Structure structure_;

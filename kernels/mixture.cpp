@@ -158,7 +158,8 @@ Structure Structure::for_rows(const Shards& rows) const {
 
 Statistics Structure::widen(const Statistics& statistics) const {
   Statistics wide(statistics.classes(), slots());
-  for (size_t k = 0; k < wide.classes(); ++k) wide.add(k, statistics.of(k).first(schema().slots()));
+  for (size_t k = 0; k < wide.classes(); ++k)
+    wide.add(k, {statistics.of(k).first(schema().slots()), statistics.of(k).items});
   return wide;
 }
 

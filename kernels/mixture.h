@@ -37,6 +37,8 @@ class Structure {
 
   size_t slots() const { return layout_->first_slots.back(); }
   bool has_own_sums() const { return slots() > schema().slots(); }
+  // Whether a RowMover can take one row out of a class, or put it in.
+  bool moves_single_rows() const { return !has_own_sums() && schema().sparse() == nullptr; }
   bool has_joint() const;
   bool needs_guess(const Background& background) const;
   // Whether the statistics and roles of one serve the other.
@@ -44,8 +46,8 @@ class Structure {
   Classes classes(size_t component, const Statistics& statistics) const {
     return {statistics, layout_->first_slots[component]};
   }
-  ClassSums sums(size_t component, std::span<const double> one_class) const {
-    return {one_class.data(), one_class.data() + layout_->first_slots[component]};
+  ClassSums sums(size_t component, OneClass one_class) const {
+    return {one_class.data(), one_class.data() + layout_->first_slots[component], one_class.listed_items()};
   }
   std::span<double> own_sums(size_t component, std::span<double> one_class) const {
     return one_class.subspan(layout_->first_slots[component], components_[component]->slots());

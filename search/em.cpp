@@ -45,6 +45,7 @@ bool run_to_fixed_point(const Problem& problem, Classification& classification, 
 }  // namespace
 
 Statistics extrapolate(const Structure& structure, const Statistics& now, const Statistics& before, double momentum) {
+  if (structure.schema().sparse() != nullptr) return now;
   Statistics ahead = now;
   for (size_t k = 0; k < now.classes(); ++k) {
     const std::span<const double> from = before.of(k);

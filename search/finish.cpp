@@ -122,7 +122,7 @@ class Finisher {
   // Moves rows and merges classes until neither gains.
   bool descend(Classification& classification) {
     while (classification.classes() < problem_.least_classes || may_go_on()) {
-      if (classification.structure.has_own_sums()) {
+      if (!classification.structure.moves_single_rows()) {
         Classification moved = label(classification);
         if (!shorter(moved, classification)) return true;
         classification = std::move(moved);
@@ -236,6 +236,12 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
   const double sample_share = static_cast<double>(sample.places().size()) / static_cast<double>(rows.rows());
   Finished finished;
   Classification& result = finished.classification;
+  if (rows.schema().sparse() != nullptr && whole.fractions()) {
+    // Most rows have an item that their class has not seen, so EM starts from whole classes.
+    result = all_rows ? std::move(best) : finisher.label(best);
+    if (!all_rows) finisher.refine(result);
+    return finished;
+  }
   result = all_rows ? std::move(best) : finisher.seed_from_misfits(best, random);
   if (whole.fractions()) {
     finished.converged = all_rows || finisher.refine_after_sample(result, sample_share);

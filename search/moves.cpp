@@ -63,6 +63,7 @@ Statistics with_splits(const Problem& problem, const Classification& start, std:
       return row;
     });
     std::copy_n(halves.of(0).begin(), classes.slots(), classes.of(k).begin());
+    if (halves.of(0).items != nullptr) classes.set_items(k, *halves.of(0).items);
     classes.append(halves.of(1));
   }
   return classes;
@@ -77,7 +78,7 @@ Roles roles_for_trial(const Problem& problem, const Classification& start, Rando
   return keep ? roles : open_roles(problem, start);
 }
 
-Classification seed_somehow(const Problem& open, std::span<const double> parent, size_t ways, Random random) {
+Classification seed_somehow(const Problem& open, OneClass parent, size_t ways, Random random) {
   // Only rows can seed very many classes.
   const double kind = ways > tuning::kMostWays ? 0 : random.uniform();
   if (kind < 0.7) return seed_by_rows(open, parent, ways, random);
@@ -105,7 +106,8 @@ Classification form_classes(const Problem& open, const Classification& start, si
   const bool raw =
       open.structure.has_own_sums() && !(open.structure.has_joint() && random.uniform() < tuning::kWhitenedSeeds);
   const Problem former = raw ? open.with_structure(open.structure.plain()) : open;
-  Classification trial = seed_somehow(former, parent.of(0).first(former.structure.slots()), ways, random.branch(0));
+  Classification trial =
+      seed_somehow(former, {parent.of(0).first(former.structure.slots()), parent.of(0).items}, ways, random.branch(0));
   let_classes_form(former, trial, random.branch(1));
   return raw ? from_labels(open, std::move(trial.labels), shared_out(parent.of(0), trial.classes())) : trial;
 }
@@ -177,6 +179,8 @@ size_t supported_classes(const Problem& problem) {
 }
 
 Classification adopt(const Problem& problem, const Structure& structure, const Statistics& classes) {
+  // The scores of EM make too much of an item that a class has not yet seen.
+  if (problem.schema().sparse() != nullptr) return assign_rows(problem, problem.structure, classes);
   Classification classification =
       share_rows(problem, structure, classes, problem.structure.with_roles(structure.roles), classes);
   const double growth = problem.background->total.mass(0) / classes.total_mass();
@@ -212,6 +216,7 @@ Classification split(const Problem& problem, const Classification& start, Random
 }
 
 Classification probe(const Problem& problem, const Classification& start, Random random) {
+  if (problem.schema().sparse() != nullptr) return split(problem, start, random);
   constexpr double kPlain = 0.8;  // A contrast this strong may come from many classes, and is easy to find again.
   const Problem open = open_problem(problem, start, random);
   problem.meter->add_work(kContrastPasses * problem.work.contrast(problem.rows()));

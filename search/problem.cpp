@@ -64,7 +64,7 @@ Problem Problem::with_structure(Structure other) const {
   return problem;
 }
 
-Statistics shared_out(std::span<const double> parent, size_t ways) {
+Statistics shared_out(OneClass parent, size_t ways) {
   Statistics classes(ways, parent.size());
   for (size_t k = 0; k < ways; ++k) classes.add(k, parent, 1 / static_cast<double>(ways));
   return classes;

@@ -111,6 +111,6 @@ inline bool shorter(const Classification& a, const Classification& b) { return a
 void keep_classes(Classification& classification, std::span<const Label> kept);
 
 // So many classes that are all like this one, and together have its mass.
-Statistics shared_out(std::span<const double> parent, size_t ways);
+Statistics shared_out(OneClass parent, size_t ways);
 
 }  // namespace sortal

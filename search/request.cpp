@@ -52,6 +52,10 @@ void check_options(const Shards& rows, const SearchOptions& options, const Strat
     throw UsageError(
         fmt::format("{} classes cannot be made from {} rows; ask for at most {}", options.classes, count, count));
   }
+  if (strategy.exact_up_to() && rows.schema().sparse() != nullptr) {
+    throw UsageError(
+        fmt::format("the strategy '{}' needs plain columns; add {}", options.strategy, spelled("categorical", "all")));
+  }
   if (const std::optional<size_t> limit = strategy.exact_up_to(); limit && rows.rows() > *limit) {
     throw UsageError(fmt::format("the strategy '{}' takes at most {} rows, and the table has {}; choose another",
                                  options.strategy, *limit, rows.rows()));

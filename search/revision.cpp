@@ -262,6 +262,11 @@ Classification fit_labels(const Shards& rows, std::span<const Label> labels, con
   whole.workers = rows.workers();
   const auto count = [&](const Summing& summing) { return rows.count(labels, counted.classes(), summing); };
 
+  if (rows.schema().sparse() != nullptr) {
+    Classification labelled{first, counted};
+    count_under(whole, labelled, count);
+    return labelled;
+  }
   Classification chosen = structure_on_sample(rows, labels, counted.classes(), first, choices, message);
   chosen.structure = chosen.structure.for_rows(rows);
   if (!chosen.structure.has_own_sums()) chosen.statistics = chosen.structure.widen(counted);

@@ -10,6 +10,19 @@ namespace sortal {
 
 namespace {
 
+// A sparse table has many small classes, which a small sample would lose.
+constexpr uint64_t kFirstSparseRows = 8192;
+// Every round gains a little there, and progress is a share of the length. An alignment goes on paying for ever smaller
+// families of sequences, which are then joined again.
+constexpr double kProgressOfCounts = 0.004;
+constexpr double kProgressOfSites = 0.05;
+// Its sweeps are quick, and so its budget is this share of another table's.
+constexpr double kBudgetOfSites = 0.25;
+
+bool has_sites(const Schema& schema) {
+  return schema.sparse() != nullptr && schema.sparse()->kind == SparseLayout::Kind::kSites;
+}
+
 bool any_weights(const Shards& rows) {
   double weighted = rows.local().weighted() ? 1 : 0;
   rows.processes().sum({&weighted, 1});
@@ -24,17 +37,19 @@ Schedule::Schedule(const Shards& rows, const Structure& first, const SearchOptio
     : model_(first),
       rows_(rows.rows()),
       weighted_(any_weights(rows)),
+      sparse_(rows.schema().sparse() != nullptr),
       exact_(exact),
       work_is_limited_(options.work_limit.has_value()),
       partition_(options.message.objective == Objective::kPartition),
       use_whole_budget_(options.use_whole_budget && (options.work_limit || std::isfinite(options.time_limit))),
+      sites_(has_sites(rows.schema())),
       intensity_(intensity_of(options.effort)) {
-  const auto row_bytes = static_cast<double>(rows.schema().row_bytes() + 16);
-  const double by_effort =
-      intensity_ * (tuning::kBudget + tuning::kBudgetPerByte * row_bytes * static_cast<double>(rows_));
+  const double row_bytes = rows.schema().mean_row_bytes() + 16;
+  const double by_effort = intensity_ * (has_sites(rows.schema()) ? kBudgetOfSites : 1) *
+                           (tuning::kBudget + tuning::kBudgetPerByte * row_bytes * static_cast<double>(rows_));
   budget_ = options.work_limit.value_or(use_whole_budget_ ? std::numeric_limits<double>::infinity() : by_effort);
   const uint64_t least =
-      std::max<uint64_t>({tuning::kFirstRows, 8 * options.classes,
+      std::max<uint64_t>({sparse_ ? kFirstSparseRows : tuning::kFirstRows, 8 * options.classes,
                           std::min<uint64_t>(4 * tuning::kFirstRows, static_cast<uint64_t>(2 * model_.parameters()))});
   largest_rows_ =
       std::clamp<uint64_t>(static_cast<uint64_t>(std::max(intensity_, 1.0) * tuning::kLargestSampleBytes / row_bytes),
@@ -47,6 +62,7 @@ uint64_t Schedule::grown(uint64_t rows) const {
 }
 
 bool Schedule::is_progress(const SearchState::Position& at, double gain, const Classification& best) const {
+  if (sparse_) return gain > (sites_ ? kProgressOfSites : kProgressOfCounts) / intensity_ * best.nats;
   // On the way to a larger sample, only large gains are worth waiting for.
   const double least = at.sample_rows < rows_ ? 200 : best.whole() ? 1 : 40;
   return gain > least * tolerance_for(best);
@@ -57,7 +73,7 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
   const bool last = at.sample_rows == largest_rows_;
   const double share = static_cast<double>(at.sample_rows) / static_cast<double>(largest_rows_);
   if (at.idle >= patience && !(last && use_whole_budget_)) {
-    if (at.sample_rows < rows_) return Verdict::kSearched;
+    if (at.sample_rows < rows_ || sparse_) return Verdict::kSearched;
     // The longer the gains went on, the longer to wait for the next.
     const double wait =
         intensity_ * (tuning::kIdleWork + (partition_ ? 8 : 0.25) * (at.work_at_gain - at.work_at_sample));
@@ -87,7 +103,7 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
 }
 
 void Schedule::reward(SearchState::Position& at, double work, double gain_a_row) const {
-  if (gain_a_row > tuning::kGreatGainARow && !work_is_limited_)
+  if (gain_a_row > tuning::kGreatGainARow && !sites_ && !work_is_limited_)
     at.credit = std::min(at.credit + work, tuning::kMostCredit * budget_);
 }
 

@@ -40,10 +40,12 @@ class Schedule {
   WorkModel model_;
   uint64_t rows_;
   bool weighted_;
+  bool sparse_;
   bool exact_;
   bool work_is_limited_;
   bool partition_;
   bool use_whole_budget_;
+  bool sites_;        // The sparse column is an alignment.
   double intensity_;  // 1 at normal effort.
   double budget_;
   uint64_t largest_rows_;

@@ -6,6 +6,7 @@
 #include "search/em.h"
 #include "search/finish.h"
 #include "search/join/join.h"
+#include "search/join/nesting.h"
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
@@ -201,11 +202,13 @@ class Driver {
             at.sample_rows == rows_.rows()};
   }
 
+  bool has_revisions() const { return !strategy_.exact_up_to() && rows_.schema().sparse() == nullptr; }
+
   // Components are proposed once the first classes of a sample stand, and again when those have changed much.
   bool revision_is_due(Schedule::Verdict verdict) const {
     const SearchState::Position& at = state_.position;
     const Classification& best = state_.population.best;
-    if (strategy_.exact_up_to() || rows_.schema().columns().empty()) return false;
+    if (!has_revisions() || rows_.schema().columns().empty()) return false;
     if (at.revisions == 0) return at.round > 0 || verdict != Schedule::Verdict::kGoOn;
     const bool changed = at.revised_nats - best.nats > tuning::kRevisionGainARow * best.statistics.total_mass();
     return changed && verdict != Schedule::Verdict::kOutOfWork &&
@@ -284,7 +287,7 @@ class Driver {
   Schedule::Verdict judge() {
     const Schedule::Verdict verdict = strategy_verdict();
     if (has_too_many()) return Schedule::Verdict::kOutOfWork;
-    const bool late_is_due = state_.position.late == 0 && !strategy_.exact_up_to() && !next_sample_rows();
+    const bool late_is_due = state_.position.late == 0 && has_revisions() && !next_sample_rows();
     return revision_is_due(verdict) || late_is_due ? Schedule::Verdict::kGoOn : verdict;
   }
 
@@ -375,7 +378,9 @@ class Driver {
       converged_ = converged_ && at.changed == 0;
     } else if (problem.fractions() && !has_too_many()) {
       const double steps = schedule_.finishing_work() / problem.work.expect(problem.rows(), best.classes());
-      run_em(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, 2000.0))});
+      // The rows of a sparse table hold on to their classes, so EM has little to gain.
+      const double most_steps = rows_.schema().sparse() != nullptr ? 1 : 2000;
+      run_em(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, most_steps))});
     }
     // A round that was cut short may have ended differently on each process.
     if (agree_to_stop(meter_, peers_) && rows_.processes().size() > 1) {
@@ -442,11 +447,11 @@ SearchResult search_and_join(const Shards& rows, const SearchOptions& options, c
   if (options.classes < 2 || is_contest || resumes_given) {
     Driver driver(rows, options, hooks, {});
     found = driver.run();
-    if (options.joins()) stability = driver.stability(found);
+    if (options.joins() && rows.schema().sparse() == nullptr) stability = driver.stability(found);
   } else {
     found = search_given_number(rows, options, hooks);
   }
-  join_parts(rows, options, stability, found);
+  rows.schema().sparse() != nullptr ? nest_parts(rows, options, found) : join_parts(rows, options, stability, found);
   return found;
 }
 

@@ -24,7 +24,13 @@ void visit_state(State& state, Visit&& visit) {
 struct StateWriter : MessageWriter {
   void operator()(const auto&... members) { (write(members), ...); }
   void write(const auto& member) { put(member); }
-  void write(const Statistics& statistics) { put(std::pair(statistics.slots(), statistics.values())); }
+  void write(const Statistics& statistics) {
+    put(std::pair(statistics.slots(), statistics.values()));
+    for (size_t k = 0; k < statistics.classes(); ++k) {
+      put(statistics.of(k).listed_items().size());
+      for (const ItemSum one : statistics.of(k).listed_items()) put(std::pair(one.item, one.sum));
+    }
+  }
   void write(const Structure& structure) {
     put(structure.components().size());
     for (const ComponentPtr& component : structure.components())
@@ -46,6 +52,12 @@ struct StateReader : MessageReader {
   void read(Statistics& statistics) {
     statistics = Statistics(0, get<size_t>());
     statistics.append(get<std::vector<double>>());
+    for (size_t k = 0; k < statistics.classes(); ++k) {
+      std::vector<ItemSum> items;
+      for (const auto& [item, sum] : get<std::vector<std::pair<uint32_t, double>>>()) items.push_back({item, sum});
+      if (schema->sparse() != nullptr)
+        statistics.set_items(k, std::make_shared<std::vector<ItemSum>>(std::move(items)));
+    }
   }
   void read(Structure& structure) {
     std::vector<ComponentPtr> components;

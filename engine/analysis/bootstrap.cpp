@@ -178,7 +178,7 @@ Table training_table(const Model& model, const Dataset& data, int threads) {
   Table table(model.shaping.background.schema);
   std::vector<uint32_t> rows(data.table.rows());
   std::iota(rows.begin(), rows.end(), 0);
-  table.append(coding.convert(data.table.gather(rows, {threads})));
+  table.append(coding.convert(data.table.gather(rows, {threads}), 0));
   Collective alone;
   const Statistics total = settle_background(table, alone, {threads}).total;
   if (!has_model_counts(model, total.of(0))) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "engine/analysis/grouping.h"
 #include "engine/fit/score.h"
+#include "engine/model/marks.h"
 #include "engine/model/means.h"
 #include "search/search.h"
 
@@ -68,6 +70,30 @@ Table example_table(const ColumnSet& set) {
   return table;
 }
 
+// For a sparse column: whether each class has a mark, for those marks that several have.
+Table marks_table(const Model& model) {
+  constexpr size_t kMarksOfAnExample = 64;
+  std::map<std::pair<std::string, std::string>, std::vector<size_t>> holders;
+  for (size_t k = 0; k < model.classes(); ++k) {
+    for (const Mark& mark : class_marks(model, k, kMarksOfAnExample))
+      holders[{mark.column->name, mark.value.value_or("")}].push_back(k);
+  }
+  std::erase_if(holders,
+                [&](const auto& one) { return one.second.size() == 1 || one.second.size() == model.classes(); });
+  auto schema = std::make_shared<Schema>();
+  for (size_t column = 0; column < holders.size(); ++column) schema->add_categorical(2);
+  Block block(*schema, model.classes());
+  size_t column = 0;
+  for (const auto& [mark, classes] : holders) {
+    std::vector<uint8_t> codes(model.classes());
+    for (const size_t k : classes) codes[k] = 1;
+    block.set_codes(column++, codes);
+  }
+  Table table(schema);
+  table.append(std::move(block));
+  return table;
+}
+
 // Renumbers the labels so that none is left out, and returns how many there are.
 size_t close_gaps(std::vector<Label>& labels) {
   const std::vector<double> used = distinct_cells({labels.begin(), labels.end()});
@@ -89,7 +115,7 @@ std::vector<HierarchyLevel> class_hierarchy(const Model& model, const SearchOpti
   std::vector<Label> example_of(model.classes());
   std::iota(example_of.begin(), example_of.end(), 0);
   for (ColumnSet below = model.shaping;;) {
-    const Table examples = example_table(below);
+    const Table examples = below.schema().sparse() != nullptr ? marks_table(model) : example_table(below);
     if (examples.schema().columns().empty()) return levels;
     Collective alone;
     const Shards rows(examples, alone, options.threads);

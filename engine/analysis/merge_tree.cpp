@@ -15,9 +15,6 @@
 namespace sortal {
 namespace {
 
-constexpr size_t kMostPartnersCostedInFull = 32;
-constexpr size_t kShortlistedPartners = 10;
-
 // The nodes under `top` that are numbered below `limit`, and whose parents are not.
 std::vector<size_t> nodes_below(const MergeTree& tree, size_t top, size_t limit) {
   std::vector<size_t> found;
@@ -65,8 +62,7 @@ MergeTree merge_tree(const Model& model, int threads) {
 
 MergeTree merge_tree(const Structure& structure, const Statistics& classes, int threads) {
   const Structure plain = structure.plain();
-  const size_t partners =
-      classes.classes() <= kMostPartnersCostedInFull ? kMostPartnersCostedInFull : kShortlistedPartners;
+  const size_t partners = partners_in_a_tree(classes.classes());
   Agglomeration open(plain, plain.widen(classes), MergeMeasure::kData, partners, {threads}, nullptr);
   MergeTree tree{classes.classes(), {}};
   std::vector<size_t> nodes(tree.classes);

@@ -12,6 +12,7 @@
 #include "engine/output/wording.h"
 #include "engine/table/cells/number_text.h"
 #include "engine/table/columns/value_names.h"
+#include "engine/table/sparse/wide_input.h"
 #include "kernels/base/errors.h"
 
 namespace sortal {
@@ -74,6 +75,7 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
   };
   if (!given.weight_kind && !columns_used_as(model.columns, ColumnUse::kWeights).empty())
     given.weight_kind = weight_kind_of(model);
+  given.matrix.store = find_matrix_column(model.columns) == nullptr ? Store::kPlain : Store::kSparse;
   const std::vector<std::string> singles = {given.id, given.weights};
   const auto typed = names_in({&given.categorical, &given.real, &given.count, &given.ordinal, &given.counts_of});
   const auto used =
@@ -106,6 +108,11 @@ ReadOptions options_like(const Model& model, ReadOptions given) {
 }
 
 ModelCoding::ModelCoding(const Model& model, const Dataset& data) : schema_(&model.shaping.schema()) {
+  if (const ColumnInfo* matrix = find_matrix_column(model.columns)) {
+    if (!data.wide) throw InputError("the model is of a sparse matrix or an alignment, and the table is not one");
+    std::vector<std::string> notes;
+    sparse_ = data.wide->encode_like(*matrix, *schema_->sparse(), notes);
+  }
   std::unordered_map<std::string_view, const ColumnInfo*> by_name;
   for (const ColumnInfo* column : columns_used_as(data.columns, ColumnUse::kShapes)) by_name[column->name] = column;
   for (const ColumnInfo* known : columns_used_as(model.columns, ColumnUse::kShapes)) {
@@ -123,9 +130,10 @@ ModelCoding::ModelCoding(const Model& model, const Dataset& data) : schema_(&mod
   }
 }
 
-Block ModelCoding::convert(const Block& block) const {
+Block ModelCoding::convert(const Block& block, size_t first_row) const {
   Block converted(*schema_, block.rows());
   converted.set_weights(block.weights());
+  if (sparse_) converted.set_sparse(sparse_->slice(first_row, block.rows()));
   std::vector<uint16_t> codes(block.rows());
   for (size_t column = 0; column < sources_.size(); ++column) {
     const Source& source = sources_[column];
@@ -146,7 +154,7 @@ Block ModelCoding::convert(const Block& block) const {
   return converted;
 }
 
-bool has_model_counts(const Model& model, std::span<const double> sums) {
+bool has_model_counts(const Model& model, OneClass sums) {
   const Schema& schema = model.shaping.schema();
   const std::span<const double> own = model.shaping.background.total.of(0);
   const auto agree = [&](size_t slot, double scale) { return std::abs(sums[slot] - own[slot]) <= scale * own[0]; };
@@ -159,7 +167,11 @@ bool has_model_counts(const Model& model, std::span<const double> sums) {
       if (!agree(feature.slot + value, kCountError)) return false;
     }
   }
-  return agree(0, kCountError);
+  const auto same = [&](ItemSum a, ItemSum b) {
+    return a.item == b.item && std::abs(a.sum - b.sum) <= kCountError * own[0];
+  };
+  return agree(0, kCountError) &&
+         std::ranges::equal(sums.listed_items(), model.shaping.background.total.of(0).listed_items(), same);
 }
 
 }  // namespace sortal

@@ -17,8 +17,8 @@ class ModelCoding {
   // does not shape the dataset's classes. Throws InputError for a column whose type is not the model's.
   ModelCoding(const Model& model, const Dataset& data);
 
-  // One block of the dataset's table.
-  Block convert(const Block& block) const;
+  // The dataset's rows from `first_row` on.
+  Block convert(const Block& block, size_t first_row) const;
 
  private:
   struct Source {
@@ -27,10 +27,11 @@ class ModelCoding {
   };
 
   const Schema* schema_;
-  std::vector<Source> sources_;  // For each of the model's columns.
+  std::vector<Source> sources_;       // For each of the model's columns.
+  std::optional<SparseRows> sparse_;  // All the rows.
 };
 
 // Whether these statistics of one class, in the model's codes, have the counts of the model's own table.
-bool has_model_counts(const Model& model, std::span<const double> sums);
+bool has_model_counts(const Model& model, OneClass sums);
 
 }  // namespace sortal

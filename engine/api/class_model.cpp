@@ -25,6 +25,8 @@ ColumnDescription::Role public_role(const ColumnInfo& column, bool by_class) {
   switch (column.use) {
     case ColumnUse::kShapes:
       return by_class ? Role::kByClass : Role::kBackground;
+    case ColumnUse::kMatrix:
+      return Role::kByClass;
     case ColumnUse::kDescribed:
       return column.covariate ? Role::kCovariate : column.outcome ? Role::kOutcome : Role::kDescribed;
     case ColumnUse::kLabel:
@@ -95,7 +97,7 @@ std::vector<ColumnDescription> ClassModel::columns() const {
     const auto code =
         public_code(column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column), column);
     columns.push_back({column.name, name_of(column.type), feature, model.set_of(column) != nullptr, column.values,
-                       column.missing_is_value, public_role(column, code.has_value()), code});
+                       column.missing_is_value, public_role(column, code.has_value()), code, column.width});
   }
   return columns;
 }

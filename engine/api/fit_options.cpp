@@ -312,6 +312,14 @@ FitPlan plan_of(Task task, const FitOptions& given, ReadOptions reading, const M
   }
   if (saved != nullptr) plan.reading = options_like(*saved, std::move(plan.reading));
   if (task == Task::kFit || task == Task::kUpdate) settle_inference(given, plan);
+  // These count, link or report single columns.
+  if (task == Task::kCriteria || plan.search.dependencies != DependencyKind::kNone || plan.search.likelihood ||
+      !plan.reading.covariates.empty() || !plan.reading.outcomes.empty()) {
+    if (plan.reading.matrix.store == Store::kSparse)
+      throw UsageError(fmt::format("criteria, dependencies, covariates, outcomes and maximum likelihood need {}",
+                                   spelled("store", "plain")));
+    plan.reading.matrix.store = Store::kPlain;
+  }
   return plan;
 }
 

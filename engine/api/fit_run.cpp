@@ -32,6 +32,11 @@ std::unique_ptr<FitRun> begin_run(const Input& input, FitPlan plan, FitHost& hos
   settle_covariates(run->data, run->plan.reading);
   run->read_seconds = watch.seconds();
   run->plan.search.counts_of = parts_of_total(run->data.columns);
+  // As the users of BAPS expect.
+  constexpr size_t kLevelsOfAnAlignment = 2;
+  const ColumnInfo* matrix = find_matrix_column(run->data.columns);
+  if (matrix != nullptr && matrix->sites && run->plan.search.levels == 0 && run->plan.reading.labels.empty())
+    run->plan.search.levels = kLevelsOfAnAlignment;
   // The table may have taken memory that the threads were counted on.
   run->plan.search.threads = startable_threads(run->plan.search.threads);
   return run;

@@ -57,6 +57,11 @@ WeightKind weight_kind_named(const std::string& text) {
   throw UsageError(fmt::format("{} takes sampling or frequency, not '{}'", spelled("weight-kind"), text));
 }
 
+Store store_named(const std::string& text) {
+  if (text == "sparse" || text == "plain") return text == "sparse" ? Store::kSparse : Store::kPlain;
+  throw UsageError(fmt::format("{} takes sparse or plain, not '{}'", spelled("store"), text));
+}
+
 void set_header(TextFormat& format, std::optional<bool> header, std::optional<size_t> rows) {
   const auto refuse = [](const char* other) {
     throw UsageError(fmt::format("give {} or {}, not both", spelled(other), spelled("no-header")));
@@ -101,6 +106,8 @@ const std::vector<ReadOption>& read_option_table() {
        [](Items items, ReadOptions& options) {
          for (const std::string& item : items) options.precision.push_back(precision_named(item));
        }},
+      {"store", kText, "FORM", "a matrix or an alignment: as one sparse column, or as plain ones (default: chosen)",
+       [](Items items, ReadOptions& options) { options.matrix.store = store_named(items[0]); }},
       {"id", kText, "COL", "the column that names each row, copied to the results (default: one that looks so)",
        [](Items items, ReadOptions& options) { options.id = items[0]; }, true},
       {"weights", kText, "COL", "the column that says how much each row counts in a fit",
@@ -129,6 +136,16 @@ const std::vector<ReadOption>& read_option_table() {
          set_header(options.format, options.format.header, rows_named(items[0], "header-rows", 1));
        },
        true},
+      {"long", kList, "COLS", "the table has a line for each cell of a matrix: its columns ROW,ITEM or ROW,ITEM,COUNT",
+       [](Items items, ReadOptions& options) { options.matrix.long_columns = items; }, true},
+      {"transpose", kSwitch, "", "the columns of a sparse matrix's file are the rows to classify",
+       [](Items /*items*/, ReadOptions& options) { options.matrix.transpose = true; }, true},
+      {"row-names", kText, "FILE", "the names of a sparse matrix's rows, one on each line (default: NAME.rows)",
+       [](Items items, ReadOptions& options) { options.matrix.row_names = items[0]; }, true},
+      {"column-names", kText, "FILE", "the names of its columns (default: NAME.columns)",
+       [](Items items, ReadOptions& options) { options.matrix.column_names = items[0]; }, true},
+      {"row-table", kText, "FILE", "a table of labels, weights or columns to describe, for a matrix or an alignment",
+       [](Items items, ReadOptions& options) { options.matrix.row_table = items[0]; }, true},
   };
   return table;
 }

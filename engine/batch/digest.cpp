@@ -27,6 +27,10 @@ void add_block(Digest& digest, const Block& block, uint64_t first_row) {
     feature.wide() ? add_feature(feature.offset, uint16_t()) : add_feature(feature.offset, uint8_t());
   }
   for (const RealFeature& feature : block.schema().real()) add_feature(feature.offset, float());
+  for (size_t row = 0; block.schema().sparse() != nullptr && row < block.rows(); ++row) {
+    const uint64_t hash = hash_of(block.sparse()[row]);
+    add_cells(digest, kFirstFeature + block.schema().row_bytes(), first_row + row, &hash, 1);
+  }
   add_cells(digest, kWeights, first_row, block.weights().data(), block.weights().size());
 }
 

@@ -50,7 +50,7 @@ ExitStatus run_ask(const Invocation& invocation) {
     throw UsageError(
         "--data answers in CSV from the table's own cells, so it goes with neither COLUMN=VALUE nor --json");
   }
-  const ClassModel saved = open_model(invocation);
+  const ClassModel saved = open_model_by_cell(invocation);
   const Predictor& predictor = saved.predictor();
   const Question question(predictor, invocation.operands[1], weighing_option(invocation));
   OutputFile file(output_path(invocation, tables));

@@ -142,7 +142,7 @@ void decide_for_rows(const Invocation& invocation) {
   }
   refuse_options(invocation, diagram_options(), "is for a theory or a diagram, not a class model");
   const std::string costs = invocation.value<std::string>("costs").value_or("");
-  const ClassModel saved = open_model(invocation);
+  const ClassModel saved = open_model_by_cell(invocation);
   const Predictor& predictor = saved.predictor();
   const decide::ClassProblem problem = decide::load_class_problem(predictor, *utilities, costs);
   Texts paths(invocation.operands.begin() + 1, invocation.operands.end());

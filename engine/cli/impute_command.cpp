@@ -27,7 +27,7 @@ ExitStatus run_impute(const Invocation& invocation) {
   } else if (invocation.given.contains("seed")) {
     throw UsageError("--seed changes nothing without --draw; add that, or leave it out");
   }
-  const ClassModel saved = open_model(invocation);
+  const ClassModel saved = open_model_by_cell(invocation);
   const Predictor& predictor = saved.predictor();
   const InputFiles source = input_files(invocation, predictor.model(), table_operands(invocation));
   OutputFile file(output_path(invocation, source.paths));

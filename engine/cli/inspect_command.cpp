@@ -27,7 +27,7 @@ std::string inspected_contents(const Dataset& data, const ColumnInfo& column) {
     return fmt::format("{:.12g} to {:.12g}, in steps of {:.6g}", range->low, range->high, range->precision);
   }
   if (column.values.empty()) return column.reason;
-  std::string text = counted(column.values.size(), "value") + ":";
+  std::string text = counted(column.values.size(), column.use == ColumnUse::kMatrix ? "column" : "value") + ":";
   for (size_t code = 0; code < std::min(column.values.size(), kValuesShown); ++code) {
     text += (code == 0 ? " " : ", ") + printable(column.values[code], 16);
   }
@@ -35,14 +35,17 @@ std::string inspected_contents(const Dataset& data, const ColumnInfo& column) {
 }
 
 std::string inspection_text(const Dataset& data) {
+  const ColumnInfo* matrix = find_matrix_column(data.columns);
   size_t width = 6;
   for (const ColumnInfo& column : data.columns) width = std::max(width, printable(column.name).size());
   const auto line = [&](const auto&... cells) {
     std::string text = fmt::format("{1:>4}  {2:<{0}}  {3:<11}  {4:<9}  {5:>9}  {6}", width, cells...);
     return text.erase(text.find_last_not_of(' ') + 1) + '\n';
   };
-  std::string text = fmt::format("{} and {}, of which {} would shape the classes.\n\n", counted(data.total_rows, "row"),
-                                 counted(data.columns.size(), "column"), grouped(data.table.schema().columns().size()));
+  std::string text =
+      fmt::format("{} and {}, of which {} would shape the classes.\n\n", counted(data.total_rows, "row"),
+                  counted(column_count(data.columns), "column"),
+                  grouped(matrix == nullptr ? data.table.schema().columns().size() : matrix->values.size()));
   text += line("", "column", "type", "role", "missing", "contents");
   for (size_t position = 0; position < data.columns.size(); ++position) {
     const ColumnInfo& column = data.columns[position];

@@ -18,6 +18,7 @@
 #include "engine/output/wording.h"
 #include "engine/table/agreement.h"
 #include "engine/table/csv_cell.h"
+#include "engine/table/limits.h"
 #include "search/state_bytes.h"
 
 namespace sortal {
@@ -100,8 +101,13 @@ Dataset Job::read(const Input& input, const ReadOptions& options) {
   ReadOptions stoppable = options;
   stoppable.stop = stop_signalled;
   Dataset data = read_files(input.files, stoppable);
+  if (invocation_.flag("save-table") && data.total_rows * column_count(data.columns) > kMaxExpandedCells &&
+      find_matrix_column(data.columns) != nullptr) {
+    throw UsageError(fmt::format("--save-table would write more than {} cells of this matrix; use labels.csv",
+                                 grouped(kMaxExpandedCells)));
+  }
   print_log(fmt::format("Read {} and {} in {:.2f} s", counted(data.total_rows, "row"),
-                        counted(data.columns.size(), "column"), watch.seconds()));
+                        counted(column_count(data.columns), "column"), watch.seconds()));
   return data;
 }
 

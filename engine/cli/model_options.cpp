@@ -6,6 +6,7 @@
 
 #include "engine/cli/console.h"
 #include "engine/cli/search_options.h"
+#include "engine/model/plain_sites.h"
 #include "engine/output/wording.h"
 #include "engine/system/files.h"
 #include "kernels/base/errors.h"
@@ -16,6 +17,13 @@ ClassModel open_model(const Invocation& invocation) {
   ClassModel model = ClassModel::load(invocation.operands[0]);
   for (const std::string& note : model.notes()) print_warning(note);
   return model;
+}
+
+ClassModel open_model_by_cell(const Invocation& invocation) {
+  ClassModel saved = open_model(invocation);
+  const ColumnInfo* matrix = find_matrix_column(saved.predictor().model().columns);
+  if (matrix == nullptr || !matrix->sites) return saved;
+  return ClassModel(std::make_shared<const Predictor>(with_plain_sites(saved.predictor().model())));
 }
 
 std::vector<std::string> table_operands(const Invocation& invocation) {

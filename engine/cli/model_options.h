@@ -9,6 +9,8 @@ namespace sortal {
 
 // Loads it, and warns if its search was interrupted.
 ClassModel open_model(const Invocation& invocation);
+// The same, with a column for each site if it is of an alignment.
+ClassModel open_model_by_cell(const Invocation& invocation);
 // Those after the model.
 std::vector<std::string> table_operands(const Invocation& invocation);
 

@@ -22,8 +22,9 @@ ExitStatus run_predict(const Invocation& invocation) {
   const Stopwatch watch;
   const int surprises = invocation.value<int>("surprises").value_or(0);
   if (surprises < 0) throw UsageError(fmt::format("--surprises takes a number from 0 up, not {}", surprises));
-  const ClassModel saved = open_model(invocation);
+  const ClassModel saved = surprises > 0 ? open_model_by_cell(invocation) : open_model(invocation);
   const Predictor& predictor = saved.predictor();
+  if (surprises > 0) predictor.model().require_plain_columns("list surprising cells");
   const InputFiles source = input_files(invocation, predictor.model(), table_operands(invocation));
   OutputFile file(output_path(invocation, source.paths));
   const BatchSummary summary =

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "engine/analysis/newick.h"
 #include "engine/cli/console.h"
 #include "engine/output/classified_csv.h"
 #include "engine/output/findings_data.h"
@@ -105,6 +106,10 @@ void deliver_results(const Invocation& invocation, ResultFolder* folder, const F
     if (run.write_changes) {
       OutputFile& changes = folder->add("changes.csv");
       run.write_changes([&](std::string_view lines) { changes.write(lines); });
+    }
+    if (const ColumnInfo* matrix = find_matrix_column(run.data.columns); matrix != nullptr && matrix->sites) {
+      const Model& model = run.result->model;
+      folder->add("tree.nwk").write(newick_text(model, merge_tree(model, invocation.threads)));
     }
     record.command = invocation.words;
     record.read_seconds = run.read_seconds;

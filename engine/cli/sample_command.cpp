@@ -23,7 +23,7 @@ ExitStatus run_sample(const Invocation& invocation) {
   const SampleOptions options{static_cast<uint64_t>(rows), fit_options(invocation, Task::kDraw).seed,
                               invocation.value<std::string>("class"), invocation.value<std::string>("class-column"),
                               invocation.threads};
-  const ClassModel saved = open_model(invocation);
+  const ClassModel saved = open_model_by_cell(invocation);
   const Predictor& predictor = saved.predictor();
   OutputFile file(output_path(invocation, {}));
   write_sample(predictor, options, file);

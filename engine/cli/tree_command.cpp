@@ -3,6 +3,7 @@
 #include "engine/analysis/analysis_data.h"
 #include "engine/analysis/analysis_text.h"
 #include "engine/analysis/grouping.h"
+#include "engine/analysis/newick.h"
 #include "engine/cli/analysis_options.h"
 #include "engine/cli/console.h"
 #include "engine/cli/model_options.h"
@@ -15,6 +16,7 @@ namespace {
 
 void add_tree_options(po::options_description& options) {
   options.add_options()("cut", po::value<int64_t>()->value_name("K"), "show the groups that are left at K classes");
+  options.add_options()("newick", po::bool_switch(), "print the tree in Newick's notation");
   add_analysis_options(options, "with --cut: save the model whose classes are those groups");
 }
 
@@ -26,6 +28,11 @@ ExitStatus run_tree(const Invocation& invocation) {
   const Model& model = saved.predictor().model();
   const MergeTree tree = merge_tree(model, invocation.threads);
   const bool json = invocation.flag("json");
+  if (invocation.flag("newick")) {
+    if (cut || json) throw UsageError("--newick prints the whole tree; leave out --cut and --json");
+    print_result(newick_text(model, tree));
+    return ExitStatus::kDone;
+  }
   if (!cut) {
     print_result(json ? json_text(tree_json(model, tree)) : tree_text(model, tree));
     return ExitStatus::kDone;

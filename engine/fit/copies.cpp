@@ -212,6 +212,8 @@ class CopyJudge {
 }  // namespace
 
 std::optional<RowTally> find_originals(const Shards& rows, Counting counting, const SearchOptions& options) {
+  // Equal sequences are clones.
+  if (rows.schema().sparse() != nullptr && rows.schema().sparse()->kind == SparseLayout::Kind::kSites) return {};
   if (rows.rows() < kFewestDistinctRows || !may_have_repeats(rows, counting)) return {};
   RowTally tally = distinct_rows(rows, counting);
   std::vector<double> counts = rows.processes().concatenate(tally.counts);

@@ -12,16 +12,16 @@ void add_common_parts(const Shards& rows, const Structure& structure, std::span<
   const CodesInUse used = structure.in_use();
   const auto is_density = [&](size_t i) { return structure.components()[i]->family() == std::string_view("normal"); };
   const Table& table = rows.local();
-  rows.workers().for_runs(table.schema().real().empty() ? 0 : table.blocks().size(), 1,
-                          [&](size_t number, size_t /*end*/) {
-                            std::vector<double> common(table.blocks()[number].rows());
-                            for (size_t i = 0; i < used.size(); ++i) {
-                              if (!is_density(i))
-                                structure.components()[i]->add_common_parts(used[i], table.blocks()[number], common);
-                            }
-                            for (size_t row = 0; row < common.size(); ++row)
-                              fits[table.first_row(number) + row] += static_cast<float>(common[row]);
-                          });
+  rows.workers().for_runs(
+      table.schema().real().empty() && table.schema().sparse() == nullptr ? 0 : table.blocks().size(), 1,
+      [&](size_t number, size_t /*end*/) {
+        std::vector<double> common(table.blocks()[number].rows());
+        for (size_t i = 0; i < used.size(); ++i) {
+          if (!is_density(i)) structure.components()[i]->add_common_parts(used[i], table.blocks()[number], common);
+        }
+        for (size_t row = 0; row < common.size(); ++row)
+          fits[table.first_row(number) + row] += static_cast<float>(common[row]);
+      });
 }
 
 void keep_lowest(std::vector<Misfit>& rows, size_t count) {

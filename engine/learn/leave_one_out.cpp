@@ -26,6 +26,11 @@ class OwnClassChange {
     std::vector<double> changes(block.rows());
     for (uint32_t row = 0; row < block.rows(); ++row) {
       const Label k = labels[row];
+      if (block.schema().sparse() != nullptr) {
+        changes[row] =
+            std::min(block.weight(row), 1.0) * (tables_.own_base[k] + tables_.scorers[0]->own_change(block, row, k));
+        continue;
+      }
       if (classes_.mass(k) < kSmallClassRows && (!only_look_ups || block.weight(row) < 1)) {
         changes[row] = refitted(batch, row, k);
         continue;

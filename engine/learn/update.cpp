@@ -60,7 +60,7 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   parallel_for(table.blocks().size(), threads, [&](size_t number, int worker) {
     const size_t first = table.first_row(number);
     Table block(set.background.schema);
-    block.append(coding.convert(table.blocks()[number]));
+    block.append(coding.convert(table.blocks()[number], first));
     label_rows(block, tables,
                {.labels = std::span(view.labels).subspan(first, block.rows()),
                 .class_of = saved.part_classes,
@@ -74,7 +74,9 @@ SavedView view_through(const Model& saved, const Dataset& data, int threads) {
   if (data.weight_kind == WeightKind::kSampling) {
     // The earlier weights are now scaled together with the new ones.
     const double factor = saved.mass() / sums[0].mass(0);
-    for (double& sum : sums[0].values()) sum *= factor;
+    Statistics scaled(1, sums[0].slots());
+    scaled.add(0, sums[0].of(0), factor);
+    sums[0] = std::move(scaled);
   }
   if (has_model_counts(saved, sums[0].of(0))) view.earlier_rows = earlier;
   return view;
@@ -95,7 +97,8 @@ std::optional<EarlierMixture> saved_mixture(const Model& saved, const Table& tab
   const ColumnSet& set = saved.mixtures()[0];
   const auto& categories = dynamic_cast<const Categories&>(*set.structure.components()[0]);
   const bool paper_prior = categories.prior().form == Categories::Prior::Form::kPaper;
-  if (!have_same_features(set.schema(), table.schema()) || dependencies_name(options) != saved.allowed_dependencies ||
+  if (table.schema().sparse() != nullptr || !have_same_features(set.schema(), table.schema()) ||
+      dependencies_name(options) != saved.allowed_dependencies ||
       (paper_prior != options.paper_prior && !categories.codes().empty()))
     return {};
   std::vector<ComponentPtr> components;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/model/item_marks.h"
 #include "engine/model/means.h"
 #include "engine/model/odd_classes.h"
 
@@ -220,6 +221,7 @@ class MarkChooser {
 }  // namespace
 
 std::vector<Mark> class_marks(const Model& model, size_t k, size_t most, ColumnUse use) {
+  if (use == ColumnUse::kShapes && find_matrix_column(model.columns) != nullptr) return ItemMarks(model).of(k, most);
   if (use == ColumnUse::kShapes) return MarkChooser(model, model.shaping, k, use).choose(most);
   return model.described ? MarkChooser(model, *model.described, k, use).choose(most) : std::vector<Mark>();
 }

@@ -21,7 +21,8 @@ struct Mark {
   std::optional<std::string> value;
   double in_class = 0;
   double overall = 0;
-  std::optional<Neighbour> unlike = {};  // The class that this mark is there to tell it from.
+  std::optional<Neighbour> unlike = {};         // The class that this mark is there to tell it from.
+  std::shared_ptr<const ColumnInfo> item = {};  // What `column` points to, if it is one of a sparse column's.
 };
 
 // At most `most` marks among the columns of this use that depend on the class. The first is the strongest against the

@@ -5,6 +5,7 @@
 
 #include "engine/table/unicode.h"
 #include "kernels/base/errors.h"
+#include "kernels/base/option_spelling.h"
 
 namespace sortal {
 
@@ -32,7 +33,8 @@ void Model::set_parts(std::vector<ColumnSet> mixtures, std::vector<Label> class_
   Statistics sums(0, plain.slots());
   SqueezedSums squeezed{parts[0].squeezed.total, Statistics(0, plain.roles.size())};
   for (const ColumnSet& set : parts) {
-    sums.append(plain.widen(set.statistics).values());
+    const Statistics own = plain.widen(set.statistics);
+    for (size_t k = 0; k < own.classes(); ++k) sums.append(own.of(k));
     squeezed.classes.append(set.squeezed.classes.values());
     for (size_t column = 0; column < plain.roles.size(); ++column) {
       if (plain.roles[column] == kBackground && set.by_class(column)) plain.roles[column] = plain.choices(column)[0];
@@ -64,6 +66,12 @@ void Model::require_one_classification() const {
   throw UsageError("this model is an average of several classifications, for predicting; use the fit's own model");
 }
 
+void Model::require_plain_columns(std::string_view purpose) const {
+  if (find_matrix_column(columns) == nullptr) return;
+  throw UsageError(fmt::format("this model has its matrix as one sparse column. To {}, fit it with {}", purpose,
+                               spelled("store", "plain")));
+}
+
 const ColumnSet* Model::set_of(const ColumnInfo& column) const {
   if (column.use == ColumnUse::kShapes) return &shaping;
   return column.use == ColumnUse::kDescribed && described ? &*described : nullptr;
@@ -71,6 +79,9 @@ const ColumnSet* Model::set_of(const ColumnInfo& column) const {
 
 const ColumnInfo& Model::modelled_column(std::string_view name) const {
   std::vector<std::string> known;
+  if (std::ranges::none_of(columns,
+                           [&](const ColumnInfo& column) { return column.name == name && set_of(column) != nullptr; }))
+    require_plain_columns("ask about a column");
   for (const ColumnInfo& column : columns) {
     const bool modelled = set_of(column) != nullptr;
     if (column.name == name) {

@@ -86,6 +86,8 @@ struct Model {
 
   // Throws UsageError for an averaged model, whose classes are those of several classifications side by side.
   void require_one_classification() const;
+  // Throws UsageError if it has a sparse column.
+  void require_plain_columns(std::string_view purpose) const;
   // The set that holds this column, at `column.number`; null for a column that is neither shaping nor described.
   const ColumnSet* set_of(const ColumnInfo& column) const;
   // A column that the model has a distribution for. Throws UsageError for any other name.

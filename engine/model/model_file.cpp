@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "engine/model/json_checksum.h"
+#include "engine/model/matrix_json.h"
 #include "engine/model/names.h"
 #include "engine/model/structure_json.h"
 #include "engine/system/files.h"
@@ -145,7 +146,8 @@ Json column_json(const Model& model, const ColumnInfo& column) {
   if (column.outcome) json["outcome"] = true;
   json["type"] = name_of(column.type);
   json["use"] = name_of(column.use);
-  const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
+  const bool is_matrix = column.use == ColumnUse::kMatrix;
+  const ColumnSet* set = column.use == ColumnUse::kShapes || is_matrix ? model.mixtures().data() : model.set_of(column);
   if (set == nullptr) return json;
   const Column& layout = set->schema().columns()[column.number];
   const ColumnBackground& background = set->background.columns[column.number];
@@ -169,6 +171,7 @@ Json column_json(const Model& model, const ColumnInfo& column) {
     const FeatureSlots slot = squeezed_slot(column.number);
     json[slot.name] = feature_json(set->squeezed.total, set->squeezed.classes, slot);
   }
+  if (is_matrix) add_matrix_json(column, *set, json);
   return json;
 }
 
@@ -189,6 +192,7 @@ Json mixture_json(const ColumnSet& set) {
                {"structure", structure_json(set)}};
   for (size_t k = 0; k < set.statistics.classes(); ++k)
     json["sums"].push_back(numbers_json(set.statistics.of(k).first(set.schema().slots())));
+  if (set.schema().sparse() != nullptr) json["class_items"] = item_sums_json(set.statistics);
   return json;
 }
 
@@ -240,6 +244,11 @@ void read_column_sums(const Json& json, size_t column, ColumnSet& set) {
   for (const FeatureSlots& feature : features_of(set.schema(), column)) {
     read_feature(json, feature, set.background.total, set.statistics);
   }
+  if (const SparseLayout* layout = set.schema().sparse()) {
+    json.at("row_total_nats").get_to(set.background.row_total_nats);
+    read_item_sums(json.at("all_items"), *layout, set.background.total);
+    read_item_sums(json.at("class_items"), *layout, set.statistics);
+  }
   if (!json.contains(squeezed_slot(column).name)) return;
   const size_t columns = set.schema().columns().size();
   if (set.squeezed.empty()) set.squeezed = {Statistics(1, columns), Statistics(set.statistics.classes(), columns)};
@@ -270,6 +279,8 @@ ColumnInfo read_column(const Json& json) {
   if (!type || !use) throw InputError("a column has an unknown type or use");
   column.type = *type;
   column.use = *use;
+  if (column.use == ColumnUse::kMatrix) json.at("width").get_to(column.width);
+  if (column.type == ColumnType::kSites) column.sites = read_site_map(json);
   return column;
 }
 
@@ -291,7 +302,9 @@ std::vector<const Json*> entries_used_as(const Json& columns, ColumnUse use) {
 std::shared_ptr<const Schema> read_schema(const std::vector<const Json*>& columns) {
   auto schema = std::make_shared<Schema>();
   for (const Json* column : columns) {
-    if (column->at("type") == name_of(ColumnType::kCategorical)) {
+    if (column->at("use") == name_of(ColumnUse::kMatrix)) {
+      schema->add_sparse(read_sparse_layout(*column));
+    } else if (column->at("type") == name_of(ColumnType::kCategorical)) {
       const size_t values = column->at("values").size();
       require(values > 0 && values <= kMaxValues, "a column has no values, or too many");
       const auto ranks = column->value("ranks", std::vector<uint32_t>());
@@ -351,6 +364,8 @@ ColumnSet read_mixture(const Json& json, const ColumnSet& first) {
   require(parts > 0 && parts <= kMaxClasses, "a mixture has no parts, or too many");
   ColumnSet set{first.background, Statistics(parts, first.schema().slots()), {}, first.squeezed};
   for (size_t k = 0; k < parts; ++k) read_numbers(json.at("sums").at(k), set.statistics.of(k));
+  if (const SparseLayout* layout = first.schema().sparse())
+    read_item_sums(json.at("class_items"), *layout, set.statistics);
   if (!set.squeezed.empty()) set.squeezed.classes = Statistics(parts, first.schema().columns().size());
   read_numbers(json.at("squeezed"), set.squeezed.classes.values());
   read_structure(json.at("structure"), set);
@@ -386,7 +401,11 @@ Model read_model(Json& json) {
   model.paper_prior = json.value("prior", "learned") == "paper";
   model.joins = json.value("joins", true);
   model.interrupted = json.value("interrupted", false);
-  read_parts(json, read_set(json.at("shaping"), entries_used_as(columns, ColumnUse::kShapes), format), model);
+  const bool sparse = find_matrix_column(model.columns) != nullptr;
+  const std::vector<const Json*> shaping = entries_used_as(columns, sparse ? ColumnUse::kMatrix : ColumnUse::kShapes);
+  require(!sparse || (shaping.size() == 1 && entries_used_as(columns, ColumnUse::kShapes).empty()),
+          "it has columns beside its matrix");
+  read_parts(json, read_set(json.at("shaping"), shaping, format), model);
   if (json.contains("described")) {
     model.described = read_set(json["described"], entries_used_as(columns, ColumnUse::kDescribed), format);
     require(model.described->statistics.classes() == model.classes(), "its sets of columns have different classes");

@@ -48,6 +48,10 @@ std::string makeup_sentence(const FitResult& result, const ClassesBySize& classe
   if (model.classes() == 1 && !free) return "All rows are in one class, as was asked.";
   if (!model.is_joined())
     return model.classes() > 1 ? "" : "No division of the rows was found that shortens the message.";
+  if (find_matrix_column(model.columns) != nullptr) {
+    return fmt::format("The {} parts make {}; parts that differ little are one class.", grouped(model.part_count()),
+                       counted(model.classes(), "class", "classes"));
+  }
   const auto parts = std::count(model.part_classes.begin(), model.part_classes.end(), classes.main[0]);
   if (classes.main.size() == 1 && parts > 1) {
     return fmt::format("{} one continuum: it takes {} to describe them, with no valley between the parts.",

@@ -69,6 +69,7 @@ uint64_t add_rows(CsvLines& lines, const Predictor& predictor, const ColumnPlace
 
 ImputeSummary write_imputed(const Predictor& predictor, const InputFiles& source, const ImputeOptions& options,
                             OutputFile& file) {
+  predictor.model().require_plain_columns("fill in missing cells");
   ColumnPlaces places;
   std::atomic<uint64_t> filled = 0;
   const auto start = [&](const InputHeader& header) {

@@ -5,6 +5,7 @@
 #include "engine/model/model_file.h"
 #include "engine/output/findings_data.h"
 #include "engine/output/labels_csv.h"
+#include "engine/output/marks_csv.h"
 #include "engine/output/profiles_csv.h"
 #include "engine/output/summary_json.h"
 #include "engine/system/stopwatch.h"
@@ -45,6 +46,7 @@ void write_results(ResultFolder& folder, const Dataset& data, const FitResult& r
     file.write(text);
     file.close();
   }
+  if (find_matrix_column(result.model.columns) != nullptr) folder.add("marks.csv").write(marks_csv(result.model));
   if (result.averaged) {
     OutputFile& averaged = folder.add("averaged.json");
     averaged.write(model_to_json(*result.averaged));

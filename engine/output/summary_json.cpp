@@ -64,6 +64,7 @@ Json columns_json(const Model& model) {
     item["role"] = role_name(column);
     item["bits_saved"] = 0.0;
     item["missing"] = column.missing;
+    if (column.use == ColumnUse::kMatrix) item["columns"] = column.values.size();
     if (!column.reason.empty()) item["reason"] = column.reason;
     const ColumnSet* set = column.use == ColumnUse::kShapes ? model.mixtures().data() : model.set_of(column);
     if (set == nullptr) continue;

@@ -194,7 +194,7 @@ std::string odds_text(double nats) {
 std::string summary_text(const Dataset& data, const FitResult& result) {
   const Model& model = result.model;
   std::string text = fmt::format("{} in {} and {}", counted(model.classes(), "class", "classes"),
-                                 counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
+                                 counted(data.total_rows, "row"), counted(column_count(data.columns), "column"));
   const ClassesBySize classes(model);
   if (!classes.odd.empty()) {
     text +=
@@ -210,7 +210,7 @@ std::string summary_text(const Dataset& data, const FitResult& result) {
   text += findings_text(model, result.findings);
   if (model.shaping.likelihood) return text + dependencies_text(result) + search_section(result);
   if (const std::string makeup = makeup_sentence(result, classes); !makeup.empty()) text += makeup + "\n\n";
-  if (model.classes() > 1) text += roles_section(model) + "\n";
+  if (model.classes() > 1 && find_matrix_column(model.columns) == nullptr) text += roles_section(model) + "\n";
   return text + dependencies_text(result) + lengths_section(result) + "\n" + search_section(result);
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 
+#include "kernels/components/sparse/item_component.h"
 #include "kernels/simd/passes.h"
 
 namespace sortal {
@@ -84,6 +85,10 @@ AnomalyScorer::AnomalyScorer(const Model& model) : model_(&model), tables_(model
   }
   const double mass = parts.total_mass();
   for (size_t k = 0; k < parts.classes(); ++k) shares_.push_back(parts.mass(k) / mass);
+  if (schema.sparse() != nullptr) {
+    tables_ = model.mixtures()[0].tables();
+    return;
+  }
   std::fill(tables_.base.begin() + std::ssize(shares_), tables_.base.end(), ClassTables::kNever);
   // The finest power of two at which no row's sum can overflow 31 bits.
   const auto look_ups = static_cast<double>(schema.columns().size() + 1);
@@ -165,7 +170,33 @@ std::vector<double> AnomalyScorer::absent_distances(const Batch& batch) const {
   return distances;
 }
 
+// The nats that the row's cells take, for each item counted or each site present.
+std::vector<double> AnomalyScorer::sparse_scores(const Table& table) const {
+  const SparseLayout& layout = *table.schema().sparse();
+  std::vector<float> fits(table.rows());
+  label_rows(table, tables_, {.fit = fits});
+  std::vector<double> sites_from(layout.patterns() + 1);
+  for (size_t pattern = layout.patterns(); pattern-- > 0;)
+    sites_from[pattern] = sites_from[pattern + 1] + layout.copies[pattern];
+  std::vector<double> anomalies(table.rows());
+  const Block& block = table.blocks()[0];
+  item_component_of(model_->mixtures()[0].structure).add_common_parts({}, block, anomalies);
+  for (size_t row = 0; row < anomalies.size(); ++row) {
+    double size = sites_from[0];
+    for (const SparseCell cell : block.sparse()[row]) {
+      if (layout.patterns() == 0) {
+        size += cell.count;
+      } else if (const uint32_t pattern = layout.pattern_of[cell.item]; cell.item == layout.first_items[pattern]) {
+        size -= cell.count * sites_from[pattern];
+      }
+    }
+    anomalies[row] = -(anomalies[row] + fits[row]) / std::max(size, 1.0);
+  }
+  return anomalies;
+}
+
 std::vector<double> AnomalyScorer::score(const Batch& batch) const {
+  if (batch.table.schema().sparse() != nullptr) return sparse_scores(batch.table);
   const Table& table = batch.table;
   const size_t parts = shares_.size();
   const size_t step = std::max(kDistancesHeld / parts, 4 * kTileRows);

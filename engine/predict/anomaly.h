@@ -24,6 +24,7 @@ class AnomalyScorer {
   void add_numbers(const Statistics& parts, const Column& column);
   // What a row's missing and unseen cells add to its distance from every part.
   std::vector<double> absent_distances(const Batch& batch) const;
+  std::vector<double> sparse_scores(const Table& table) const;
 
   const Model* model_;
   ClassTables tables_;          // They score minus the mean distance from a row to each part's rows.

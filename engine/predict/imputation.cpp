@@ -45,6 +45,7 @@ Label draw_member(Memberships members, Random& random) {
 }  // namespace
 
 std::vector<Fill> impute(const Predictor& predictor, const Batch& batch, const ImputeOptions& options) {
+  predictor.model().require_plain_columns("fill in missing cells");
   const std::vector<ModelledColumn>& columns = predictor.columns();
   std::vector<Fill> fills;
   std::vector<double> values(columns.size());

@@ -21,6 +21,7 @@ ClassTables background_tables(const ColumnSet& set) {
   Statistics counts = set.background.total;
   Structure scored = basic_structure(set.background.schema);
   for (size_t column = 0; column < scored.roles.size(); ++column) {
+    scored.roles[column] = kBackground;
     if (set.by_class(column) || schema.columns()[column].scale) continue;
     scored.roles[column] = scored.choices(column)[0];
     const CategoricalFeature& feature = schema.categorical()[schema.columns()[column].categories];

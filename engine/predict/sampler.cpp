@@ -50,11 +50,16 @@ Sampler::Sampler(const Predictor& predictor, uint64_t seed, const std::optional<
   }
 }
 
-Label Sampler::draw(uint64_t row, std::span<double> values) const {
-  Random random = random_.branch(row);
+Label Sampler::draw_part(Random& random) const {
   const auto chosen = std::upper_bound(cumulative_weights_.begin(), cumulative_weights_.end() - 1,
                                        random.uniform() * cumulative_weights_.back());
-  const auto part = static_cast<Label>(chosen - cumulative_weights_.begin());
+  return static_cast<Label>(chosen - cumulative_weights_.begin());
+}
+
+Label Sampler::draw(uint64_t row, std::span<double> values) const {
+  predictor_->model().require_plain_columns("draw a table in memory");
+  Random random = stream(row);
+  const Label part = draw_part(random);
   std::fill(values.begin(), values.end(), NAN);
   draw_row(*predictor_, part, random, values);
   return predictor_->model().class_of(part);

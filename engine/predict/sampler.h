@@ -19,6 +19,8 @@ class Sampler {
 
   // Fills one value for each of the predictor's columns, and returns the class.
   Label draw(uint64_t row, std::span<double> values) const;
+  Random stream(uint64_t row) const { return random_.branch(row); }
+  Label draw_part(Random& random) const;
 
  private:
   const Predictor* predictor_;

@@ -85,6 +85,21 @@ std::vector<std::optional<size_t>> find_columns(std::vector<std::string> names,
   return places;
 }
 
+template <class Item>
+using Contiguous = nb::ndarray<const Item, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+Input sparse_input(std::pair<uint64_t, uint64_t> shape, bool by_rows, const Contiguous<int64_t>& starts,
+                   const Contiguous<int64_t>& indices, const Contiguous<double>& values, const Columns& beside) {
+  Input input(SparseMatrix{shape.first,
+                           shape.second,
+                           by_rows,
+                           {starts.data(), starts.size()},
+                           {indices.data(), indices.size()},
+                           {values.data(), values.size()}});
+  input.columns = beside;
+  return input;
+}
+
 void bind_columns(nb::module_& module) {
   nb::class_<Columns>(module, "Columns")
       .def(nb::init<>())
@@ -113,8 +128,17 @@ void bind_read_options(nb::module_& module) {
   nb::enum_<WeightKind>(module, "WeightKind")
       .value("frequency", WeightKind::kFrequency)
       .value("sampling", WeightKind::kSampling);
+  nb::enum_<Store>(module, "Store").value("sparse", Store::kSparse).value("plain", Store::kPlain);
+  nb::class_<MatrixOptions>(module, "MatrixOptions")
+      .def_rw("store", &MatrixOptions::store)
+      .def_rw("long", &MatrixOptions::long_columns)
+      .def_rw("transpose", &MatrixOptions::transpose)
+      .def_rw("row_names", &MatrixOptions::row_names)
+      .def_rw("column_names", &MatrixOptions::column_names)
+      .def_rw("row_table", &MatrixOptions::row_table);
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def_rw("format", &ReadOptions::format)
+      .def_rw("matrix", &ReadOptions::matrix)
       .def_rw("missing", &ReadOptions::missing)
       .def_rw("missing_as_value", &ReadOptions::missing_as_value)
       .def_rw("all_categorical", &ReadOptions::all_categorical)
@@ -142,6 +166,7 @@ void bind_input(nb::module_& module) {
   nb::class_<Input>(module, "Input")
       .def(nb::init<Columns>())
       .def_static("from_files", [](std::vector<std::string> paths) { return Input(std::move(paths)); })
+      .def_static("from_sparse", &sparse_input)
       .def_rw("reading", &Input::reading);
 }
 

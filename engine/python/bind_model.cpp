@@ -61,6 +61,7 @@ void bind_model(nb::module_& module) {
       .def_ro("type", &ColumnDescription::type)
       .def_ro("feature", &ColumnDescription::feature)
       .def_ro("modelled", &ColumnDescription::modelled)
+      .def_ro("width", &ColumnDescription::width)
       .def_ro("values", &ColumnDescription::values)
       .def_ro("missing_is_value", &ColumnDescription::missing_is_value);
   nb::class_<ClassModel>(module, "Model")

@@ -69,7 +69,8 @@ std::string report_title(const ReportSubject& subject, const std::string& source
 
 std::string table_size_html(const ReportSubject& subject) {
   const Dataset& data = subject.data;
-  std::string text = fmt::format("{} and {}.", counted(data.total_rows, "row"), counted(data.columns.size(), "column"));
+  std::string text =
+      fmt::format("{} and {}.", counted(data.total_rows, "row"), counted(column_count(data.columns), "column"));
   for (const ColumnInfo* column : columns_used_as(data.columns, ColumnUse::kWeights)) {
     text += fmt::format(" Rows are weighted by {}.", printable(column->name));
   }

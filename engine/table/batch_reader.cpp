@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <unordered_set>
 
 #include "engine/table/cells/missing_marks.h"
 #include "engine/table/columns/cell_readings.h"
@@ -14,6 +15,8 @@
 #include "engine/table/columns/table_notes.h"
 #include "engine/table/columns/totals_row.h"
 #include "engine/table/packing/packer.h"
+#include "engine/table/sparse/dense_counts.h"
+#include "engine/table/sparse/wide_source.h"
 #include "engine/table/staging/row_source.h"
 #include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
@@ -105,6 +108,10 @@ struct ColumnMatch {
     for (const PackedColumn& column : packed) {
       if (!column.source && column.info->covariate) header.absent.push_back(column.info->name);
     }
+    if (const ColumnInfo* matrix = find_matrix_column(model.columns); matrix != nullptr && !input.wide().input)
+      match_counts(*matrix, names);
+    if (const std::vector<Declared> kinds = input.declared(); std::ranges::count(kinds, Declared::kId) > 0)
+      id = std::ranges::find(kinds, Declared::kId) - kinds.begin();
     if (!options.id.empty()) id = ColumnFinder(names).find_one(options.id, "id");
     if (!options.weights.empty()) weights = ColumnFinder(names).find_one(options.weights, "weights");
     if (weights) input.expect(*weights, {});
@@ -115,7 +122,22 @@ struct ColumnMatch {
     if (input.has_header_line() && intakes[0] == Intake::kSkip) intakes[0] = Intake::kText;
   }
 
+  void match_counts(const ColumnInfo& matrix, const std::vector<std::string>& names) {
+    if (matrix.sites) throw InputError("the model is of an alignment, so give the new rows as FASTA, VCF or BCF");
+    const std::unordered_set<std::string_view> items(matrix.values.begin(), matrix.values.end());
+    for (size_t column = 0; column < names.size(); ++column) {
+      if (!items.contains(names[column])) continue;
+      counts.push_back(column);
+      if (intakes[column] == Intake::kSkip) intakes[column] = Intake::kNumbers;
+    }
+    if (!counts.empty()) return;
+    throw InputError(fmt::format(
+        "the table has none of the model's columns ({}). Its columns are {}. If it is a long table, give {}",
+        shown_list(matrix.values), shown_list(names), spelled("long")));
+  }
+
   InputHeader header;
+  std::vector<size_t> counts;  // The columns of the input that are items of the model's sparse column.
   std::vector<Intake> intakes;
   std::vector<CellReading> readings;
   std::vector<const ColumnInfo*> known;  // For each column of the input, the one that the model reads from it.
@@ -176,11 +198,14 @@ class BatchRun {
         workspaces_(staging_.workers()) {}
 
   BatchSummary run() {
+    std::vector<std::string> sparse_notes;
+    if (const WideShare wide = source_.wide(); wide.input) sparse_ = sparse_rows_of(*wide.input, sparse_notes);
     if (handler_.header) handler_.header(match_.header);
     if (handler_.rows_are_cases && !match_.weights) source_.keep_last_blank_rows();
     Collective alone;
     while (!staging_.ended()) run_round(staging_.read(kPiecesInRound * staging_.workers(), alone));
     summary_.notes = source_.notes();
+    summary_.notes.insert(summary_.notes.end(), sparse_notes.begin(), sparse_notes.end());
     if (!match_.header.absent.empty()) {
       summary_.notes.push_back(
           fmt::format("Absent from the table, and so missing in every row: {}.", shown_list(match_.header.absent, 40)));
@@ -272,9 +297,21 @@ class BatchRun {
     }
   }
 
+  SparseRows sparse_rows_of(const WideInput& input, std::vector<std::string>& notes) const {
+    return input.encode_like(*find_matrix_column(model_.columns), *model_.schema->sparse(), notes);
+  }
+
   void fill(Batch& batch, Piece& piece, Packer::Workspace& workspace) const {
     if (match_.weights) staging_.take_weights(piece, *match_.weights, match_.header.names[*match_.weights]);
-    batch.table.append(packer_.pack(piece, ColumnUse::kShapes, *model_.schema, workspace));
+    Block block = packer_.pack(piece, ColumnUse::kShapes, *model_.schema, workspace);
+    if (sparse_) block.set_sparse(sparse_->slice(batch.first_row, piece.rows));
+    if (!match_.counts.empty()) {
+      DenseCounts counts(match_.counts, match_.header.names);
+      counts.add(staging_, piece);
+      std::vector<std::string> none;
+      block.set_sparse(sparse_rows_of(*counts.finish(), none));
+    }
+    batch.table.append(std::move(block));
     if (!model_.described->columns().empty()) {
       Block described = packer_.pack(piece, ColumnUse::kDescribed, *model_.described, workspace);
       for (const ColumnInfo& column : model_.columns) {
@@ -299,6 +336,7 @@ class BatchRun {
   Packer packer_;
   std::vector<Packer::Workspace> workspaces_;
   UnseenTally unseen_;
+  std::optional<SparseRows> sparse_;  // All the rows of a matrix or an alignment.
   BatchSummary summary_;
 };
 
@@ -322,12 +360,19 @@ BatchReader::BatchReader(std::vector<ColumnInfo> columns, std::shared_ptr<const 
 BatchSummary BatchReader::read(const std::vector<std::string>& paths, const ReadOptions& options,
                                const BatchHandler& handler) const {
   Collective alone;
-  return BatchRun(*model_, *open_files(paths, options.format, alone), options, handler).run();
+  return BatchRun(*model_, *open_table(paths, options, alone, &model_->columns), options, handler).run();
 }
 
 BatchSummary BatchReader::read(ArrowArrayStream& stream, const ReadOptions& options,
                                const BatchHandler& handler) const {
-  return BatchRun(*model_, *open_arrow(stream), options, handler).run();
+  return BatchRun(*model_, *open_table(open_arrow(stream), options, &model_->columns), options, handler).run();
+}
+
+BatchSummary BatchReader::read(std::shared_ptr<const WideInput> matrix, ArrowArrayStream* beside,
+                               const ReadOptions& options, const BatchHandler& handler) const {
+  const std::unique_ptr<RowSource> others = beside == nullptr ? nullptr : open_arrow(*beside);
+  return BatchRun(*model_, *open_table(std::move(matrix), others.get(), options, &model_->columns), options, handler)
+      .run();
 }
 
 }  // namespace sortal

@@ -18,6 +18,8 @@ struct ArrowArrayStream;
 
 namespace sortal {
 
+class WideInput;
+
 // Consecutive rows. Each table has one block.
 struct Batch {
   Table table;
@@ -74,6 +76,10 @@ class BatchReader {
   BatchSummary read(const std::vector<std::string>& paths, const ReadOptions& options,
                     const BatchHandler& handler) const;
   BatchSummary read(ArrowArrayStream& stream, const ReadOptions& options, const BatchHandler& handler) const;
+
+  // `beside` may be null, and otherwise has further columns for the same rows.
+  BatchSummary read(std::shared_ptr<const WideInput> matrix, ArrowArrayStream* beside, const ReadOptions& options,
+                    const BatchHandler& handler) const;
 
   struct Model;
 

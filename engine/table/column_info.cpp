@@ -6,9 +6,9 @@
 namespace sortal {
 namespace {
 
-constexpr std::array kTypeNames = {"categorical", "real",     "count", "id",    "text",
-                                   "timestamp",   "constant", "empty", "unread"};
-constexpr std::array kUseNames = {"shapes", "described", "label", "id", "weights", "set aside"};
+constexpr std::array kTypeNames = {"categorical", "real",  "count",  "id",     "text", "timestamp",
+                                   "constant",    "empty", "unread", "counts", "sites"};
+constexpr std::array kUseNames = {"shapes", "described", "label", "id", "weights", "set aside", "matrix"};
 
 template <class Enum, class Names>
 std::optional<Enum> enum_named(const Names& names, std::string_view name) {
@@ -31,6 +31,24 @@ const char* role_name(const ColumnInfo& column) {
 const ColumnInfo* find_id_column(const std::vector<ColumnInfo>& columns) {
   const std::vector<const ColumnInfo*> found = columns_used_as(columns, ColumnUse::kId);
   return found.empty() ? nullptr : found.front();
+}
+
+const ColumnInfo* find_matrix_column(const std::vector<ColumnInfo>& columns) {
+  return !columns.empty() && columns.back().use == ColumnUse::kMatrix ? &columns.back() : nullptr;
+}
+
+size_t column_count(const std::vector<ColumnInfo>& columns) {
+  const ColumnInfo* matrix = find_matrix_column(columns);
+  return columns.size() + (matrix == nullptr ? 0 : matrix->width - 1);
+}
+
+std::vector<std::string_view> SiteMap::values_of(size_t site) const {
+  std::vector<std::string_view> names;
+  for (std::string_view rest = values[site]; !rest.empty();) {
+    names.push_back(rest.substr(0, rest.find(',')));
+    rest.remove_prefix(std::min(names.back().size() + 1, rest.size()));
+  }
+  return names;
 }
 
 std::vector<uint32_t> parts_of_total(const std::vector<ColumnInfo>& columns) {

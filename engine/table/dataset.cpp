@@ -27,6 +27,8 @@
 #include "engine/table/columns/weights.h"
 #include "engine/table/limits.h"
 #include "engine/table/packing/packer.h"
+#include "engine/table/sparse/dense_counts.h"
+#include "engine/table/sparse/wide_source.h"
 #include "engine/table/staging/row_source.h"
 #include "engine/table/staging/staging.h"
 #include "engine/table/unicode.h"
@@ -69,10 +71,16 @@ class DatasetBuilder {
     settle_recodings(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, plans_, collective_);
     settle_total_columns(staging_, pieces_, dataset_.first_row, dataset_.total_rows, requests_, only_numbers_, plans_,
                          collective_);
+    encode_sparse_column();
     choose_id();
     make_schemas();
     if (options_.needs_columns) refuse_if_nothing_shapes();
     together(collective_, [&] { pack(); });
+    if (!sparse_) return std::move(dataset_);
+    std::erase_if(dataset_.columns, [&](const ColumnInfo& column) {
+      return std::ranges::binary_search(counts_, static_cast<size_t>(&column - dataset_.columns.data()));
+    });
+    dataset_.columns.push_back(std::move(sparse_->info));
     return std::move(dataset_);
   }
 
@@ -129,6 +137,11 @@ class DatasetBuilder {
     checks.refuse_totals_row();
     if (!options_.format.decimal_mark) checks.refuse_mixed_marks();
 
+    if (!source_.wide().input) {
+      counts_ = sparse_columns(staging_, pieces_, dataset_.total_rows, requests_, profiles, options_.matrix.store,
+                               collective_);
+    }
+    for (const size_t column : counts_) requests_[column].use = ColumnUse::kSetAside;
     plans_.resize(columns);
     const std::vector<ColumnSample> samples = type_columns(std::vector(columns, true), checks, mean_weight);
     for (const MatrixType& matrix : type_matrices(requests_, profiles, plans_, samples)) {
@@ -191,6 +204,22 @@ class DatasetBuilder {
       if (const auto& refusal = plans_[column].refusal) checks.refuse(column, *refusal);
     }
     return samples;
+  }
+
+  void encode_sparse_column() {
+    WideShare wide = source_.wide();
+    if (!counts_.empty()) {
+      DenseCounts counts(counts_, source_.names());
+      together(collective_, [&] {
+        for (const Piece& piece : pieces_) counts.add(staging_, piece);
+      });
+      wide.input = counts.finish();
+    }
+    if (!wide.input) return;
+    RowRange own{wide.first_row, 0};
+    for (const Piece& piece : pieces_) own.count += piece.rows;
+    sparse_ = wide.input->encode(own, dataset_.first_row, collective_, dataset_.notes);
+    if (options_.matrix.store == Store::kSparse) dataset_.wide = wide.input;
   }
 
   // The one that the user gave, or else the first that is named like one, or else the first.
@@ -261,6 +290,7 @@ class DatasetBuilder {
       info.number = plan.scale ? schema.add_numeric(std::move(*plan.scale))
                                : schema.add_categorical(info.values.size(), ranks_of(info, ranked));
     }
+    if (sparse_) shaping->add_sparse(sparse_->layout);
     dataset_.table = Table(shaping);
     dataset_.described = Table(described);
 
@@ -342,6 +372,8 @@ class DatasetBuilder {
   }
 
   void append(PackedPiece piece) {
+    if (piece.block && sparse_)
+      piece.block->set_sparse(sparse_->rows.slice(dataset_.table.rows(), piece.block->rows()));
     if (piece.block) dataset_.table.append(std::move(*piece.block));
     if (piece.described) dataset_.described.append(std::move(*piece.described));
     if (id_column_) dataset_.ids.append(std::move(piece.ids));
@@ -362,6 +394,8 @@ class DatasetBuilder {
   std::vector<size_t> sources_;  // For each column of the dataset, the column of the input that it is read from.
   std::vector<bool> only_numbers_;
   std::optional<size_t> id_column_;
+  std::vector<size_t> counts_;  // The columns of the input that make a sparse one.
+  std::optional<SparseColumn> sparse_;
   Dataset dataset_;
 };
 
@@ -382,7 +416,7 @@ Dataset read_own_share(RowSource& source, const ReadOptions& options, Collective
 }
 
 Dataset read_dataset(const std::vector<std::string>& paths, const ReadOptions& options, Collective& collective) {
-  return read_dataset(*open_files(paths, options.format, collective), options, collective);
+  return read_dataset(*open_table(paths, options, collective), options, collective);
 }
 
 }  // namespace sortal

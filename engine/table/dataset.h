@@ -17,6 +17,8 @@ struct ArrowArrayStream;
 
 namespace sortal {
 
+class WideInput;
+
 // The tables, IDs and labels hold this process's rows. The rest is the same in every process.
 struct Dataset {
   std::vector<ColumnInfo> columns;              // Every column of the input in order, then the choices of lists.
@@ -28,6 +30,9 @@ struct Dataset {
   uint64_t total_rows = 0;
   uint64_t first_row = 0;                           // The global number, from 0, of this process's first row.
   WeightKind weight_kind = WeightKind::kFrequency;  // Sampling weights above 0 are scaled to a mean of 1.
+
+  // What the sparse column was made from. It is kept only if the options ask for Store::kSparse.
+  std::shared_ptr<const WideInput> wide;
 
   const ColumnInfo* id_column() const { return find_id_column(columns); }
 };

@@ -28,6 +28,20 @@ inline const std::vector<std::string> kDefaultMissing = {"NA", "N/A", "NaN", "?"
 // Sampling weights say whom a row stands for, and frequencies how many times it was seen.
 enum class WeightKind : uint8_t { kFrequency, kSampling };
 
+// Whether a matrix or an alignment is one sparse column, or has a plain column for each of its own.
+enum class Store : uint8_t { kChosen, kSparse, kPlain };
+
+struct MatrixOptions {
+  Store store = Store::kChosen;
+  // For a long table: its columns of rows, of items and, unless each line counts 1, of counts.
+  std::vector<std::string> long_columns;
+  bool transpose = false;  // The file's columns are the rows.
+  // Files with a name on each line, for the rows and columns as they are once transposed.
+  std::string row_names;
+  std::string column_names;
+  std::string row_table;  // A file of further columns for the rows. They do not shape the classes.
+};
+
 // A column is given by its name or, if no column has that name, by its position from 1 or a range such as 3-7.
 struct ReadOptions {
   TextFormat format;
@@ -60,6 +74,7 @@ struct ReadOptions {
   // These are described too, and are numeric if they hold numbers. A fit sets them from its options.
   std::vector<std::string> covariates = {};
   std::vector<std::string> outcomes = {};
+  MatrixOptions matrix = {};
 };
 
 struct ReadStopped : std::exception {

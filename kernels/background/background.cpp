@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/background/numeric.h"
+#include "kernels/components/sparse/bags.h"
 #include "kernels/families.h"
 #include "kernels/simd/passes.h"
 
@@ -100,7 +101,8 @@ Background settle_background(const Table& table, Collective& processes, const Wo
     background.rounding.real.push_back(std::max(background.rounding.counts, Rounding::grid(bound)));
   }
   background.total = count_rows(table, {}, 1, background.rounding, workers);
-  processes.sum(background.total.values());
+  background.total.sum_over(processes, schema.sparse() != nullptr);
+  background.row_total_nats = row_total_nats(table, background.rounding, processes);
 
   background.columns.resize(columns);
   for (size_t column = 0; column < columns; ++column) {

@@ -33,6 +33,7 @@ struct Background {
   Statistics total;  // All rows as one class.
   Rounding rounding;
   std::vector<ColumnBackground> columns;
+  double row_total_nats = 0;  // Of a sparse column of counts.
   double flat_flag_nats = 0;
   std::vector<double> flag_nats;  // At m: the cost of marking m of the columns.
 };

@@ -7,9 +7,31 @@
 #include <span>
 #include <vector>
 
+#include "kernels/base/collective.h"
+#include "kernels/base/item_sums.h"
+
 namespace sortal {
 
 using Label = uint16_t;  // A class number, from 0.
+
+// The sums of one class: its slots, and those of the items if the table has a sparse column.
+template <class Number>
+struct SumsOf : std::span<Number> {
+  template <class Slots>
+  requires std::is_convertible_v<Slots, std::span<Number>> SumsOf(
+      Slots&& slots)  // NOLINT(google-explicit-constructor, bugprone-forwarding-reference-overload)
+      : std::span<Number>(slots) {
+    if constexpr (requires { slots.items; }) items = slots.items;
+  }
+  SumsOf(std::span<Number> slots, const ItemSums* item_sums) : std::span<Number>(slots), items(item_sums) {}
+
+  std::span<const ItemSum> listed_items() const {
+    return items == nullptr ? std::span<const ItemSum>() : listed(*items);
+  }
+
+  const ItemSums* items = nullptr;
+};
+using OneClass = SumsOf<const double>;
 
 class Statistics {
  public:
@@ -18,13 +40,13 @@ class Statistics {
 
   size_t classes() const { return values_.size() / slots_; }
   size_t slots() const { return slots_; }
-  std::span<double> of(size_t k) {
+  SumsOf<double> of(size_t k) {
     assert(k < classes());
-    return {values_.data() + k * slots_, slots_};
+    return {{values_.data() + k * slots_, slots_}, k < items_.size() ? &items_[k] : nullptr};
   }
-  std::span<const double> of(size_t k) const {
+  OneClass of(size_t k) const {
     assert(k < classes());
-    return {values_.data() + k * slots_, slots_};
+    return {{values_.data() + k * slots_, slots_}, k < items_.size() ? &items_[k] : nullptr};
   }
   double mass(size_t k) const { return values_[k * slots_]; }
   double total_mass() const;
@@ -33,9 +55,12 @@ class Statistics {
   std::span<const double> values() const { return values_; }
 
   // Adds `factor` times the statistics of one class to class k.
-  void add(size_t k, std::span<const double> other, double factor = 1);
+  void add(size_t k, OneClass other, double factor = 1);
   // `other` must not lie in this object.
-  void append(std::span<const double> other) { values_.insert(values_.end(), other.begin(), other.end()); }
+  void append(OneClass other);
+  void set_items(size_t k, ItemSums items);
+  // Replaces each class's sums by their sum over the processes.
+  void sum_over(Collective& processes, bool has_items);
   // The given classes, in the given order.
   Statistics select(std::span<const Label> classes) const;
   // The classes with at least this mass.
@@ -47,11 +72,12 @@ class Statistics {
   // All classes as one.
   Statistics pooled() const;
 
-  bool operator==(const Statistics&) const = default;
+  bool operator==(const Statistics& other) const;
 
  private:
   size_t slots_ = 1;
   std::vector<double> values_;
+  std::vector<ItemSums> items_;  // Classes past its end have none.
 };
 
 // Each row's share of a sum is rounded to a grid so fine that it does not matter, and so coarse that doubles add

@@ -43,8 +43,14 @@ std::vector<uint64_t> hash_features(const Table& table, const Workers& workers, 
 }  // namespace
 
 std::vector<uint64_t> hash_rows(const Table& table, const Workers& workers, size_t features) {
-  return hash_features(table, workers, std::min(features, table.schema().categorical().size()), table.schema().real(),
-                       [](uint32_t code, uint32_t /*values*/) { return code; });
+  std::vector<uint64_t> hashes =
+      hash_features(table, workers, std::min(features, table.schema().categorical().size()), table.schema().real(),
+                    [](uint32_t code, uint32_t /*values*/) { return code; });
+  for (size_t number = 0; table.schema().sparse() != nullptr && number < table.blocks().size(); ++number) {
+    const SparseRows& rows = table.blocks()[number].sparse();
+    for (size_t row = 0; row < rows.size(); ++row) hashes[table.first_row(number) + row] += hash_of(rows[row]);
+  }
+  return hashes;
 }
 
 std::vector<uint64_t> hash_missing_cells(const Table& table, const Workers& workers) {

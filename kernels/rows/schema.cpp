@@ -23,6 +23,11 @@ size_t Schema::add_numeric(NumericScale scale) {
   return columns_.size() - 1;
 }
 
+size_t Schema::add_sparse(std::shared_ptr<const SparseLayout> layout) {
+  sparse_ = std::move(layout);
+  return sparse_column_ = add_categorical(1);
+}
+
 uint32_t Schema::add_categorical_feature(size_t values) {
   categorical_.push_back(
       {static_cast<uint32_t>(values), static_cast<uint32_t>(slots_), static_cast<uint32_t>(row_bytes_)});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/rows/numeric_scale.h"
+#include "kernels/rows/sparse_rows.h"
 
 namespace sortal {
 
@@ -49,12 +50,20 @@ class Schema {
   // Each returns the number of the new column.
   size_t add_categorical(size_t values, std::vector<uint32_t> ranks = {});
   size_t add_numeric(NumericScale scale);
+  // At most one. To what knows only features, it looks like a categorical column with one value.
+  size_t add_sparse(std::shared_ptr<const SparseLayout> layout);
 
   const std::vector<Column>& columns() const { return columns_; }
   const std::vector<CategoricalFeature>& categorical() const { return categorical_; }
   const std::vector<RealFeature>& real() const { return real_; }
   const NumericScale& scale_of(const RealFeature& feature) const { return columns_[feature.column].scale.value(); }
   size_t row_bytes() const { return row_bytes_; }
+  const SparseLayout* sparse() const { return sparse_.get(); }  // Null without a sparse column.
+  uint32_t sparse_column() const { return sparse_column_; }
+  // With the cells of the sparse column.
+  double mean_row_bytes() const {
+    return static_cast<double>(row_bytes_) + (sparse_ ? sizeof(SparseCell) * sparse_->cells_in_a_row : 0);
+  }
 
   // The statistics of one class are this many numbers. Slot 0 is its mass.
   size_t slots() const { return slots_; }
@@ -66,6 +75,8 @@ class Schema {
   std::vector<Column> columns_;
   std::vector<CategoricalFeature> categorical_;
   std::vector<RealFeature> real_;
+  std::shared_ptr<const SparseLayout> sparse_;
+  uint32_t sparse_column_ = Column::kNone;
   size_t slots_ = 1;
   size_t row_bytes_ = 0;
 };

@@ -32,6 +32,7 @@ Block join_blocks(Block own, Collective& processes) {
   for (size_t feature = 0; feature < missing.size(); ++feature) missing[feature] = own.has_missing(feature) ? 1 : 0;
   processes.sum(missing);
   for (size_t feature = 0; feature < missing.size(); ++feature) joined.set_has_missing(feature, missing[feature] > 0);
+  if (schema.sparse() != nullptr) joined.set_sparse(own.sparse().joined(processes));
   joined.set_weights(std::move(weights));
   return joined;
 }
@@ -79,19 +80,19 @@ std::vector<Label> Shards::gather_labels(std::span<const Label> labels, std::spa
 
 Statistics Shards::count(std::span<const Label> labels, size_t classes, const Summing& summing) const {
   Statistics statistics = count_rows(*local_, labels, classes, summing, workers_);
-  processes_->sum(statistics.values());
+  statistics.sum_over(*processes_, schema().sparse() != nullptr);
   return statistics;
 }
 
 Statistics Shards::label(const ClassTables& tables, const RowResults& results, const Summing& summing) const {
   Statistics statistics = label_rows(*local_, tables, results, &summing, workers_);
-  processes_->sum(statistics.values());
+  statistics.sum_over(*processes_, schema().sparse() != nullptr);
   return statistics;
 }
 
 Expectation Shards::expect(const ClassTables& tables, const Summing& summing, const ExpectRequest& request) const {
   Expectation result = expect_rows(*local_, tables, summing, request, workers_);
-  processes_->sum(result.statistics.values());
+  result.statistics.sum_over(*processes_, schema().sparse() != nullptr);
   double totals[] = {result.entropy, result.fit};
   processes_->sum(totals);
   result.entropy = totals[0];

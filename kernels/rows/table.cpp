@@ -110,6 +110,12 @@ void Block::set_numbers(size_t column, std::span<const double> numbers) {
   if (layout.flag != Column::kNone) set_has_missing(layout.flag, missing);
 }
 
+void Block::set_sparse(SparseRows rows) {
+  assert(rows.size() == rows_);
+  set_codes(schema_->sparse_column(), std::vector<uint8_t>(rows_));
+  sparse_ = std::make_shared<const SparseRows>(std::move(rows));
+}
+
 void Block::clear(size_t column) {
   const Column& layout = schema_->columns()[column];
   if (layout.scale) return set_numbers(column, std::vector<double>(rows_, NAN));
@@ -144,6 +150,14 @@ Block Table::gather(std::span<const uint32_t> rows, const Workers& workers) cons
     }
   });
   gathered.set_weights(std::move(weights));
+  if (schema_->sparse() != nullptr) {
+    SparseRows sparse;
+    for (const uint32_t row : rows) {
+      const size_t block = std::upper_bound(starts_.begin(), starts_.end(), row) - starts_.begin() - 1;
+      sparse.append(blocks_[block].sparse(), row - starts_[block]);
+    }
+    gathered.set_sparse(std::move(sparse));
+  }
   for (size_t feature = 0; feature < has_missing_.size(); ++feature) {
     gathered.set_has_missing(feature, has_missing(feature));
   }

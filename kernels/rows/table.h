@@ -27,6 +27,8 @@ class Block {
   void set_codes(size_t column, std::span<const uint16_t> codes);
   // One entry for each row, in the column's own units; NaN for a missing cell.
   void set_numbers(size_t column, std::span<const double> numbers);
+  // The schema's sparse column.
+  void set_sparse(SparseRows rows);
   // Makes every cell of the column missing.
   void clear(size_t column);
   // Frequencies, none below zero. Without them each row counts once.
@@ -53,6 +55,8 @@ class Block {
   }
   float number(const RealFeature& feature, size_t row) const { return cells<float>(feature.offset)[row]; }
 
+  const SparseRows& sparse() const { return *sparse_; }
+
   // Whether a cell of this categorical feature may be missing. Whoever writes cells directly must say so.
   bool has_missing(size_t feature) const { return has_missing_[feature] != 0; }
   void set_has_missing(size_t feature, bool missing) { has_missing_[feature] = missing ? 1 : 0; }
@@ -68,6 +72,7 @@ class Block {
   size_t rows_;
   size_t stride_;
   std::shared_ptr<std::byte[]> bytes_;  // A copy shares the cells, but has weights of its own.
+  std::shared_ptr<const SparseRows> sparse_;
   std::vector<double> weights_;
   std::vector<uint8_t> has_missing_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/base/parallel.h"
+#include "kernels/base/statistics.h"
 
 namespace sortal {
 
@@ -46,6 +47,8 @@ class TileScorer {
   // Whether add() takes [class][kTileRows] scores instead, which suits rows in the lanes. It may then add anything
   // finite beyond the last row.
   virtual bool by_class() const { return false; }
+  // For the scorer of a sparse column, under kLeaveOneOut: what taking a row out of its class adds to its score there.
+  virtual double own_change(const Block& /*block*/, size_t /*row*/, Label /*k*/) const { return 0; }
 };
 
 // Every array has one lane for each class, padded to `lanes`.

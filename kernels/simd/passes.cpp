@@ -148,7 +148,7 @@ void label_by_parts(Tile& tile, const RowResults& results, size_t first) {
 
 Statistics count_rows(const Table& table, std::span<const Label> labels, size_t classes, const Summing& summing,
                       const Workers& workers) {
-  if (labels.empty() && classes == 1 && summing.own.empty()) {
+  if (labels.empty() && classes == 1 && summing.own.empty() && table.schema().sparse() == nullptr) {
     if (std::optional<Statistics> sums = sum_as_one_class(table, *summing.rounding, workers)) return std::move(*sums);
   }
   TileLoop loop(table, classes, nullptr, &summing, workers);
@@ -304,6 +304,9 @@ std::vector<RowMove> propose_moves(const Table& table, const ClassTables& tables
     Tile& tile = worker.tile;
     const Label* own = &labels[worker.first_row];
     leave_rows_out(tile, tables, own_fused.data(), own, request.slack);
+    for (size_t row = 0; table.schema().sparse() != nullptr && row < tile.rows; ++row)
+      tile.scores[own[row] * kTileRows + row] +=
+          static_cast<float>(tables.scorers[0]->own_change(*tile.block, tile.start + row, own[row]));
     if (request.temperature > 0) {
       weigh_classes(tile, 1 / request.temperature, kDrawingReach);
       Random random = streams.skip(worker.first_row);

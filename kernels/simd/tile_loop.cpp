@@ -6,7 +6,8 @@ namespace {
 
 // The rows that take about ten microseconds, in whole tiles.
 size_t piece_rows_for(const Schema& schema, size_t classes, const ClassTables* tables, const Summing* summing) {
-  const size_t features = schema.categorical().size() + 2 * schema.real().size();
+  const auto cells = static_cast<size_t>(schema.sparse() == nullptr ? 0 : 4 * schema.sparse()->cells_in_a_row);
+  const size_t features = schema.categorical().size() + 2 * schema.real().size() + cells;
   const size_t a_class = tables == nullptr ? 0 : 16 + features + 64 * tables->scorers.size();
   const size_t a_row = 4 + features / 4 + classes * a_class / 64 + (summing == nullptr ? 0 : summing->own_slots / 2);
   return (10'000 / a_row / kTileRows + 1) * kTileRows;
@@ -98,6 +99,7 @@ void TileLoop::run(const std::function<void(Worker&)>& step) {
 
 void TileLoop::add_own_sums(Worker& worker) const {
   const Tile& tile = worker.tile;
+  if (table_->schema().sparse() != nullptr) worker.items.add(tile);
   if (summing_->own.empty() || tile.pair_count() == 0) return;
   const std::span<const TileWeight> pairs(tile.weights.data(), tile.pair_count());
   worker.present.resize(classes_ + 1);
@@ -113,12 +115,12 @@ void TileLoop::add_own_sums(Worker& worker) const {
 }
 
 void TileLoop::add_whole(Worker& worker, const Label* labels) const {
-  worker.sums.value().add_whole(worker.tile, labels, !summing_->own.empty());
+  worker.sums.value().add_whole(worker.tile, labels, lists_pairs());
   add_own_sums(worker);
 }
 
 void TileLoop::add_fractions(Worker& worker) const {
-  worker.sums.value().add_fractions(worker.tile, !summing_->own.empty());
+  worker.sums.value().add_fractions(worker.tile, lists_pairs());
   add_own_sums(worker);
 }
 
@@ -142,6 +144,11 @@ Statistics TileLoop::statistics() {
           }
         }
       });
+  if (const SparseLayout* layout = table_->schema().sparse()) {
+    std::vector<const ItemTally*> tallies;
+    for (const std::unique_ptr<Worker>& own : crew_) tallies.push_back(&own->items);
+    ItemTally::fold(tallies, *layout, *summing_->rounding, workers_, statistics);
+  }
   return statistics;
 }
 

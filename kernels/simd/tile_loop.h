@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/base/parallel.h"
+#include "kernels/rows/item_tally.h"
 #include "kernels/simd/screen.h"
 #include "kernels/simd/summing.h"
 
@@ -22,6 +23,7 @@ class TileLoop {
     std::optional<RoughCosts> rough = {};
     Statistics own = {};  // The components' own sums.
     std::vector<TileClasses::Class> present = {};
+    ItemTally items = {};
     int unscreened = 0;  // Tiles to go before the screen is tried again.
   };
 
@@ -48,6 +50,7 @@ class TileLoop {
   Worker& worker(int number);
   void score(Worker& own) const;
   void add_own_sums(Worker& worker) const;
+  bool lists_pairs() const { return !summing_->own.empty() || table_->schema().sparse() != nullptr; }
 
   const Table* table_;
   size_t classes_;

@@ -27,6 +27,9 @@ std::vector<Label> nearest_among(const MergeCosts& costs, std::span<const Label>
 
 std::vector<Label> all_classes(size_t classes);
 
+// For a whole tree of merges: among few classes, every pair is costed exactly.
+inline size_t partners_in_a_tree(size_t classes) { return classes <= 32 ? 32 : 10; }
+
 class Agglomeration {
  public:
   // Only so many of each class's nearest are costed exactly. The meter may be null.
@@ -36,7 +39,7 @@ class Agglomeration {
   Agglomeration& operator=(const Agglomeration&) = delete;
 
   size_t classes() const { return alive_.size(); }
-  std::span<const double> of(Label k) const { return statistics_.of(k); }
+  OneClass of(Label k) const { return statistics_.of(k); }
 
   Merge cheapest();
   // Class b goes into a.

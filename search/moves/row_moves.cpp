@@ -80,7 +80,7 @@ std::vector<RowMove> propose(const Problem& problem, const Classification& class
 void make_all_moves(const Problem& problem, Classification& classification, std::span<const RowMove> moves) {
   for (const RowMove& move : moves) classification.labels[move.row] = move.to;
   const double one_by_one = static_cast<double>(moves.size()) * problem.work.row_move() / 2;
-  if (classification.structure.has_own_sums() ||
+  if (!classification.structure.moves_single_rows() ||
       one_by_one > problem.work.count(problem.rows(), classification.classes())) {
     recount(problem, classification);
   } else {
@@ -207,7 +207,7 @@ ClassTables tables_with_new_class(const Problem& problem, const Classification& 
 void descend(const Problem& problem, Classification& classification, double tolerance, int most_sweeps) {
   // While many rows move, moving them all at once gains about as much as checking each, in far less time.
   bool at_once = true;
-  const bool only_at_once = classification.structure.has_own_sums();
+  const bool only_at_once = !classification.structure.moves_single_rows();
   for (int sweep = 0; sweep < most_sweeps && classification.classes() > 1 && !problem.meter->stopped(); ++sweep) {
     const ClassTables tables = problem.tables(classification, Estimate::kLeaveOneOut);
     const std::vector<RowMove> moves = propose(problem, classification, tables, {});
@@ -237,7 +237,7 @@ void descend(const Problem& problem, Classification& classification, double tole
 }
 
 void gibbs_sweep(const Problem& problem, Classification& classification, double temperature, Random random) {
-  if (classification.structure.has_own_sums())
+  if (!classification.structure.moves_single_rows())
     return static_cast<void>(sweep_at_once(problem, classification, temperature, random));
   problem.meter->add_work(static_cast<double>(problem.rows() * (classification.classes() + 3)) *
                           problem.work.row_move() / 3);

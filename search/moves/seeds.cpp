@@ -38,7 +38,7 @@ double lean_of(const Problem& problem) {
   return std::min(0.3, 3 / std::sqrt(static_cast<double>(problem.schema().slots())));
 }
 
-Statistics lean_towards_rows(const Problem& problem, std::span<const double> parent, size_t ways,
+Statistics lean_towards_rows(const Problem& problem, OneClass parent, size_t ways,
                              const std::function<size_t()>& draw_row) {
   std::vector<uint32_t> drawn(ways);
   std::generate(drawn.begin(), drawn.end(), draw_row);
@@ -58,7 +58,7 @@ Statistics lean_towards_rows(const Problem& problem, std::span<const double> par
   return classes;
 }
 
-Classification seed_by_rows(const Problem& problem, std::span<const double> parent, size_t ways, Random random) {
+Classification seed_by_rows(const Problem& problem, OneClass parent, size_t ways, Random random) {
   const Statistics seeds = lean_towards_rows(problem, parent, ways, [&] { return draw_row(problem, random); });
   Scoring scoring(Estimate::kPredictive, false);
   scoring.lean = lean_of(problem);

@@ -2,7 +2,9 @@
 
 #include "search/moves.h"
 #include "search/moves/misfits.h"
+#include "search/moves/sow.h"
 #include "search/neighbourhoods.h"
+#include "search/schedule.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {
@@ -107,6 +109,10 @@ void reheat_and_cross(const Round& round, Population& population) {
     offer(round, population, "crossover", crossover(problem, population.best, other));
 }
 
+void sow_all(const Round& round, Population& population) {
+  offer(round, population, "sow", sow(round.problem, population.best, intensity_of(round.effort), round.random));
+}
+
 // The steps to take in turn. Distinct classes in a large table need only the cheap ones.
 std::vector<Step> cycle(const Round& round, const Classification& best) {
   // Above this mean entropy, in nats a row, classes overlap so much that a split must let the neighbours adjust.
@@ -132,6 +138,7 @@ std::vector<Step> cycle(const Round& round, const Classification& best) {
 class Automatic : public Strategy {
  public:
   void run(const Round& round, Population& population) const override {
+    if (round.problem.schema().sparse() != nullptr) return sow_all(round, population);
     if (round.first_sample && round.number == 0) return restart(round, population);
     // A few classes that are not enough are soon mended by splits.
     const bool was_limited = round.number == 0 && population.best.classes() > 16 &&
@@ -147,6 +154,7 @@ class Automatic : public Strategy {
   }
 
   size_t patience(const Round& round, const Population& population) const override {
+    if (round.problem.schema().sparse() != nullptr) return round.effort == Effort::kThorough ? 3 : 1;
     // While the sample's size is what limits the classes, more rows help more than more search.
     if (!round.last_sample && round.number > 0 && 2 * population.best.classes() > supported_classes(round.problem))
       return 0;

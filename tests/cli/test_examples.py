@@ -15,6 +15,13 @@ def test_the_rooms_are_what_their_generator_writes(tmp_path):
         assert (tmp_path / name).read_bytes() == (ROOMS / name).read_bytes()
 
 
+def test_the_genomes_and_documents_are_what_their_generators_write(tmp_path):
+    for folder in (ROOT / "examples" / "genomes", ROOT / "examples" / "documents"):
+        (written := tmp_path / folder.name).mkdir()
+        subprocess.run([sys.executable, folder / "generate.py", written], check=True)
+        assert [path.read_bytes() == (folder / path.name).read_bytes() for path in written.iterdir()] == [True, True]
+
+
 def test_the_six_kinds_of_room_are_found(fit):
     result = fit(ROOMS / "rooms.csv")
     assert result.summary["k"] == 6

@@ -294,9 +294,6 @@ def test_archives(sortal, read, refusal, table):
 OTHER_FORMATS = {
     "old Excel": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(60),
     "R data": gzip.compress(b"X\n\0\0\0\3\0\4\2\2"),
-    "FASTA": b">one, first\nACGT-A\n>two, second\nACGTTA\n",
-    "VCF": b"##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5\n",
-    "Matrix Market": b"%%MatrixMarket matrix coordinate integer general\n2 2 1\n1 1 3\n",
     "Arrow stream": b"\xff\xff\xff\xff\x78\0\0\0",
 }
 

@@ -5,6 +5,7 @@
 
 #include "kernels/components/gaussian/gaussians.h"
 #include "kernels/components/gaussian/shared_gaussian.h"
+#include "kernels/components/sparse/item_component.h"
 #include "kernels/families.h"
 #include "kernels/rows/shards.h"
 #include "tests/support/random_tables.h"
@@ -290,6 +291,7 @@ void check_length_is_near_the_fit(const LawSubject& subject) {
 
 TEST_CASE("every registered family keeps the laws") {
   for (const Family& family : families()) {
+    if (family.name == kItems) continue;  // It needs a sparse table: see sparse_test.cpp.
     DYNAMIC_SECTION(family.name) {
       REQUIRE(law_cases().contains(family.name));
       const LawSubject subject(family, law_cases().at(family.name));

@@ -68,6 +68,18 @@ class Columns {
   std::shared_ptr<State> state_;
 };
 
+// A matrix in compressed sparse rows or columns, as SciPy holds it. Indices are from 0.
+struct SparseMatrix {
+  uint64_t rows = 0;
+  uint64_t columns = 0;
+  bool by_rows = true;
+  std::span<const int64_t> starts = {};  // Of each row's or column's entries, and then their end.
+  std::span<const int64_t> indices = {};
+  std::span<const double> values = {};
+};
+
+class WideInput;
+
 // Where the rows are, and how to read them. Of `reading`, threads and stop give way to those of the Control.
 struct Input {
   Input(const std::filesystem::path& file) : files{file.string()} {}
@@ -75,9 +87,11 @@ struct Input {
   Input(const char* file) : files{file} {}
   Input(std::vector<std::string> paths) : files(std::move(paths)) {}
   Input(Columns table) : columns(std::move(table)) {}
+  Input(const SparseMatrix& table);  // It is copied.
 
   std::vector<std::string> files;
   std::optional<Columns> columns;
+  std::shared_ptr<const WideInput> matrix;  // Beside it, `columns` may have weights or labels for its rows.
   ReadOptions reading;
 };
 
@@ -174,6 +188,7 @@ struct ColumnDescription {
   bool missing_is_value = false;    // Whether the last of them stands for a missing cell.
   Role role = Role::kSetAside;
   std::optional<Code> code = {};  // Of a column that is coded by class or described.
+  uint64_t width = 0;  // If it stands for a sparse matrix or an alignment: their columns. `values` names those in use.
 };
 
 // The real columns that are jointly normal or Student's t within a part, in their own units. One whose code is of

@@ -69,6 +69,7 @@ class Clusterer(ClusterMixin, Findings):
     missing : What means missing besides a blank, None and NaN, in place of "NA", "N/A", "NaN" and "?".
     missing_as_value : Treat missing as one more value of each categorical column.
     weight_kind : What `sample_weight` holds: "sampling" or "frequency". By default, sampling unless all are whole.
+    store : Hold a matrix or an alignment as one "sparse" column, or as "plain" ones. By default, as suits it.
     quote_rows : Let the report, and so a pickle, hold the IDs and cells of the rows that it lists.
     random_state : One seed gives one result, the same as the command line's.
     n_jobs : Threads; by default all that the process may use. The result does not depend on it.

@@ -43,7 +43,20 @@ class WeightKind:
     frequency: WeightKind
     sampling: WeightKind
 
+class Store:
+    sparse: Store
+    plain: Store
+
+class MatrixOptions:
+    store: Store
+    long: list[str]
+    transpose: bool
+    row_names: str
+    column_names: str
+    row_table: str
+
 class ReadOptions:
+    matrix: MatrixOptions
     format: TextFormat
     missing: list[str]
     missing_as_value: bool
@@ -66,12 +79,23 @@ class Input:
     def __init__(self, columns: Columns, /) -> None: ...
     @staticmethod
     def from_files(paths: Sequence[str], /) -> Input: ...
+    @staticmethod
+    def from_sparse(
+        shape: tuple[int, int],
+        by_rows: bool,
+        starts: np.ndarray,
+        indices: np.ndarray,
+        values: np.ndarray,
+        beside: Columns,
+        /,
+    ) -> Input: ...
 
 class Column:
     name: str
     type: str
     feature: bool
     modelled: bool
+    width: int
     values: list[str]
     missing_is_value: bool
 

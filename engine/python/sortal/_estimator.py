@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.exceptions import NotFittedError
 
 from sortal import _core
@@ -21,6 +22,14 @@ from sortal._values import decoded, typed_values, values_of
 
 # Up to this many rows the reader starts no threads, so there is no call to count the processors.
 FEW_ROWS = 1024
+
+
+def features_of(model: _core.Model) -> list[str]:
+    """A sparse column stands for those of its matrix. If they have names, it knows only those that are in use."""
+    columns = [column for column in model.columns() if column.feature]
+    if not columns or not (matrix := columns[-1]).width:
+        return [column.name for column in columns]
+    return numbered(matrix.width) if all(name.isdigit() for name in matrix.values) else []
 
 
 class Estimates(NamedTuple):
@@ -100,6 +109,8 @@ class Estimator(Parameters):
         """
         if isinstance(X, str | os.PathLike | CsvFile):
             raise TypeError("impute takes a table in memory; read the file first, or run `sortal impute` on it")
+        if issparse(X):
+            raise TypeError("impute fills a dense table; give X.toarray()")
         X = editable(X)
         table = self._new_rows(X)
         seed = seed_of(random_state) if draw else None
@@ -189,11 +200,11 @@ class Estimator(Parameters):
         self.n_classes_ = len(self.class_names_)
         self._classes = np.arange(self.n_classes_) if classes is None else classes
         self.weights_ = np.array(model.class_shares())
-        self._features = [column.name for column in model.columns() if column.feature]
-        self.n_features_in_ = len(self._features)
+        self._features = features_of(model)
+        self.n_features_in_ = len(self._features) or sum(column.width for column in model.columns())
         self._named = bool(naming.labels) or self._features != numbered(self.n_features_in_)
         self.__dict__.pop("feature_names_in_", None)
-        if self._named and all(isinstance(label, str) for label in naming.labels.values()):
+        if self._features and self._named and all(isinstance(label, str) for label in naming.labels.values()):
             self.feature_names_in_ = np.array(self._features, dtype=object)
 
     def _record(self, fitted: "_core._Fitted", naming: Naming, classes: np.ndarray | None = None) -> None:
@@ -226,12 +237,14 @@ class Estimator(Parameters):
         table = as_table(X)
         if self._match_by_label(table) or table.columns is None:
             return table
+        if self.n_features_in_ and not self._features:
+            raise _core.InputError("the model's matrix has named columns, so give a frame or a file with their names")
         if table.width != self.n_features_in_:
             raise _core.InputError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting {self.n_features_in_} features "
                 "as input. Without names on both sides, columns are matched by position"
             )
-        if table.named or self._named:
+        if (table.named or self._named) and not table.sparse:
             table.columns.names = self._features
         return table
 

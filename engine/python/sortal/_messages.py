@@ -21,9 +21,13 @@ SPELLINGS = {
     "hypothesis": "hypotheses",
     "runs": "simulate",
     "skip-rows": "CsvFile(skip_rows=...)",
+    "row-names": "CsvFile(row_names=...)",
+    "column-names": "CsvFile(column_names=...)",
+    "row-table": "CsvFile(row_table=...)",
+    "transpose": "CsvFile(transpose=True)",
     "sheet": "CsvFile(sheet=...)",
     "header-rows": "CsvFile(header_rows=...)",
-    **{name: f"CsvFile({name}=...)" for name in ("separator", "decimal", "encoding")},
+    **{name: f"CsvFile({name}=...)" for name in ("separator", "decimal", "encoding", "long")},
 }
 _core.spell_options(SPELLINGS)
 

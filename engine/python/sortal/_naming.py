@@ -34,6 +34,8 @@ class Naming:
 
 
 def naming_of(table: Table, model: _core.Model) -> Naming:
+    if table.sparse or any(column.width for column in model.columns()):
+        return Naming()
     columns = model.columns()[: table.width]
     texts = frozenset(
         column.name

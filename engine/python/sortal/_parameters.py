@@ -55,6 +55,7 @@ class Parameters(BaseEstimator):
     missing: str | float | Iterable[str | float] | None = None
     missing_as_value: bool = False
     weight_kind: Literal["sampling", "frequency"] | None = None
+    store: Literal["sparse", "plain"] | None = None
     quote_rows: bool = False
     random_state: RandomState = 1
     n_jobs: int | None = None
@@ -62,7 +63,7 @@ class Parameters(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def _fit_options(
@@ -105,6 +106,10 @@ class Parameters(BaseEstimator):
             if self.weight_kind not in ("sampling", "frequency"):
                 raise _core.UsageError(f'`weight_kind` is "sampling" or "frequency", not {self.weight_kind!r}')
             reading.weight_kind = getattr(_core.WeightKind, self.weight_kind)
+        if self.store is not None:
+            if self.store not in ("sparse", "plain"):
+                raise _core.UsageError(f'`store` is "sparse" or "plain", not {self.store!r}')
+            reading.matrix.store = getattr(_core.Store, self.store)
         if sample_weight is not None:
             reading.weights = weights_column(table, sample_weight)
         return table

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from sortal import _core
@@ -32,6 +33,11 @@ class CsvFile:
     skip_rows: int = 0
     header_rows: int | None = None
     sheet: str | None = None
+    long: Sequence[str] | None = None
+    transpose: bool = False
+    row_names: Path | None = None
+    column_names: Path | None = None
+    row_table: Path | None = None
 
 
 @dataclass
@@ -45,6 +51,7 @@ class Table:
     index: pd.Index | None = None
     holds_text: Callable[[int], bool] = lambda place: False
     width: int | None = None  # Without the columns that `append` adds.
+    sparse: bool = False  # Then `columns` has only those.
 
     @property
     def named(self) -> bool:
@@ -63,7 +70,7 @@ class Table:
             return column
         if not isinstance(column, Integral) or isinstance(column, bool):
             raise _core.UsageError(f"a column is given by its name or its position, not by {column!r}")
-        if self.columns is None:
+        if self.columns is None or self.sparse:
             return str(column + 1)
         if not -len(self.references) <= column < len(self.references):
             raise _core.UsageError(f"there is no column at position {column}; the table has {len(self.references)}")
@@ -117,6 +124,8 @@ def as_table(X: Any) -> Table:
         return from_frame(X)
     if isinstance(X, str | os.PathLike | CsvFile):
         return from_files(X if isinstance(X, CsvFile) else CsvFile(X))
+    if issparse(X):
+        return from_sparse(X)
     if is_one_record(X):
         return from_record(X)
     if is_arrow(X):
@@ -168,7 +177,20 @@ def from_files(files: CsvFile) -> Table:
             "sheet": files.sheet,
         },
     )
+    beside = {name: getattr(files, name) for name in ("row_names", "column_names", "row_table")}
+    paths = {name: existing_paths(path)[0] for name, path in beside.items() if path is not None}
+    assign(source.reading.matrix, {"long": listed(files.long), "transpose": bool(files.transpose), **paths})
     return Table(source)
+
+
+def from_sparse(X: Any) -> Table:
+    if X.ndim != 2 or X.dtype.kind not in "biuf":
+        raise _core.InputError(f"a sparse X needs two dimensions and real numbers, not {X.ndim} and {X.dtype}")
+    matrix, beside = X if X.format in ("csr", "csc") else X.tocsr(), _core.Columns()
+    starts, indices = (np.ascontiguousarray(part, np.int64) for part in (matrix.indptr, matrix.indices))
+    values = np.ascontiguousarray(matrix.data, np.float64)
+    source = _core.Input.from_sparse(matrix.shape, matrix.format == "csr", starts, indices, values, beside)
+    return Table(source, beside, rows=matrix.shape[0], width=matrix.shape[1], sparse=True)
 
 
 def from_arrow(X: Any) -> Table:

@@ -12,6 +12,7 @@
 #include "engine/table/arrow/declared_columns.h"
 #include "engine/table/dataset.h"
 #include "engine/table/limits.h"
+#include "engine/table/sparse/wide_source.h"
 #include "engine/table/staging/row_source.h"
 #include "engine/table/text/file_layout.h"
 #include "engine/table/unicode.h"
@@ -177,6 +178,7 @@ std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream) {
 Dataset read_dataset(ArrowArrayStream& stream, const ReadOptions& options, Collective& collective) {
   std::unique_ptr<RowSource> source;
   together(collective, [&] { source = open_arrow(stream); });
+  if (collective.size() == 1) source = open_table(std::move(source), options);
   return read_own_share(*source, options, collective);
 }
 

@@ -68,6 +68,16 @@ Intake ColumnRequest::intake() const {
   return type == ColumnType::kCategorical || holds_lists ? Intake::kNames : Intake::kAny;
 }
 
+std::vector<std::string> named_columns(const ReadOptions& options) {
+  std::vector<std::string> names = {options.id, options.weights};
+  for (const auto* list : {&options.categorical, &options.real, &options.count, &options.ordinal, &options.counts_of,
+                           &options.lists, &options.ignore, &options.describe, &options.labels})
+    names.insert(names.end(), list->begin(), list->end());
+  for (const auto& [name, step] : options.precision) names.push_back(name);
+  std::erase(names, "");
+  return names;
+}
+
 std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const std::vector<Declared>& declared,
                                        const ReadOptions& options) {
   const ColumnFinder finder(names);
@@ -139,6 +149,9 @@ std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, co
     request.name = names[column];
     request.named_like_id = is_id_name(request.name);
     request.is_first = column == 0;
+    if (request.use == ColumnUse::kShapes &&
+        (declared[column] == Declared::kId || declared[column] == Declared::kDescription))
+      request.use = declared[column] == Declared::kId && options.id.empty() ? ColumnUse::kId : ColumnUse::kDescribed;
     request.has_levels = declared[column] == Declared::kCategories || declared[column] == Declared::kLevels;
     request.keeps_all_values = declared[column] == Declared::kLevels &&
                                request.type.value_or(ColumnType::kCategorical) == ColumnType::kCategorical;

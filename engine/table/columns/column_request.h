@@ -63,6 +63,9 @@ struct ColumnRequest {
   Intake intake() const;
 };
 
+// All the columns that the options name, but for those of a long table.
+std::vector<std::string> named_columns(const ReadOptions& options);
+
 std::vector<ColumnRequest> requests_of(const std::vector<std::string>& names, const std::vector<Declared>& declared,
                                        const ReadOptions& options);
 

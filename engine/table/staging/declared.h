@@ -14,6 +14,8 @@ enum class Declared : uint8_t {
   kLevels,      // The same, and the source has its own way to say missing, so that even NA is a value.
   kIndex,       // It names the rows.
   kWeights,
+  kId,           // The same as the option.
+  kDescription,  // It does not shape the classes.
 };
 
 // The order in which a source lists a column's categories.

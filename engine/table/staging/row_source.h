@@ -12,11 +12,20 @@
 #include "engine/table/staging/column_stager.h"
 #include "engine/table/staging/declared.h"
 #include "engine/table/staging/piece.h"
+#include "engine/table/text/text_source.h"
 #include "kernels/base/collective.h"
 
 struct ArrowArrayStream;
 
 namespace sortal {
+
+class WideInput;
+
+// A matrix or an alignment that is to be a sparse column.
+struct WideShare {
+  std::shared_ptr<const WideInput> input;
+  size_t first_row = 0;  // Which of its rows is the source's first.
+};
 
 class RowSource {
  public:
@@ -33,6 +42,7 @@ class RowSource {
   // Says, before `next`, that a column is to be matched with these categories, or with none that it is numeric. A
   // source that has both codes and labels gives those that fit.
   virtual void expect(size_t /*column*/, const std::vector<std::string>& /*values*/) {}
+  virtual WideShare wide() const { return {}; }
   NumberStyle style() const { return style_; }
   virtual std::vector<std::string> notes() const { return notes_; }
   // Whether the names come from a line that might be data.
@@ -55,8 +65,10 @@ class RowSource {
 inline size_t rows_in_piece(size_t columns) { return std::clamp<size_t>((size_t{1} << 19) / columns, 1024, 32768); }
 
 // This process's share of the rows. `chunk_bytes` is for tests: 0 chooses by the length of a row.
+// `first` is the first file, if it is open already.
 std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,
-                                      Collective& collective, size_t chunk_bytes = 0);
+                                      Collective& collective, size_t chunk_bytes = 0,
+                                      std::unique_ptr<TextSource> first = nullptr);
 std::unique_ptr<RowSource> open_arrow(ArrowArrayStream& stream);
 
 struct Dataset;

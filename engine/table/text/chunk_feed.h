@@ -19,8 +19,8 @@
 namespace sortal {
 
 struct OpenFile {
-  OpenFile(const std::string& path, const TextFormat& format)
-      : source(path, format), layout(find_layout(source, format)) {}
+  OpenFile(const std::string& path, const TextFormat& format, std::unique_ptr<TextSource> opened = nullptr)
+      : source(opened ? std::move(*opened) : TextSource(path, format)), layout(find_layout(source, format)) {}
 
   TextSource source;
   FileLayout layout;

@@ -24,8 +24,11 @@ size_t chunk_bytes_for(const FileLayout& layout) {
 
 class FileSource final : public RowSource {
  public:
-  FileSource(std::vector<std::string> paths, TextFormat format, std::vector<FilePart> parts, size_t chunk_bytes)
-      : paths_(std::move(paths)), format_(std::move(format)), first_(std::make_shared<OpenFile>(paths_[0], format_)) {
+  FileSource(std::vector<std::string> paths, TextFormat format, std::vector<FilePart> parts, size_t chunk_bytes,
+             std::unique_ptr<TextSource> first)
+      : paths_(std::move(paths)),
+        format_(std::move(format)),
+        first_(std::make_shared<OpenFile>(paths_[0], format_, std::move(first))) {
     notes_ = first_->layout.notes;
     written_names_ = first_->layout.names;
     make_names_distinct(first_->layout.names, notes_);
@@ -106,7 +109,7 @@ void check_paths(const std::vector<std::string>& paths) {
 }  // namespace
 
 std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, const TextFormat& format,
-                                      Collective& collective, size_t chunk_bytes) {
+                                      Collective& collective, size_t chunk_bytes, std::unique_ptr<TextSource> first) {
   std::unique_ptr<RowSource> source;
   together(collective, [&] {
     check_paths(paths);
@@ -115,7 +118,9 @@ std::unique_ptr<RowSource> open_files(const std::vector<std::string>& paths, con
   });
   if (source) return source;
   std::vector<FilePart> parts = share_files(paths, format, collective);
-  together(collective, [&] { source = std::make_unique<FileSource>(paths, format, std::move(parts), chunk_bytes); });
+  together(collective, [&] {
+    source = std::make_unique<FileSource>(paths, format, std::move(parts), chunk_bytes, std::move(first));
+  });
   return source;
 }
 

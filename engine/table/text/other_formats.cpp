@@ -19,6 +19,9 @@ constexpr const char* kJson = "JSON, not delimited text. Save it as CSV";
 constexpr const char* kMarkup = "HTML or XML, not delimited text. Save the table as CSV";
 constexpr const char* kPacked =
     "Parquet or Arrow, which cannot be read from a pipe or an archive. Give the file itself";
+constexpr const char* kNotHere =
+    "a matrix or an alignment, and only a table can be read here. Give such a file by its name, with no table beside "
+    "it";
 constexpr const char* kArff = "an ARFF file. Save it as CSV";
 
 constexpr auto kSignatures = std::to_array<std::pair<std::string_view, const char*>>({
@@ -36,8 +39,8 @@ constexpr auto kSignatures = std::to_array<std::pair<std::string_view, const cha
     {"X\n\0\0\0"sv, kRData},
     {"RDX2\n", kRData},
     {"RDX3\n", kRData},
-    {"##fileformat=VCF", "a VCF file. Save the genotypes as a table, with one row for each sample"},
-    {"%%MatrixMarket", "a Matrix Market file. Save it as a table, with one column for each feature"},
+    {"##fileformat=VCF", kNotHere},
+    {"%%MatrixMarket", kNotHere},
     {"\x89HDF\r\n", "an HDF5 file. Save the table as CSV, or load it in Python"},
     {"\x93NUMPY", "a NumPy file. Save it with numpy.savetxt, or load it in Python"},
     {"\x80\x04\x95", "a Python pickle. Save the table as CSV, or load it in Python"},
@@ -80,9 +83,7 @@ void refuse_other_formats(std::string_view head, const std::string& name) {
       (head.find("\n@relation ") != std::string_view::npos || head.find("\n@RELATION ") != std::string_view::npos)) {
     refuse(kArff);
   }
-  if (head.starts_with('>') && has_sequence(head, "\n>")) {
-    refuse("a FASTA file. Save the alignment as a table, with one column for each site");
-  }
+  if (head.starts_with('>') && has_sequence(head, "\n>")) refuse(kNotHere);
   if (head.starts_with('@') && has_sequence(head, "\n+")) refuse("a FASTQ file of reads, not a table");
 }
 

@@ -145,6 +145,7 @@ TextSource::TextSource(const std::string& path, const TextFormat& format)
   if (regular && status.st_size > 0 && stream_.get() == plain) size_ = status.st_size;
 }
 
+TextSource::TextSource(TextSource&& other) noexcept = default;
 TextSource::~TextSource() = default;
 
 std::string_view TextSource::head(size_t bytes) {

@@ -17,6 +17,7 @@ namespace sortal {
 class TextSource {
  public:
   TextSource(const std::string& path, const TextFormat& format);
+  TextSource(TextSource&& other) noexcept;
   ~TextSource();
 
   const std::string& name() const { return name_; }

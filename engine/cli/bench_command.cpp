@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <deque>
 #include <filesystem>
@@ -9,12 +10,14 @@
 
 #include "engine/bench/contest_report.h"
 #include "engine/bench/records.h"
+#include "engine/bench/scaling.h"
 #include "engine/cli/command.h"
 #include "engine/cli/console.h"
 #include "engine/cli/search_options.h"
 #include "engine/cli/table_options.h"
 #include "engine/system/files.h"
 #include "engine/system/run_lock.h"
+#include "engine/system/threads.h"
 #include "engine/table/dataset.h"
 #include "kernels/base/errors.h"
 #include "search/search.h"
@@ -37,6 +40,8 @@ void add_bench_options(po::options_description& options) {
   add("tolerance", po::value<double>()->value_name("PERCENT"),
       "a table's target is this far above the shortest length that any run found (default: 0.1)");
   add("target", po::value<std::vector<double>>()->value_name("BITS"), "or give the target, once for each table");
+  add("workers", po::value<std::string>()->value_name("NUMBERS"),
+      "such as 16,64: in place of a contest, simulate a whole fit on so many cores");
   add_fit_options(options, Task::kBench);
   add_table_options(options);
 }
@@ -118,7 +123,50 @@ std::vector<Dataset> read_contest_tables(const Invocation& invocation, Collectiv
   return tables;
 }
 
+std::vector<int> simulated_workers(const std::string& list) {
+  std::vector<int> counts;
+  std::istringstream items(list);
+  for (std::string item; std::getline(items >> std::ws, item, ',');) {
+    const char* end = item.data() + item.size();
+    if (std::from_chars(item.data(), end, counts.emplace_back()).ptr != end) counts.back() = 0;
+  }
+  if (counts.empty() || std::ranges::min(counts) < 1 || std::ranges::max(counts) > kMaxThreads) {
+    throw UsageError(fmt::format("--workers takes numbers from 1 to {}, such as 16,64, not '{}'", kMaxThreads, list));
+  }
+  return counts;
+}
+
+ExitStatus run_simulation(const Invocation& invocation, std::span<const int> workers) {
+  for (const char* name : {"output", "overwrite", "seeds", "stop-early", "tolerance", "target", "time-limit"}) {
+    if (invocation.typed.contains(name))
+      throw UsageError(fmt::format("--{} is for a contest; leave it or --workers out", name));
+  }
+  for (const std::string& path : invocation.operands) {
+    if (std::error_code error; path == "-" || std::filesystem::is_other(path, error))
+      throw UsageError(
+          fmt::format("--workers reads the table again for each number, so give a file, not a pipe ({})", path));
+  }
+  const FitPlan plan = fit_plan(invocation, Task::kBench);
+  ContestRules rules{plan.search, {plan.search.strategy}};
+  if (invocation.given.contains("strategies")) rules.strategies = contest_strategies(invocation);
+  rules.search.work_limit = invocation.value<double>("work-limit");
+  check_rules(rules);
+  const TaskCosts costs = measure_task_costs();
+  std::vector<ScalingRow> rows;
+  for (const std::string& table : invocation.operands) {
+    for (const std::string& strategy : rules.strategies) {
+      rules.search.strategy = strategy;
+      for (ScalingRow& row : simulate_scaling(table, plan.reading, rules.search, workers, costs))
+        rows.push_back(std::move(row));
+    }
+  }
+  print_result(invocation.flag("json") ? scaling_json(rows, costs) : scaling_text(rows, costs));
+  return ExitStatus::kDone;
+}
+
 ExitStatus run_bench(const Invocation& invocation) {
+  if (const auto workers = invocation.value<std::string>("workers"))
+    return run_simulation(invocation, simulated_workers(*workers));
   Contest contest{contest_rules(invocation), {}};
   const std::vector<double> targets = contest_targets(invocation);
   Collective process;

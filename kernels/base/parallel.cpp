@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/base/replaced.h"
 #include "kernels/base/task_record.h"
 
 namespace sortal {
@@ -57,6 +58,7 @@ class ThreadTeam;
 
 struct TeamPlace {
   ThreadTeam* team = nullptr;
+  int size = 1;
   int member = 0;
   const OpenLoop* loop = nullptr;
 };
@@ -109,10 +111,10 @@ class ThreadTeam {
     return members_[member].called;
   }
 
-  // Each thread that joins a loop calls two more, first those that have idled least and may still be awake.
+  // Those that have idled least come first, since they may still be awake.
   void call_helpers_and_unlock(const OpenLoop& loop, std::unique_lock<SpinLock>& lock) {
-    std::atomic<int>* called[2] = {};
-    const int wanted = loop.wants_help() ? std::min({2, loop.threads - loop.joined, free_members()}) : 0;
+    std::atomic<int>* called[kHelpersCalled] = {};
+    const int wanted = loop.wants_help() ? std::min({kHelpersCalled, loop.threads - loop.joined, free_members()}) : 0;
     int count = 0;
     for (size_t i = idle_.size(); i-- > 0 && count < wanted;) {
       if (loop.lies_within(members_[idle_[i]].waits_for)) called[count++] = &call(idle_[i]);
@@ -163,15 +165,13 @@ class ThreadTeam {
   }
 
   void idle(const OpenLoop* own, std::unique_lock<SpinLock>& lock) {
-    // Waking a thread takes about as long, and most pauses between loops are shorter.
-    constexpr std::chrono::microseconds kAwake(60);
     Member& member = members_[team_place.member];
     member.waits_for = own;
     member.called = 0;
     idle_.push_back(team_place.member);
     const bool has_processor = --busy_ < most_busy_;
     lock.unlock();
-    const auto until = std::chrono::steady_clock::now() + kAwake;
+    const auto until = std::chrono::steady_clock::now() + kAwakeWhileIdle;
     while (has_processor && member.called == 0 && std::chrono::steady_clock::now() < until) hwy::Pause();
     member.called.wait(0);
     lock.lock();
@@ -214,12 +214,16 @@ void parallel_while(int threads, const std::function<bool(int)>& body) {
 }
 
 void with_threads(int threads, const std::function<void()>& body) {
-  if (threads <= 1 || team_place.team != nullptr || is_recording_tasks()) return body();
+  if (threads <= 1 || team_place.size > 1) return body();
+  if (is_recording_tasks()) {
+    const Replaced size(team_place.size, threads);
+    return body();
+  }
   ThreadTeam team(threads);
   std::exception_ptr failure;
 #pragma omp parallel num_threads(threads)
   {
-    team_place = {&team, omp_get_thread_num()};
+    team_place = {&team, threads, omp_get_thread_num()};
     if (team_place.member > 0) {
       team.serve();
     } else {
@@ -239,6 +243,8 @@ Workers Workers::at_hand() const {
   if (count == 1 || team_place.team == nullptr || is_recording_tasks()) return *this;
   return {std::min(count, 1 + team_place.team->free_members())};
 }
+
+Workers team_workers() { return {team_place.size}; }
 
 void release_idle_threads() {
   if (team_place.team == nullptr) omp_pause_resource_all(omp_pause_soft);

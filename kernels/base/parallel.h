@@ -52,6 +52,9 @@ struct Workers {
   }
 };
 
+// All the threads of the team that the caller is in, for code that is handed no Workers. Outside a team, the caller.
+Workers team_workers();
+
 // Ends the idle threads, which would hang a forked child.
 void release_idle_threads();
 

@@ -4,6 +4,8 @@
 #include <ctime>
 #include <utility>
 
+#include "kernels/base/replaced.h"
+
 namespace sortal {
 namespace {
 
@@ -33,20 +35,6 @@ struct TaskRecorder {
 };
 
 thread_local TaskRecorder* task_recorder = nullptr;
-
-// Sets a variable until the end of a scope, however that ends.
-template <class Value>
-class Replaced {
- public:
-  Replaced(Value& variable, Value value) : variable_(variable), before_(std::exchange(variable, std::move(value))) {}
-  Replaced(const Replaced&) = delete;
-  Replaced& operator=(const Replaced&) = delete;
-  ~Replaced() { variable_ = std::move(before_); }
-
- private:
-  Value& variable_;
-  Value before_;
-};
 
 }  // namespace
 

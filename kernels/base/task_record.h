@@ -1,11 +1,17 @@
 // A record of a run's tasks: how long each takes, and what it waits for. engine/bench/replay.h replays one.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <vector>
 
 namespace sortal {
+
+// Two rules of the executor that a replay must follow. Each thread that joins a loop calls so many more.
+inline constexpr int kHelpersCalled = 2;
+// Waking a thread takes about as long, and most pauses between loops are shorter.
+inline constexpr std::chrono::microseconds kAwakeWhileIdle(60);
 
 struct TaskRecord {
   static constexpr size_t kNoLoop = -1;

@@ -50,6 +50,10 @@ class CopyJudge {
     score(one_class.with_roles(message_length(background, one_class, background.total, kAllColumns).roles),
           background.total);
     std::optional<std::vector<double>> originals = thinned(first_factor());
+    if (!originals) return {};
+    // A brief fit of the rows as they stand mostly settles it.
+    const SearchResult rival = fit(distinct_, kOriginalsWork / 2);
+    if (explains_counts(rival)) return {};
     double model_nats = 0;
     for (int refits = 0; originals && refits < kMostRefits; ++refits) {
       const double before = sum_of(*originals);
@@ -60,10 +64,7 @@ class CopyJudge {
     if (!originals) return {};
     const double copies_nats = kCopiesNats + model_nats + urn_nats() +
                                std::inner_product(counts_.begin(), counts_.end(), log_patterns_.begin(), 0.0);
-    // A brief fit of the rows as they stand mostly settles it.
-    for (const double work : {kOriginalsWork / 2, kRivalWork}) {
-      if (fit(distinct_, work).length.total() <= copies_nats) return {};
-    }
+    if (rival.length.total() <= copies_nats || fit(distinct_, kRivalWork).length.total() <= copies_nats) return {};
     const std::span<const double> own = own_of(*originals);
     return std::vector(own.begin(), own.end());
   }
@@ -112,6 +113,15 @@ class CopyJudge {
     }
     log_probabilities_ = distinct_.processes().concatenate(std::move(logs));
     for (size_t row = 0; row < counts_.size(); ++row) log_probabilities_[row] += log_patterns_[row] - within_bins;
+  }
+
+  // Whether the counts vary by chance alone, under a model far too small to have learnt them by heart.
+  bool explains_counts(const SearchResult& found) {
+    constexpr double kRowsForAParameter = 8;
+    const double parameters = static_cast<double>(found.statistics.classes()) * (found.structure.parameters() + 1);
+    if (kRowsForAParameter * parameters > static_cast<double>(counts_.size())) return false;
+    score(found.structure, found.statistics);
+    return !thinned(INFINITY);
   }
 
   // Fits the originals and scores the rows. Returns the part of that message which describes the model.

@@ -10,11 +10,28 @@
 namespace sortal {
 namespace {
 
+// The sums are exact, so they are those of one process.
+Expectation shared_e_step(const Problem& problem, const ClassTables& tables, const Summing& summing, float reach) {
+  Collective& processes = *problem.shared->processes;
+  Expectation step = expect_rows(problem.shared->own_rows, tables, summing, {.reach = reach}, problem.workers);
+  processes.sum(step.statistics.values());
+  double totals[] = {step.entropy, step.fit, problem.meter->wish() == StopReason::kConverged ? 0.0 : 1.0};
+  processes.sum(totals);
+  step.entropy = totals[0];
+  step.fit = totals[1];
+  if (totals[2] > 0) agree_to_stop(*problem.meter, processes);
+  return step;
+}
+
 Expectation e_step(const Problem& problem, const ClassTables& tables, const Summing& summing) {
   if (problem.e_pass) return problem.e_pass(tables, summing);
   problem.meter->add_work(problem.work.expect(problem.rows(), tables.classes));
   const float reach = problem.estimate == Estimate::kLikelihood ? kFullReach : tuning::kSearchReach;
-  Expectation step = expect_rows(*problem.table, tables, summing, {.reach = reach}, problem.workers);
+  // Sending the sums, and making tables in every process, must be small beside the pass.
+  const bool shared = problem.is_shared() && problem.work.expect(problem.rows(), tables.classes) >
+                                                 5e4 + 4 * problem.work.tables(tables.classes);
+  Expectation step = shared ? shared_e_step(problem, tables, summing, reach)
+                            : expect_rows(*problem.table, tables, summing, {.reach = reach}, problem.workers);
   problem.meter->add_work(
       problem.work.doubt(problem.rows(), tables.classes, step.entropy / (step.statistics.total_mass() + 1)));
   return step;

@@ -29,10 +29,7 @@ class Finisher {
   }
   Finisher(const Finisher&) = delete;
   Finisher& operator=(const Finisher&) = delete;
-  ~Finisher() {
-    outer_->add_work(meter_.work());
-    for (const MoveTally& tally : meter_.moves()) outer_->tally(tally.move, tally.tries, tally.wins);
-  }
+  ~Finisher() { outer_->add_reading(meter_.reading()); }
 
   // One E step on all rows, and more while the rows that fit worst give new classes.
   Classification seed_from_misfits(const Classification& best, Random random) {
@@ -142,9 +139,12 @@ class Finisher {
   bool may_go_on() { return !agree_to_stop(*outer_, rows_->processes()) && meter_.work() < work_; }
 
   Expectation expect(const ClassTables& tables, const Summing& summing, ExpectRequest request) {
-    request.reach = tuning::kSearchReach;
-    meter_.add_work(problem_.work.expect(rows_->rows(), tables.classes));
-    return rows_->expect(tables, summing, request);
+    request.reach = tuning::kFinishingReach;
+    Expectation step = rows_->expect(tables, summing, request);
+    meter_.add_work(
+        problem_.work.expect(rows_->rows(), tables.classes) +
+        problem_.work.doubt(rows_->rows(), tables.classes, step.entropy / (step.statistics.total_mass() + 1)));
+    return step;
   }
 
   // Marks the smallest classes, while together they hold no more than this share of the rows.
@@ -210,15 +210,6 @@ void label_weightless_rows(const Table& table, Classification& classification, c
 }
 
 }  // namespace
-
-bool agree_to_stop(Meter& meter, Collective& processes) {
-  meter.stopped();
-  double votes[] = {meter.stop_reason() == StopReason::kInterrupted ? 1.0 : 0.0,
-                    meter.stop_reason() == StopReason::kTimeLimit ? 1.0 : 0.0};
-  processes.sum(votes);
-  if (votes[0] + votes[1] > 0) meter.stop(votes[0] > 0 ? StopReason::kInterrupted : StopReason::kTimeLimit);
-  return votes[0] + votes[1] > 0;
-}
 
 Finished finish_start(const Problem& whole, const Shards& rows, Classification start, double work) {
   Finisher finisher(whole, rows, work);

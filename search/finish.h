@@ -20,7 +20,4 @@ Finished finish(const Problem& whole, const Shards& rows, const Sample& sample, 
 // The same from whole classes of all rows, which it can only shorten.
 Finished finish_start(const Problem& whole, const Shards& rows, Classification start, double work);
 
-// Whether any process has been told to stop. Afterwards all have.
-bool agree_to_stop(Meter& meter, Collective& processes);
-
 }  // namespace sortal

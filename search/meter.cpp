@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/base/message_bytes.h"
+
 namespace sortal {
 
 double Meter::seconds() const {
@@ -17,14 +19,41 @@ void Meter::tally(std::string_view move, uint64_t tries, uint64_t wins) {
   place->wins += wins;
 }
 
-bool Meter::stopped() {
-  if (reason_ != StopReason::kConverged) return true;
+std::string Meter::reading() const {
+  MessageWriter writer;
+  writer.put(std::pair(work_.load(), std::pair(impure_.load(), crowded_mass_.load())));
+  writer.put(moves_.size());
+  for (const MoveTally& tally : moves_) writer.put(std::pair(tally.move, std::pair(tally.tries, tally.wins)));
+  return writer.take();
+}
+
+void Meter::add_reading(std::string_view reading) {
+  MessageReader reader(reading);
+  work_ += reader.get<uint64_t>();
+  if (reader.get<bool>()) impure_ = true;
+  crowded_mass_ += reader.get<uint64_t>();
+  for (const auto& [move, counts] : reader.get<std::vector<std::pair<std::string, std::pair<uint64_t, uint64_t>>>>())
+    tally(move, counts.first, counts.second);
+}
+
+StopReason Meter::wish() {
+  if (whole_ != this) return whole_->wish();
+  if (wish_ != StopReason::kConverged) return wish_;
   if (stop_requested_ && std::this_thread::get_id() == owner_ && stop_requested_()) {
-    reason_ = StopReason::kInterrupted;
+    wish_ = StopReason::kInterrupted;
   } else if (std::isfinite(time_limit_) && seconds() >= time_limit_) {
-    reason_ = StopReason::kTimeLimit;
+    wish_ = StopReason::kTimeLimit;
   }
-  return reason_ != StopReason::kConverged;
+  if (!by_agreement_ && wish_ != StopReason::kConverged) reason_ = wish_.load();
+  return wish_;
+}
+
+bool agree_to_stop(Meter& meter, Collective& processes) {
+  const StopReason wish = meter.wish();
+  double votes[] = {wish == StopReason::kInterrupted ? 1.0 : 0.0, wish == StopReason::kTimeLimit ? 1.0 : 0.0};
+  processes.sum(votes);
+  if (votes[0] + votes[1] > 0) meter.stop(votes[0] > 0 ? StopReason::kInterrupted : StopReason::kTimeLimit);
+  return votes[0] + votes[1] > 0;
 }
 
 WorkModel::WorkModel(const Structure& structure) {
@@ -35,9 +64,17 @@ WorkModel::WorkModel(const Structure& structure) {
   fit_ = 100 * reals_;
   for (const CategoricalFeature& feature : schema.categorical())
     groups_ += std::min(std::log2(feature.values + 0.1) / 4, 1.0);
-  sums_ = 0.08 * features_ + 0.5 * groups_ + 0.7 * reals_;
-  for (const Column& column : schema.columns())
-    lone_parameters_ += column.scale ? 2 : schema.categorical()[column.categories].values - 1;
+  row_ = 3 + 0.05 * features_ + 0.2 * groups_ + 0.4 * reals_;
+  sums_ = 3 + 0.45 * groups_ + 0.3 * reals_;
+  scoring_ = 0.25;
+  const bool bins = structure.find("bins").has_value();
+  for (size_t number = 0; number < schema.columns().size(); ++number) {
+    const Column& column = schema.columns()[number];
+    const uint32_t values = schema.categorical()[column.categories].values;
+    lone_parameters_ += column.scale ? 2 : values - 1;
+    if (!column.scale || structure.joint_code(number) == kBackground)
+      scoring_ += column.scale && !bins ? 0.06 : 0.04 * std::min(std::log2(values + 0.1) / 4, 1.0);
+  }
   parameters_ = lone_parameters_;
   for (size_t i = 0; i < structure.components().size(); ++i) {
     const Component& component = *structure.components()[i];
@@ -52,21 +89,20 @@ WorkModel::WorkModel(const Structure& structure) {
 }
 
 double WorkModel::score(size_t rows, size_t classes) const {
-  const double vectors = std::ceil(static_cast<double>(classes) / 16);
-  const double row = 5 + 0.05 * features_ + 0.3 * groups_ + vectors * (1 + 0.3 * groups_ + 0.5 * reals_);
-  return tables(classes) + static_cast<double>(rows) * (row + scoring_ * static_cast<double>(classes));
+  return tables(classes) + static_cast<double>(rows) * (row_ + 0.1 * groups_ + scoring_ * static_cast<double>(classes));
 }
 
 double WorkModel::expect(size_t rows, size_t classes) const {
-  const double chunks = std::ceil(static_cast<double>(classes) / 8);
-  return score(rows, classes) + tables(classes) +
-         static_cast<double>(rows) * (5 + chunks + std::sqrt(chunks) * (2 + sums_));
+  return score(rows, classes) + tables(classes) + static_cast<double>(rows) * (6 + 1.3 * sums_);
 }
 
+// On real tables a row has a share in about 1 + 8 H classes. Where it is in most, they are summed four at a time.
 double WorkModel::doubt(size_t rows, size_t classes, double entropy) const {
-  const double chunks = std::min(static_cast<double>(classes) / 4, 1 + 2 * entropy * (1 + entropy));
-  const double usual = 2 * std::sqrt(std::ceil(static_cast<double>(classes) / 8));
-  return static_cast<double>(rows) * std::max(chunks - usual, 0.0) * (2 + sums_);
+  const double others = std::min(static_cast<double>(classes - 1), entropy * (7 + 2 * entropy));
+  const double one_by_one = others * sums_;
+  const double at_once = others * (sums_ - 0.45 * groups_ - 2) + static_cast<double>(classes) * (0.5 + 0.11 * groups_);
+  return static_cast<double>(rows) *
+         (4 * (others + 1) > static_cast<double>(classes) ? std::min(one_by_one, at_once) : one_by_one);
 }
 
 }  // namespace sortal

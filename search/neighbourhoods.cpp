@@ -8,6 +8,7 @@
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
+#include "search/side_by_side.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -16,9 +17,8 @@ namespace {
 
 struct Trial {
   std::vector<Label> group;  // The class in question comes first.
-  std::vector<uint32_t> rows;
-  Classification result;
-  double gain = 0;
+  double mass = 0;
+  Classification result = {};  // Its labels, if any, are for the rows of the group.
 };
 
 // Groups that cover the classes. They overlap only when there would otherwise be too few.
@@ -46,44 +46,42 @@ std::vector<Trial> plan_trials(const Problem& problem, const Classification& cla
       if (2 * group.size() <= std::min(group_size, classes)) continue;
       led[leader] = 1;
       for (const Label k : group) taken[k] = 1;
-      trials.push_back({std::move(group), {}, {}});
+      Trial& trial = trials.emplace_back(Trial{std::move(group)});
+      for (const Label k : trial.group) trial.mass += classification.statistics.mass(k);
     }
   }
   // The largest trials start first, so that the threads finish together.
-  const auto mass = [&](const Trial& trial) {
-    return std::accumulate(trial.group.begin(), trial.group.end(), 0.0,
-                           [&](double sum, Label k) { return sum + classification.statistics.mass(k); });
-  };
-  std::stable_sort(trials.begin(), trials.end(), [&](const Trial& a, const Trial& b) { return mass(a) > mass(b); });
+  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.mass > b.mass; });
   return trials;
 }
 
-// The rows of the trial's classes, each weighted by its share in them.
-Table gather_group(const Problem& problem, const std::vector<std::vector<Member>>& members, Trial& trial) {
+using Members = std::vector<std::vector<Member>>;
+
+// The rows of the trial's classes, each with its share in them.
+std::vector<Member> group_members(const Members& members, const Trial& trial) {
   std::vector<Member> all;
   for (const Label k : trial.group) all = joined_members(all, members[k]);
-  for (const Member& member : all) trial.rows.push_back(member.row);
-  problem.meter->add_work(problem.work.gather(all.size()));
-  Table table(problem.table->shared_schema());
-  table.append(gather_members(*problem.table, all));
-  return table;
+  return all;
 }
 
-void run_trial(const Problem& problem, const Classification& classification, const Costs& costs,
-               const std::vector<std::vector<Member>>& members, const Move& move, Trial& trial, Random random) {
-  const Table table = gather_group(problem, members, trial);
-  if (table.rows() < 2) return;
-  Problem local = problem.serial();
+// The result, whose length is minus its gain, or an empty one if it gains nothing.
+Classification run_trial(const Problem& problem, const Classification& classification, const Costs& costs,
+                         const Members& members, const Move& move, const Trial& trial, Random random) {
+  const std::vector<Member> rows = group_members(members, trial);
+  if (rows.size() < 2 || problem.must_end()) return {};
+  problem.meter->add_work(problem.work.gather(rows.size()));
+  Table table(problem.table->shared_schema());
+  table.append(gather_members(*problem.table, rows));
+  Problem local = problem;
   local.table = &table;
-  local.structure = classification.structure;
   // Classes may be added past the limit here; merges anywhere in the sample then take them back.
   local.most_classes = kMaxClasses;
 
   Classification start{classification.structure, classification.statistics.select(trial.group)};
   const Summing summing = problem.summing(start.structure, start.statistics);
   if (classification.whole()) {
-    for (const uint32_t row : trial.rows) {
-      start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[row]) -
+    for (const Member& member : rows) {
+      start.labels.push_back(std::find(trial.group.begin(), trial.group.end(), classification.labels[member.row]) -
                              trial.group.begin());
     }
   } else if (start.classes() == 1) {
@@ -104,17 +102,17 @@ void run_trial(const Problem& problem, const Classification& classification, con
   local.rescore(start);
   if (!start.whole()) run_em(local, start, {tolerance_for(start), 10});
 
-  trial.result = move.make(local, start, random);
-  trial.gain = start.nats - trial.result.nats;
+  Classification result = move.make(local, start, random);
+  result.nats -= start.nats;
   // With fractions, a small gain may only be more steps of EM.
-  const double least_gain = start.whole()                               ? noise_nats(start.nats)
-                            : trial.result.classes() == start.classes() ? 0.5 + 20 * tolerance_for(start)
-                                                                        : 0;
-  if (trial.gain <= least_gain) trial.gain = 0;
+  const double least_gain = start.whole()                         ? noise_nats(start.nats)
+                            : result.classes() == start.classes() ? 0.5 + 20 * tolerance_for(start)
+                                                                  : 0;
+  return -result.nats > least_gain ? result : Classification();
 }
 
 // The classification with the results of the trials, best first, that share no class.
-Classification with_results(const Problem& problem, const Classification& classification,
+Classification with_results(const Problem& problem, const Classification& classification, const Members& members,
                             std::span<const Trial> trials) {
   Classification changed = classification;
   std::vector<uint8_t> replaced(classification.classes());
@@ -127,8 +125,8 @@ Classification with_results(const Problem& problem, const Classification& classi
     for (const Label k : trial.group) replaced[k] = 1;
     const size_t first = changed.classes();
     for (size_t k = 0; k < trial.result.classes(); ++k) changed.statistics.append(trial.result.statistics.of(k));
-    for (size_t i = 0; i < trial.result.labels.size(); ++i)
-      changed.labels[trial.rows[i]] = first + trial.result.labels[i];
+    const std::vector<Member> rows = trial.result.whole() ? group_members(members, trial) : std::vector<Member>();
+    for (size_t i = 0; i < rows.size(); ++i) changed.labels[rows[i].row] = first + trial.result.labels[i];
   }
   std::vector<Label> kept;
   for (size_t k = 0; k < changed.classes(); ++k) {
@@ -174,18 +172,21 @@ double try_in_neighbourhoods(const Problem& problem, Classification& classificat
   std::vector<Trial> trials = plan_trials(problem, classification, move, random.branch(0));
   const auto members = members_of(problem, classification);
   const Costs costs = problem.costs(classification);
-  problem.workers.loop(trials.size(), problem.workers.count, [&](size_t number, int) {
-    if (!problem.meter->stopped())
-      run_trial(problem, classification, costs, members, move, trials[number], random.branch(1 + number));
-    if (trials[number].gain == 0) trials[number] = {};
-  });
+  std::vector<double> masses;
+  for (const Trial& trial : trials) masses.push_back(trial.mass + 1);
+  std::vector<Classification> results =
+      side_by_side(problem.with_structure(classification.structure), masses, [&](const Problem& own, size_t number) {
+        return run_trial(own, classification, costs, members, move, trials[number], random.branch(1 + number));
+      });
+  for (size_t number = 0; number < trials.size(); ++number) trials[number].result = std::move(results[number]);
   const size_t tries = trials.size();
-  std::erase_if(trials, [](const Trial& trial) { return trial.gain == 0; });
+  std::erase_if(trials, [](const Trial& trial) { return trial.result.classes() == 0; });
   problem.meter->tally(move.name, tries, trials.size());
-  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.gain > b.gain; });
+  std::stable_sort(trials.begin(), trials.end(),
+                   [](const Trial& a, const Trial& b) { return a.result.nats < b.result.nats; });
 
   for (size_t count = trials.size(); count > 0; count = count > 1 ? 1 : 0) {
-    Classification changed = with_results(problem, classification, std::span(trials).first(count));
+    Classification changed = with_results(problem, classification, members, std::span(trials).first(count));
     if (shorter(changed, classification))
       return std::exchange(classification, std::move(changed)).nats - classification.nats;
   }

@@ -1,8 +1,18 @@
 #include "search/problem.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace sortal {
+
+SharedSample share_sample(const Table& whole, Collective& processes) {
+  const auto first_row = [&](int rank) { return whole.rows() * rank / processes.size(); };
+  std::vector<uint32_t> rows(first_row(processes.rank() + 1) - first_row(processes.rank()));
+  std::iota(rows.begin(), rows.end(), first_row(processes.rank()));
+  SharedSample shared{&whole, Table(whole.shared_schema()), &processes};
+  if (!rows.empty()) shared.own_rows.append(whole.gather(rows));
+  return shared;
+}
 
 double Problem::penalty(double classes) const {
   const double excess =
@@ -68,12 +78,6 @@ Statistics shared_out(OneClass parent, size_t ways) {
   Statistics classes(ways, parent.size());
   for (size_t k = 0; k < ways; ++k) classes.add(k, parent, 1 / static_cast<double>(ways));
   return classes;
-}
-
-Problem Problem::serial() const {
-  Problem problem = *this;
-  problem.most_work = std::numeric_limits<double>::infinity();
-  return problem;
 }
 
 void keep_classes(Classification& classification, std::span<const Label> kept) {

@@ -26,6 +26,15 @@ struct Classification {
   double nats = std::numeric_limits<double>::infinity();
 };
 
+// A sample that several processes hold. Each takes a run of its rows in an E step, and some of a round's trials.
+struct SharedSample {
+  const Table* whole;
+  Table own_rows;
+  Collective* processes;
+};
+
+SharedSample share_sample(const Table& whole, Collective& processes);
+
 // Either a whole sample, or the rows of a few of its classes. In both cases lengths are those of the whole sample.
 struct Problem {
   Problem(const Table& rows, const Background& settled, Structure components, Message form, Meter& search_meter)
@@ -75,8 +84,7 @@ struct Problem {
   Problem with_roles(Roles roles) const;
   // This problem under other components. The outside classes then count by their sizes alone.
   Problem with_structure(Structure other) const;
-  // This problem as one of several that run side by side. Its passes still take any threads that are free.
-  Problem serial() const;
+  bool is_shared() const { return shared != nullptr && shared->whole == table; }
 
   const Table* table;  // One block, unless `e_pass` is set.
   const Background* background;
@@ -88,7 +96,8 @@ struct Problem {
   Workers workers;
   size_t least_classes = 1;  // Both count the outside classes too.
   size_t most_classes = kMaxClasses;
-  // Only a problem that has the meter to itself may have a limit, or the result would depend on the threads.
+  // A problem that has either of these two may be used by one thread at a time. side_by_side() makes others.
+  const SharedSample* shared = nullptr;
   double most_work = std::numeric_limits<double>::infinity();
   Costs outside;  // Of the sample's other classes.
 

@@ -13,6 +13,7 @@
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
 #include "search/neighbourhoods.h"
+#include "search/side_by_side.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -95,23 +96,21 @@ Classification carried_over(const Problem& problem, const Classification& best) 
 Classification search_under(const Problem& parent, const Proposal& proposal, const Classification& best,
                             Random random) {
   const Problem problem = parent.with_structure(proposal.structure);
-  const Problem own = proposal.reshapes ? problem.serial() : problem;
-  std::vector<Classification> found(proposal.reshapes ? 2 : 1);
-  problem.workers.for_runs(found.size(), 1, [&](size_t number, size_t /*end*/) {
-    Classification& trial = found[number];
+  const Attempt attempt = [&](const Problem& own, size_t number) {
     if (number == 1) {
-      trial = divide(
+      return divide(
           own, one_class(own),
           std::max(std::min(supported_classes(own), 2 * best.classes() + 8), std::max<size_t>(own.least_classes, 2)), 2,
           random);
-      return;
     }
-    trial = carried_over(own, best);
+    Classification trial = carried_over(own, best);
     // New codes that no column takes now will not be taken after EM either.
-    if (!proposal.reshapes && has_sums_for(best.structure, own.structure) && !shorter(trial, best)) return;
+    if (!proposal.reshapes && has_sums_for(best.structure, own.structure) && !shorter(trial, best)) return trial;
     settle(own, trial, proposal.reshapes ? INFINITY : best.nats);
     if (proposal.reshapes) merge_down(own, trial);
-  });
+    return trial;
+  };
+  std::vector<Classification> found = side_by_side(problem, proposal.reshapes ? 2 : 1, attempt);
   return std::move(*std::min_element(found.begin(), found.end(), shorter));
 }
 

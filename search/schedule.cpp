@@ -45,8 +45,18 @@ Schedule::Schedule(const Shards& rows, const Structure& first, const SearchOptio
       sites_(has_sites(rows.schema())),
       intensity_(intensity_of(options.effort)) {
   const double row_bytes = rows.schema().mean_row_bytes() + 16;
-  const double by_effort = intensity_ * (has_sites(rows.schema()) ? kBudgetOfSites : 1) *
-                           (tuning::kBudget + tuning::kBudgetPerByte * row_bytes * static_cast<double>(rows_));
+  const double bytes = row_bytes * static_cast<double>(rows_);
+  const double full =
+      intensity_ * (sites_ ? kBudgetOfSites : 1) * (tuning::kFullBudget + tuning::kFullBudgetPerByte * bytes);
+  const double lean =
+      intensity_ * (std::min(tuning::kLeastBudget + tuning::kBudgetPerByte * bytes, tuning::kUsualBudget) +
+                    tuning::kLargeBudgetPerByte * bytes);
+  // Whoever asks for one of these wants the last bit. The rounds of a sparse table are few and long.
+  const bool patient =
+      sparse_ || partition_ || options.dependencies != DependencyKind::kNone || options.effort == Effort::kThorough;
+  const double by_effort = patient ? full : lean;
+  most_credit_ = tuning::kMostBudgets * full - by_effort;
+  first_sample_work_ = work_is_limited_ ? 0 : full;
   budget_ = options.work_limit.value_or(use_whole_budget_ ? std::numeric_limits<double>::infinity() : by_effort);
   const uint64_t least =
       std::max<uint64_t>({sparse_ ? kFirstSparseRows : tuning::kFirstRows, 8 * options.classes,
@@ -88,25 +98,43 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
 }
 
 std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& at, size_t distinct_rows,
-                                                   size_t classes) const {
+                                                   const Classification& best) const {
+  const size_t classes = best.classes();
   if (at.sample_rows == largest_rows_ || at.work >= budget_ + at.credit) return {};
   const uint64_t next = grown(at.sample_rows);
-  // A row of great weight may be in no sample, so a weighted table is searched whole.
-  if (at.changed != 0 || weighted_ || use_whole_budget_) return next;
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.
   const double distinct = static_cast<double>(distinct_rows) / static_cast<double>(at.sample_rows);
   const double growth = std::pow(static_cast<double>(next) / static_cast<double>(at.sample_rows), distinct);
+  // A row of great weight may be in no sample, so a weighted table is searched whole.
+  if (weighted_ || use_whole_budget_) return next;
+  const double pass = growth * WorkModel(best.structure).expect(distinct_rows, classes);
+  if (!sparse_ && at.work + tuning::kPassesOnASample * pass > budget_ + at.credit) return {};
+  if (at.changed != 0) return next;
   const double check = classes == 1 ? tuning::kOneClassCheckWork : tuning::kCheckWork;
   const double allowed = intensity_ * intensity_ * (check + model_.expect(rows_, classes) / 12);
   if (distinct < 0.5 || growth * (at.work - at.work_at_sample) < allowed) return next;
   return {};
 }
 
-void Schedule::reward(SearchState::Position& at, double work, double gain_a_row) const {
-  if (gain_a_row > tuning::kGreatGainARow && !sites_ && !work_is_limited_)
-    at.credit = std::min(at.credit + work, tuning::kMostCredit * budget_);
+double Schedule::most_work(const SearchState::Position& at) const {
+  return std::max(tuning::kOverrun * (budget_ + at.credit), at.sample == 0 ? first_sample_work_ : 0);
 }
 
-double Schedule::finishing_work() const { return std::isfinite(budget_) ? budget_ / 4 : intensity_ * tuning::kBudget; }
+void Schedule::reward(SearchState::Position& at, double work, double gain, const Background& sample,
+                      const Classification& best) const {
+  if (work_is_limited_ || sites_) return;
+  double saved = -best.nats;
+  for (const auto& column : sample.columns) saved += column.nats;
+  const double least = saved < tuning::kFaintNatsARow * sample.total.mass(0) ? 1 : 0;
+  const double share = gain > 0 ? gain / std::max(saved, gain) : 0;
+  // The first classes always gain much, which says nothing of what is left to find.
+  const double earned =
+      std::clamp(share / tuning::kShareWorthARound, least, at.sample == 0 ? 1 : tuning::kMostRoundsEarned);
+  at.credit = std::min(at.credit + earned * work, most_credit_);
+}
+
+double Schedule::finishing_work() const {
+  return std::isfinite(budget_) ? budget_ / 4 : intensity_ * tuning::kFullBudget;
+}
 
 }  // namespace sortal

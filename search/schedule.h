@@ -26,12 +26,14 @@ class Schedule {
   Verdict judge(const SearchState::Position& at, size_t patience) const;
 
   // The size of the next sample, if there should be one. `distinct_rows` is this sample's.
-  std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows, size_t classes) const;
+  std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows,
+                                           const Classification& best) const;
 
   // The work at which even a round that is under way must end.
-  double most_work(const SearchState::Position& at) const { return 1.5 * budget_ + at.credit; }
-  // Does not charge a round's work to the budget if it gained a great deal.
-  void reward(SearchState::Position& at, double work, double gain_a_row) const;
+  double most_work(const SearchState::Position& at) const;
+  // Adds to the budget as a round's gain, in nats, deserves.
+  void reward(SearchState::Position& at, double work, double gain, const Background& sample,
+              const Classification& best) const;
 
   // For the passes over all rows at the end.
   double finishing_work() const;
@@ -48,6 +50,8 @@ class Schedule {
   bool sites_;        // The sparse column is an alignment.
   double intensity_;  // 1 at normal effort.
   double budget_;
+  double most_credit_;
+  double first_sample_work_;  // The first classes of a wide table may cost more than all its budget.
   uint64_t largest_rows_;
   uint64_t first_rows_;
 };

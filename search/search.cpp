@@ -13,7 +13,6 @@
 #include "search/request.h"
 #include "search/revision.h"
 #include "search/schedule.h"
-#include "search/state_bytes.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -39,6 +38,7 @@ class Driver {
         meter_(options.time_limit - earlier_seconds_, hooks.stop_requested),
         peers_(hooks.team == nullptr ? rows.processes() : *hooks.team) {
     state_.position.constrained = options.classes > 0 ? 1 : 0;
+    if (rows.processes().size() > 1) meter_.stop_by_agreement();
   }
 
   // Gives up, with the classes of a sample, once the search has settled on more than so many.
@@ -128,6 +128,7 @@ class Driver {
   Problem problem_on(const Shards& rows, Structure structure) {
     Problem problem(rows.local(), rows.background(), std::move(structure), options_.message, meter_);
     problem.workers = rows.workers();
+    if (shared_ && shared_->whole == &rows.local()) problem.shared = &*shared_;
     problem.least_classes = std::max<size_t>(options_.classes, 1);
     problem.most_classes = most_parts();
     return problem;
@@ -149,11 +150,13 @@ class Driver {
                       (options_.message.objective == Objective::kPartition && rows_.rows() <= tuning::kRowsKeptApart);
     // Among rows of weight 0, a small sample may find too few others.
     for (;; at.sample_rows = std::min(2 * at.sample_rows, rows_.rows())) {
+      shared_.reset();
       sample_.reset();
       sample_.emplace(task_rows_, draw_rows(rows_.rows(), at.sample_rows, stream().branch(0)),
                       tiny ? rows_.rows() + 1 : options_.classes);
-      if (sample_->table().rows() >= std::max<size_t>(options_.classes, 1)) return;
+      if (sample_->table().rows() >= std::max<size_t>(options_.classes, 1)) break;
     }
+    if (rows_.processes().size() > 1) shared_ = share_sample(sample_->table(), rows_.processes());
   }
 
   Classification filled(Classification classification) {
@@ -250,7 +253,7 @@ class Driver {
     const bool progress =
         schedule_.is_progress(at, before - best.nats, best) &&
         (!(regular || late) || best.classes() != classes || !best.structure.same_layout(problem.structure));
-    schedule_.reward(at, meter_.work() - work, (before - best.nats) / best.statistics.total_mass());
+    schedule_.reward(at, meter_.work() - work, before - best.nats, *problem.background, best);
     if (!regular && !late) {
       ++at.round;
       ++at.idle;
@@ -280,8 +283,7 @@ class Driver {
   }
 
   std::optional<uint64_t> next_sample_rows() const {
-    return schedule_.next_sample_rows(state_.position, sample_.value().table().rows(),
-                                      state_.population.best.classes());
+    return schedule_.next_sample_rows(state_.position, sample_.value().table().rows(), state_.population.best);
   }
 
   Schedule::Verdict judge() {
@@ -347,7 +349,7 @@ class Driver {
       if (verdict != Schedule::Verdict::kGoOn) return !has_too_many();
 
       if (std::isfinite(options_.time_limit)) {
-        if (!meter_.stopped() && !has_time_for_a_round()) meter_.stop(StopReason::kTimeLimit);
+        if (meter_.wish() == StopReason::kConverged && !has_time_for_a_round()) meter_.stop(StopReason::kTimeLimit);
         if (agree_to_stop(meter_, peers_)) break;
       }
       hooks_.team == nullptr ? run_round() : run_team_rounds();
@@ -382,12 +384,7 @@ class Driver {
       const double most_steps = rows_.schema().sparse() != nullptr ? 1 : 2000;
       run_em(problem, best, {tolerance_for(best) / 1000, static_cast<int>(std::clamp(steps / 2, 1.0, most_steps))});
     }
-    // A round that was cut short may have ended differently on each process.
-    if (agree_to_stop(meter_, peers_) && rows_.processes().size() > 1) {
-      const std::string own = state_to_bytes(state_);
-      const std::vector<char> first = rows_.processes().from_first(std::vector(own.begin(), own.end()));
-      best = state_from_bytes({first.data(), first.size()}, rows_.background().schema).population.best;
-    }
+    agree_to_stop(meter_, peers_);
   }
 
   void record(uint64_t rows, size_t classes, double nats) {
@@ -411,6 +408,7 @@ class Driver {
   size_t too_many_ = SIZE_MAX;
   SearchState state_;
   std::optional<Sample> sample_;
+  std::optional<SharedSample> shared_;
   bool converged_ = false;
 };
 

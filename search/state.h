@@ -21,7 +21,7 @@ struct SearchState {
     double work = 0;
     double work_at_sample = 0;  // When this sample was drawn.
     double work_at_gain = 0;
-    double credit = 0;  // Work that is not charged to the budget, since it gained so much.
+    double credit = 0;  // What the rounds have added to the budget by their gains.
     double seconds = 0;
     uint64_t revisions = 0;  // Of the structure, on this sample.
     uint64_t revised_round = 0;

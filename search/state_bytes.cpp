@@ -93,4 +93,31 @@ SearchState state_from_bytes(std::string_view bytes, const std::shared_ptr<const
   return state;
 }
 
+std::string classification_to_bytes(const Classification& classification, const Structure& like) {
+  const auto& [structure, statistics, labels, entropy, fit, nats] = classification;
+  StateWriter writer;
+  writer(statistics, labels, entropy, fit, nats, structure.roles);
+  for (size_t i = 0; i < structure.components().size(); ++i) {
+    const bool changed = structure.components()[i] != like.components()[i];
+    writer(changed, changed ? structure.components()[i]->save() : Record());
+  }
+  return writer.take();
+}
+
+Classification classification_from_bytes(std::string_view bytes, const Structure& like) {
+  Classification found;
+  Roles roles;
+  StateReader reader{MessageReader(bytes), like.shared_schema()};
+  reader(found.statistics, found.labels, found.entropy, found.fit, found.nats, roles);
+  if (found.classes() == 0) return found;
+  std::vector<ComponentPtr> components = like.components();
+  for (ComponentPtr& component : components) {
+    const bool changed = reader.get<bool>();
+    const auto lists = reader.get<std::vector<std::pair<std::string, std::vector<double>>>>();
+    if (changed) component = find_family(component->family()).load(like.schema(), {lists.begin(), lists.end()});
+  }
+  found.structure = like.with_parameters(std::move(components)).with_roles(std::move(roles));
+  return found;
+}
+
 }  // namespace sortal

@@ -4,6 +4,7 @@
 
 #include "kernels/base/errors.h"
 #include "search/search.h"
+#include "search/side_by_side.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {
@@ -63,13 +64,11 @@ std::vector<StrategyInfo> strategies() {
 
 std::vector<Classification> run_restarts(const Round& round, Population& population, size_t count,
                                          const std::function<Classification(const Problem&, size_t, Random)>& start) {
-  const Problem serial = round.problem.serial();
-  std::vector<Classification> found(count);
-  round.problem.workers.loop(count, round.problem.workers.count, [&](size_t number, int) {
-    found[number] = start(serial, number, round.random.branch(1000 + number));
+  std::vector<Classification> found = side_by_side(round.problem, count, [&](const Problem& own, size_t number) {
+    return start(own, number, round.random.branch(1000 + number));
   });
   for (const Classification& result : found)
-    serial.meter->tally("restart", 1, population.offer_restart(result) ? 1 : 0);
+    round.problem.meter->tally("restart", 1, population.offer_restart(result) ? 1 : 0);
   return found;
 }
 

@@ -14,12 +14,26 @@ inline constexpr uint64_t kFirstRows = 2048;
 inline constexpr uint64_t kGrowth = 4;
 // Larger than this, a pass over a sample costs much as one over the table does.
 inline constexpr double kLargestSampleBytes = 32e6;
-// At normal effort: a wait that nobody minds, and a share of what reading the table took.
-inline constexpr double kBudget = 2.4e9;
-inline constexpr double kBudgetPerByte = 100;
-// A round that saves this much for each row is not charged to the budget, up to so many budgets.
-inline constexpr double kGreatGainARow = 0.1;
-inline constexpr double kMostCredit = 2;
+// At normal effort the budget grows with the packed table up to about a second, and then more slowly, as reading does.
+// On real tables more work finds more parts, but no better classes.
+inline constexpr double kLeastBudget = 2e8;
+inline constexpr double kBudgetPerByte = 200;
+inline constexpr double kUsualBudget = 1.2e9;
+inline constexpr double kLargeBudgetPerByte = 8;
+// For a search that is to find the last bit: a wait that nobody minds, and many times what reading the table took.
+inline constexpr double kFullBudget = 2.4e9;
+inline constexpr double kFullBudgetPerByte = 100;
+// A round that gains this share of all that the classes save earns its work back, and others in proportion.
+inline constexpr double kShareWorthARound = 0.1;
+inline constexpr double kMostRoundsEarned = 4;
+// Classes that save less than this for each row have hardly been found yet, so every round earns its work back.
+inline constexpr double kFaintNatsARow = 0.15;
+// With all that it earns, a search has at most so many full budgets.
+inline constexpr double kMostBudgets = 3;
+// A round that is under way ends at this multiple of the budget.
+inline constexpr double kOverrun = 1.3;
+// A larger sample is drawn only if the budget has room for so many passes over it.
+inline constexpr double kPassesOnASample = 30;
 // What is spent on all rows, after the last gain, in looking for another.
 inline constexpr double kIdleWork = 2e7;
 // What a larger sample may cost when nothing suggests that it is needed.
@@ -33,8 +47,10 @@ inline constexpr size_t kRowsKeptApart = 16;
 
 // ---- EM
 
-// Responsibilities below e^-10 do not repay the time to count them.
-inline constexpr float kSearchReach = 10;
+// Responsibilities below e^-8 do not repay the time to count them: on real tables they save a ten-thousandth of a nat a
+// row. The few passes at the end go further.
+inline constexpr float kSearchReach = 8;
+inline constexpr float kFinishingReach = 10;
 // A class with less than half a row is dropped.
 inline constexpr double kLeastMass = 0.5;
 // A trial goes on while its gap to the target is within this many of its latest gains.

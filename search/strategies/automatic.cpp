@@ -5,6 +5,7 @@
 #include "search/moves/sow.h"
 #include "search/neighbourhoods.h"
 #include "search/schedule.h"
+#include "search/side_by_side.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {
@@ -58,10 +59,8 @@ void restart(const Round& round, Population& population) {
         return divide(problem, start, std::max<size_t>(ways, 2), 2, random);
       });
   if (population.best.classes() == 1 || !round.last_sample) return;
-  const Problem serial = round.problem.serial();
-  std::vector<Classification> children(count / 2);
-  round.problem.workers.loop(children.size(), round.problem.workers.count, [&](size_t number, int) {
-    children[number] = crossover(serial, population.best, found[number]);
+  std::vector<Classification> children = side_by_side(round.problem, count / 2, [&](const Problem& own, size_t number) {
+    return crossover(own, population.best, found[number]);
   });
   for (Classification& child : children) offer(round, population, "crossover", std::move(child));
 }

@@ -2,6 +2,7 @@
 
 #include "search/moves.h"
 #include "search/neighbourhoods.h"
+#include "search/side_by_side.h"
 #include "search/strategies/built_in.h"
 
 namespace sortal {
@@ -26,17 +27,17 @@ class Evolution : public Strategy {
       }
       return;
     }
-    const Problem serial = round.problem.serial();
-    std::vector<Classification> children(kChildren);
-    round.problem.workers.loop(kChildren, round.problem.workers.count, [&](size_t number, int) {
-      Random random = round.random.branch(number);
-      const size_t first = random.below(members.size());
-      const size_t second = (first + 1 + random.below(members.size() - 1)) % members.size();
-      children[number] = crossover(serial, members[first], members[second]);
-      try_in_neighbourhoods(serial, children[number], {"split", split, 1}, random.branch(0));
-    });
+    std::vector<Classification> children =
+        side_by_side(round.problem, kChildren, [&](const Problem& own, size_t number) {
+          Random random = round.random.branch(number);
+          const size_t first = random.below(members.size());
+          const size_t second = (first + 1 + random.below(members.size() - 1)) % members.size();
+          Classification child = crossover(own, members[first], members[second]);
+          try_in_neighbourhoods(own, child, {"split", split, 1}, random.branch(0));
+          return child;
+        });
     for (Classification& child : children) {
-      serial.meter->tally("crossover", 1, population.offer(child) ? 1 : 0);
+      round.problem.meter->tally("crossover", 1, population.offer(child) ? 1 : 0);
       admit(members, std::move(child));
     }
   }

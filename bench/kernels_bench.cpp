@@ -147,6 +147,57 @@ double run_squared_lengths(const Workload& work, bool scalar) {
   return sum;
 }
 
+double run_bell_scores(const Workload& work, bool scalar) {
+  constexpr BellTerm kTerm{-1.5F, 3, 100, 0.2F};
+  double sum = 0;
+  for (const Block& block : work.table.blocks()) {
+    for (size_t start = 0; start + kTileRows <= block.rows(); start += kTileRows) {
+      float scores[kTileRows] = {};
+      for (const RealFeature& feature : std::span(work.table.schema().real()).first(kColumns)) {
+        const float* cells = block.cells<float>(feature.offset) + start;
+        if (!scalar) add_bell_scores(kTerm, cells, kTileRows, scores);
+        for (size_t row = 0; scalar && row < kTileRows; ++row)
+          scores[row] += static_cast<float>(twin::bell_score(kTerm, cells[row]));
+      }
+      sum += checksum(std::span(scores));
+    }
+  }
+  return sum;
+}
+
+double run_add_products(const Workload& work, bool scalar) {
+  const size_t width = whole_panels(kColumns + 1);
+  std::vector<double> rows(kTileRows * width);
+  std::vector<const double*> vectors;
+  for (size_t row = 0; row < kTileRows; ++row) vectors.push_back(&rows[row * width]);
+  const std::vector<double> weights(kTileRows, 1);
+  std::vector<double> sums(products_size(kColumns + 1));
+  for (const Block& block : work.table.blocks()) {
+    for (size_t start = 0; start + kTileRows <= block.rows(); start += kTileRows) {
+      const JointTile& tile = JointTile::of(block, start, std::span(work.table.schema().real()).first(kColumns));
+      turn_cells(tile.cells.data(), kColumns, kTieBreaker, rows.data());
+      scalar ? twin::add_products(vectors, weights.data(), kColumns + 1, sums.data())
+             : add_products(vectors, weights.data(), kColumns + 1, Rounding::grid(1e8), sums.data());
+    }
+  }
+  double trace = 0;
+  for (size_t i = 0; i < kColumns; ++i) trace += sums[product_place(i, i)];
+  return trace;
+}
+
+// One matrix for each hundred rows.
+double run_cholesky(const Workload& work, bool scalar) {
+  std::vector<double> matrix(kColumns * kColumns, 0.5);
+  double sum = 0;
+  for (size_t row = 0; row < work.table.rows(); row += 100) {
+    for (size_t i = 0; i < kColumns; ++i) matrix[i * (kColumns + 1)] = 2 + static_cast<double>((row + i) % 7);
+    const std::vector<double> lower = scalar ? twin::cholesky(matrix, kColumns) : std::vector<double>();
+    for (size_t i = 0; i < lower.size(); i += kColumns + 1) sum += 2 * std::log(lower[i]);
+    if (!scalar) sum += Cholesky(matrix, kColumns).log_determinant();
+  }
+  return sum;
+}
+
 void time_kernel(benchmark::State& state, Kernel kernel, const Size& size, size_t items, const std::string& target) {
   const bool scalar = target == "scalar";
   const Workload& work = workload_of(size);
@@ -183,6 +234,9 @@ bool add_kernels() {
   }
   add_kernel("encode_numbers", run_encode_numbers, {16, 0}, 1);
   add_kernel("squared_lengths", run_squared_lengths, {16, 0}, 1);
+  add_kernel("bell_scores", run_bell_scores, {16, 0}, 1);
+  add_kernel("add_products", run_add_products, {16, 0}, 1);
+  add_kernel("cholesky", run_cholesky, {16, 0}, 1);
   add_kernel("log_gamma", run_log_gamma, {16, 0}, 1);
   return true;
 }

@@ -37,12 +37,13 @@ Costs::Costs(const Structure& structure, OneClass one_class) { add_class_costs(s
 // The runs of classes do not depend on the workers, so neither does the rounding of the sums.
 Costs::Costs(const Structure& structure, const Statistics& statistics, const Workers& workers)
     : codes(structure.codes()) {
-  constexpr size_t kSlotsInARun = 8192;
+  constexpr size_t kSlotsInARun = 1024;
   const size_t run = std::max(kSlotsInARun / statistics.slots(), statistics.classes() / 64) + 1;
   std::vector<Costs> runs((statistics.classes() + run - 1) / run);
-  workers.for_items(4 * statistics.values().size()).for_runs(statistics.classes(), run, [&](size_t first, size_t end) {
-    for (size_t k = first; k < end; ++k) add_class_costs(structure, statistics.of(k), runs[first / run]);
-  });
+  workers.for_items(4 * statistics.values().size() + 50 * structure.schema().real().size() * statistics.classes())
+      .for_runs(statistics.classes(), run, [&](size_t first, size_t end) {
+        for (size_t k = first; k < end; ++k) add_class_costs(structure, statistics.of(k), runs[first / run]);
+      });
   for (const Costs& part : runs) add(part);
 }
 

@@ -136,7 +136,10 @@ double Categories::shortest_nats(const Background& background, const Classes& cl
   std::vector<uint32_t> all(codes_.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<double> costs(all.size());
-  for (size_t k = 0; k < classes.size(); ++k) add_costs(classes[k], all, costs.data());
+  team_workers().for_items(4 * schema().slots() * classes.size()).for_runs(all.size(), [&](size_t first, size_t end) {
+    for (size_t k = 0; k < classes.size(); ++k)
+      add_costs(classes[k], CodeList(all).subspan(first, end - first), costs.data());
+  });
   double nats = close(background, static_cast<double>(classes.size()), costs);
   for (const uint32_t code : all)
     nats += codes_[code].covers == Code::Covers::kSpike

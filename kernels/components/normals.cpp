@@ -36,7 +36,11 @@ class Normals final : public Component {
   ComponentPtr refit(const Background& /*background*/, const Classes& classes, Refit depth) const override {
     if (codes_.empty() || depth == Refit::kStep) return nullptr;
     auto fitted = std::make_shared<Normals>(*this);
-    for (uint32_t code = 0; code < codes_.size(); ++code) fitted->priors_[code].refit(all_moments(code, classes));
+    team_workers()
+        .for_items(400 * codes_.size() * classes.size())
+        .for_runs(codes_.size(), [&](size_t first, size_t end) {
+          for (size_t code = first; code < end; ++code) fitted->priors_[code].refit(all_moments(code, classes));
+        });
     return fitted;
   }
 

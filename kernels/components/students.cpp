@@ -197,7 +197,7 @@ class Students final : public Component {
   double parameters(CodeList codes) const override { return 2 * static_cast<double>(codes.size()); }
   ComponentWork work() const override {
     const auto columns = static_cast<double>(codes_.size());
-    return {0.5 + 0.7 * columns, 6 * columns, 200 * columns};
+    return {0.7 * columns, 5 * columns, 200 * columns};
   }
 
   Marginal marginal(uint32_t code, ClassSums sums) const override {

@@ -23,7 +23,7 @@ std::vector<Member> joined_members(std::span<const Member> first, std::span<cons
 Block gather_members(const Table& table, std::span<const Member> members) {
   std::vector<uint32_t> rows(members.size());
   std::transform(members.begin(), members.end(), rows.begin(), [](const Member& member) { return member.row; });
-  Block block = table.gather(rows);
+  Block block = table.gather(rows, team_workers().at_hand());
   if (std::all_of(members.begin(), members.end(), [](const Member& member) { return member.share == 1; })) return block;
   std::vector<double> weights(members.size());
   for (size_t i = 0; i < members.size(); ++i) weights[i] = block.weight(i) * members[i].share;

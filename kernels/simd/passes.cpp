@@ -1,8 +1,10 @@
 #include "kernels/simd/passes.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <numeric>
 
 #include "kernels/base/random.h"
@@ -18,28 +20,42 @@ using Worker = TileLoop::Worker;
 constexpr Label kFirstClass[kTileRows] = {};
 constexpr float kDrawingReach = 8;
 constexpr float kListedLead = 1e5F;
+constexpr size_t kMisfitsOffered = 256;
 
-// Keeps the `limit` least of the items offered, in amortised constant time.
+void keep_worst(std::vector<Misfit>& rows, size_t limit) {
+  if (rows.size() <= limit) return;
+  std::nth_element(rows.begin(), rows.begin() + limit - 1, rows.end());
+  rows.resize(limit);
+}
+
+// Keeps the `limit` least of the rows that all workers offer, in amortised constant time.
 class WorstRows {
  public:
   explicit WorstRows(size_t limit) : limit_(limit) {}
 
-  void offer(Misfit row) {
-    if (row.fit <= threshold_) keep(row);
+  // Rows that fit better are not among them.
+  float bar() const { return bar_.load(std::memory_order_relaxed); }
+
+  // Empties the list.
+  void offer(std::vector<Misfit>& rows) {
+    const std::lock_guard lock(mutex_);
+    rows_.insert(rows_.end(), rows.begin(), rows.end());
+    rows.clear();
+    if (rows_.size() < 2 * limit_) return;
+    keep_worst(rows_, limit_);
+    bar_ = rows_.back().fit;
   }
-  const std::vector<Misfit>& rows() const { return rows_; }
+
+  std::vector<Misfit> take() {
+    keep_worst(rows_, limit_);
+    std::sort(rows_.begin(), rows_.end());
+    return std::move(rows_);
+  }
 
  private:
-  void keep(Misfit row) {
-    rows_.push_back(row);
-    if (rows_.size() < 2 * limit_) return;
-    std::nth_element(rows_.begin(), rows_.begin() + limit_ - 1, rows_.end());
-    rows_.resize(limit_);
-    threshold_ = rows_.back().fit;
-  }
-
   size_t limit_;
-  float threshold_ = std::numeric_limits<float>::infinity();
+  std::atomic<float> bar_ = std::numeric_limits<float>::infinity();
+  std::mutex mutex_;
   std::vector<Misfit> rows_;
 };
 
@@ -47,7 +63,7 @@ class WorstRows {
 struct alignas(64) Findings {
   double entropy = 0;
   double fit = 0;
-  WorstRows worst;
+  std::vector<Misfit> misfits;  // Not yet offered.
 };
 
 // By row, and then by class.
@@ -240,11 +256,13 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Sum
   const double fit_grid = summing.rounding->counts * 0x1p14;
   TileLoop loop(table, tables.classes, &tables, &summing, workers);
   loop.allow_screening(request.reach);
-  std::vector<Findings> findings(loop.workers(), {0, 0, WorstRows(request.misfits)});
+  const bool any_listed = std::any_of(request.listed.begin(), request.listed.end(), [](uint8_t is) { return is != 0; });
+  std::vector<Findings> findings(loop.workers());
+  WorstRows worst(request.misfits);
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     Findings& found = findings[worker.number];
-    if (!request.listed.empty()) pick_best(tile);
+    if (any_listed) pick_best(tile);
     weigh_classes(tile, 1, request.reach);
     loop.add_fractions(worker);
     // Sums on a grid are exact, so they may be taken in any order.
@@ -259,28 +277,30 @@ Expectation expect_rows(const Table& table, const ClassTables& tables, const Sum
     }
     found.entropy += entropy;
     found.fit += fits;
-    for (size_t row = 0; row < tile.rows && request.misfits > 0; ++row) {
-      const bool listed = !request.listed.empty() && request.listed[tile.best[row]] != 0;
+    if (request.misfits == 0) return;
+    const float bar = worst.bar();
+    for (size_t row = 0; row < tile.rows; ++row) {
+      const bool listed = any_listed && request.listed[tile.best[row]] != 0;
       const float fit = tile.top[row] + tile.log_odds_sum[row] - (listed ? kListedLead : 0);
-      if (weights[row] > 0) found.worst.offer({worker.first_row + row, fit});
+      if (fit <= bar && weights[row] > 0) found.misfits.push_back({worker.first_row + row, fit});
     }
+    if (found.misfits.size() >= kMisfitsOffered) worst.offer(found.misfits);
   });
 
   Expectation result;
   result.statistics = loop.statistics();
-  for (const Findings& found : findings) {
+  for (Findings& found : findings) {
     result.entropy += found.entropy;
     result.fit += found.fit;
-    result.misfits.insert(result.misfits.end(), found.worst.rows().begin(), found.worst.rows().end());
+    if (!found.misfits.empty()) worst.offer(found.misfits);
   }
-  std::sort(result.misfits.begin(), result.misfits.end());
-  result.misfits.resize(std::min(result.misfits.size(), request.misfits));
+  result.misfits = worst.take();
   return result;
 }
 
 Statistics sum_by_score(const Table& table, const ClassTables& tables, const Rounding& rounding) {
   const Summing summing(rounding);
-  TileLoop loop(table, tables.classes, &tables, &summing, {});
+  TileLoop loop(table, tables.classes, &tables, &summing, team_workers());
   loop.run([&](Worker& worker) {
     Tile& tile = worker.tile;
     tile.dense = true;

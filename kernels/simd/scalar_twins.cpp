@@ -197,6 +197,24 @@ double squared_length(std::span<const double> matrix, std::span<const double> ce
 
 double log_one_plus(double factor, double value) { return std::log1p(factor * value); }
 
+double bell_score(const BellTerm& term, double square) {
+  if (std::isnan(square)) return 0;
+  return term.peak -
+         term.power * (term.spread > 0 ? log_one_plus(term.spread, square + term.doubt) : square + term.doubt);
+}
+
+std::vector<double> cholesky(std::span<const double> symmetric, size_t size) {
+  std::vector<double> lower(size * size);
+  for (size_t i = 0; i < size; ++i) {
+    for (size_t j = 0; j <= i; ++j) {
+      double rest = symmetric[i * size + j];
+      for (size_t k = 0; k < j; ++k) rest -= lower[i * size + k] * lower[j * size + k];
+      lower[i * size + j] = i == j ? std::sqrt(rest) : rest / lower[j * size + j];
+    }
+  }
+  return lower;
+}
+
 double student_score(const StudentTerm& term, double z) {
   const double line = z * term.slope + term.shift;
   return std::isnan(z) ? 0 : term.constant - term.power * std::log(term.floor + line * line);

@@ -42,6 +42,10 @@ double squared_length(std::span<const double> matrix, std::span<const double> ce
 double log_one_plus(double factor, double value);
 double student_score(const StudentTerm& term, double z);
 
+double bell_score(const BellTerm& term, double square);
+// The lower triangle L of a matrix L L', both stored as squares.
+std::vector<double> cholesky(std::span<const double> symmetric, size_t size);
+
 // Adds to the lower triangle alone.
 void add_products(std::span<const double* const> vectors, const double* weights, size_t size, double* sums);
 

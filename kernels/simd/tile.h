@@ -91,8 +91,10 @@ void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, in
 
 // Fills `offsets`.
 void find_entries(Tile& tile);
+// A last strip that is at most half full, packed to its own width so that it takes less of the cache; or nothing.
+Buffer<int32_t> pack_last_strip(const Fusion& fusion, size_t classes, const int32_t* fused);
 // Fills `scores`.
-void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused);
+void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused, const int32_t* last_strip);
 // Fills `best`.
 void pick_best(Tile& tile);
 // Fills `top` and the rest, from the scores times `sharpness`. A class that is then more than `reach` below the best

@@ -40,7 +40,9 @@ TileLoop::TileLoop(const Table& table, size_t classes, const ClassTables* tables
               table.rows() / workers_.count, entry_bytes(classes, tables, summing != nullptr)),
       fused_(fusion_.scored_entries * lanes_for(classes)),
       crew_(workers_.count) {
-  if (tables != nullptr) fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data(), workers_);
+  if (tables == nullptr) return;
+  fuse_entries(fusion_, tables->lanes, tables->entries.data(), fused_.data(), workers);
+  last_strip_ = pack_last_strip(fusion_, classes, fused_.data());
 }
 
 TileLoop::Worker& TileLoop::worker(int number) {
@@ -69,7 +71,7 @@ void TileLoop::score(Worker& own) const {
     own.unscreened = tile.screened ? 0 : kTilesBetweenTries;
     if (tile.screened) return;
   }
-  score_tile(tile, *tables_, fused_.data());
+  score_tile(tile, *tables_, fused_.data(), last_strip_.data());
 }
 
 void TileLoop::run(const std::function<void(Worker&)>& step) {

@@ -60,6 +60,7 @@ class TileLoop {
   Workers workers_;
   Fusion fusion_;
   Buffer<int32_t> fused_;
+  Buffer<int32_t> last_strip_{0};
   std::optional<Screen> screen_;
   std::vector<std::unique_ptr<Worker>> crew_;
 };

@@ -59,8 +59,9 @@ void fuse_entries_for(const Fusion& fusion, size_t first, size_t end, size_t lan
   }
 }
 
-// Looks up the first kWidth classes of a strip, and leaves their [row][kStrip] scores, without the base.
-template <size_t kWidth>
+// Looks up the first kWidth classes of a strip, and leaves their [row][kStrip] scores, without the base. The
+// strip is kPacking times narrower than the offsets assume.
+template <size_t kWidth, uint32_t kPacking = 1>
 HWY_NOINLINE void look_up(const Tile& tile, const int32_t* strip, float unit, float* out) {
   const hn::CappedTag<int32_t, kWidth> whole;
   const hn::RebindToFloat<decltype(whole)> d;
@@ -75,7 +76,7 @@ HWY_NOINLINE void look_up(const Tile& tile, const int32_t* strip, float unit, fl
     for (size_t group = 0; group < groups; ++group, offsets += kOffsetStride) {
       HWY_UNROLL(8)
       for (size_t i = 0; i < kRows * kVectors; ++i)
-        sums[i] += hn::Load(whole, strip + offsets[i / kVectors] + i % kVectors * kLanes);
+        sums[i] += hn::Load(whole, strip + offsets[i / kVectors] / kPacking + i % kVectors * kLanes);
     }
     HWY_UNROLL(8)
     for (size_t i = 0; i < kRows * kVectors; ++i)
@@ -99,7 +100,7 @@ HWY_INLINE void turn_scores(const float* by_row, size_t stride, size_t classes, 
   }
 }
 
-void score_look_ups(Tile& tile, const ClassTables& tables, const int32_t* fused) {
+void score_look_ups(Tile& tile, const ClassTables& tables, const int32_t* fused, const int32_t* last_strip) {
   for (size_t first = 0; first < tile.classes; first += kStrip) {
     const size_t classes = std::min(kStrip, tile.classes - first);
     float* scores = &tile.scores[first * kTileRows];
@@ -110,8 +111,13 @@ void score_look_ups(Tile& tile, const ClassTables& tables, const int32_t* fused)
       continue;
     }
     HWY_ALIGN float by_row[kTileRows * kStrip];
-    const auto look = classes <= 4 ? look_up<4> : classes <= 8 ? look_up<8> : look_up<kStrip>;
-    look(tile, fused + strip_place(first, tile.fusion->scored_entries), static_cast<float>(tables.unit), by_row);
+    const auto unit = static_cast<float>(tables.unit);
+    if (first > 0 && classes <= 8) {
+      (classes <= 4 ? look_up<4, 4> : look_up<8, 2>)(tile, last_strip, unit, by_row);
+    } else {
+      const auto look = classes <= 4 ? look_up<4> : classes <= 8 ? look_up<8> : look_up<kStrip>;
+      look(tile, fused + strip_place(first, tile.fusion->scored_entries), unit, by_row);
+    }
     turn_scores(by_row, kStrip, classes, scores,
                 [base](size_t k, size_t /*row*/) HWY_ATTR { return hn::Set(Middle(), base[k]); });
   }
@@ -231,8 +237,8 @@ void score_terms(Tile& tile, const ClassTables& tables) {
   if (count > 0) add_terms({terms, count}, tile.classes, tile.scores.data());
 }
 
-void score_tile_for(Tile& tile, const ClassTables& tables, const int32_t* fused) {
-  score_look_ups(tile, tables, fused);
+void score_tile_for(Tile& tile, const ClassTables& tables, const int32_t* fused, const int32_t* last_strip) {
+  score_look_ups(tile, tables, fused, last_strip);
   score_by_row(tile, tables);
   score_terms(tile, tables);
   for (const auto& scorer : tables.scorers) {
@@ -261,8 +267,21 @@ void fuse_entries(const Fusion& fusion, size_t lanes, const int32_t* entries, in
   });
 }
 
-void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused) {
-  HWY_DYNAMIC_DISPATCH(score_tile_for)(tile, tables, fused);
+Buffer<int32_t> pack_last_strip(const Fusion& fusion, size_t classes, const int32_t* fused) {
+  const size_t first = (classes - 1) / kStrip * kStrip;
+  const size_t width = lanes_for(classes - first);
+  if (first == 0 || width == kStrip || fusion.scored_groups == 0) return Buffer<int32_t>(0);
+  Buffer<int32_t> packed(fusion.scored_entries * width);
+  const int32_t* strip = fused + strip_place(first, fusion.scored_entries);
+  for (size_t lane = 0; lane < width; lane += kChunk) {
+    for (size_t entry = 0; entry < fusion.scored_entries; ++entry)
+      std::copy_n(strip + entry * kStrip + lane, kChunk, &packed[entry * width + lane]);
+  }
+  return packed;
+}
+
+void score_tile(Tile& tile, const ClassTables& tables, const int32_t* fused, const int32_t* last_strip) {
+  HWY_DYNAMIC_DISPATCH(score_tile_for)(tile, tables, fused, last_strip);
 }
 
 }  // namespace sortal

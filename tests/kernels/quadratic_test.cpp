@@ -1,6 +1,8 @@
 // The vector loops of joint and heavy-tailed distributions against their scalar twins.
 #include "kernels/simd/quadratic.h"
 
+#include "kernels/base/cholesky.h"
+#include "kernels/components/tails.h"
 #include "kernels/simd/scalar_twins.h"
 #include "tests/kernels/checks.h"
 
@@ -31,7 +33,7 @@ std::vector<double> lower_triangle(const std::vector<double>& sums, size_t size)
 }  // namespace
 
 TEST_CASE("project and squared_lengths equal their twins") {
-  const size_t inputs = GENERATE(1, 3, 4, 9, 33);
+  const size_t inputs = GENERATE(1, 3, 4, 5, 8, 9, 33);
   const size_t rows = GENERATE(1, 33, 64);
   const bool lower = GENERATE(false, true);
   CAPTURE(inputs, rows, lower);
@@ -85,9 +87,84 @@ TEST_CASE("log_one_plus and add_student_scores equal their twins, from tiny valu
   });
 }
 
+TEST_CASE("add_bell_scores and expect_scales equal their twins") {
+  constexpr size_t kPairs = 150;
+  const BellTerm term{-1.5F, 3, 0.25F, GENERATE(0.0F, 0.2F)};
+  const HiddenScale hidden(5, 3);
+  ScaledRows rows;
+  rows.make_room(kPairs);
+  std::vector<double> truth;
+  for (size_t at = 0; at < kPairs; ++at) {
+    const double square = rows.squares[at] = std::exp(0.1F * static_cast<float>(at) - 7);
+    const double weight = rows.weights[at] = 1 / (1.0 + static_cast<double>(at % 7));
+    const HiddenScale::Expected expected = hidden.at(square, std::log1p(square / 5));
+    truth.insert(truth.end(), {weight * expected.scale, weight * expected.log_scale, weight * expected.nats});
+  }
+  std::vector<float> squares(rows.squares.begin() + kTileRows, rows.squares.begin() + 2 * kTileRows);
+  squares[5] = NAN;
+  for (const float square : squares) truth.push_back(2 + twin::bell_score(term, square));
+  on_every_target([&] {
+    expect_scales(hidden.term(), kPairs, Rounding::grid(1e4), rows);
+    std::vector<float> scores(kTileRows, 2);
+    add_bell_scores(term, squares.data(), kTileRows, scores.data());
+    std::vector<double> found;
+    for (size_t at = 0; at < kPairs; ++at)
+      found.insert(found.end(), {rows.scales[at], rows.log_scales[at], rows.nats[at]});
+    found.insert(found.end(), scores.begin(), scores.end());
+    CHECK(worst_error(found, truth) < 3e-6);
+  });
+}
+
+TEST_CASE("turn_cells and add_weighted_rows give the weighted sums of a tile's cells") {
+  const size_t size = GENERATE(1, 4, 35);
+  const size_t width = whole_panels(size + 1);
+  Random random(size);
+  const std::vector<float> tile = normal_numbers<float>(size * kTileRows, random);
+  const std::vector<TileWeight> weights = {{0.5, 0, 0}, {3, 17, 0}, {0.125, 63, 0}};
+  std::vector<double> truth(width);
+  for (const TileWeight& one : weights) {
+    for (size_t i = 0; i <= size; ++i) truth[i] += 2 * one.weight * (i < size ? tile[i * kTileRows + one.row] : 1);
+  }
+  on_every_target([&] {
+    std::vector<double> rows(kTileRows * width);
+    std::vector<double> sums(width);
+    turn_cells(tile.data(), size, 2, rows.data());
+    add_weighted_rows(rows.data(), width, weights, Rounding::grid(100), sums.data());
+    CHECK(worst_error(sums, truth) < 1e-12);
+  });
+}
+
+TEST_CASE("Cholesky's factor equals its twin, and its solutions and inverse undo the matrix") {
+  const size_t size = GENERATE(1, 2, 4, 7, 12, 33);
+  CAPTURE(size);
+  Random random(size);
+  const std::vector<double> vectors = normal_numbers<double>(300 * size, random);
+  std::vector<double> matrix(size * size);
+  for (size_t at = 0; at < vectors.size() * size; ++at)
+    matrix[at % matrix.size()] += vectors[at / size] * vectors[at / matrix.size() * size + at % size] / 300;
+  const std::vector<double> lower = twin::cholesky(matrix, size);
+  const std::vector<double> x = normal_numbers<double>(size, random);
+  double log_determinant = 0;
+  for (size_t i = 0; i < size; ++i) log_determinant += 2 * std::log(lower[i * (size + 1)]);
+  on_every_target([&] {
+    std::vector<double> summed(size * size);
+    add_outer_products(vectors, size, 1.0 / 300, summed);
+    const Cholesky factor(summed, size);
+    REQUIRE(factor.positive_definite());
+    CHECK(factor.log_determinant() == Approx(log_determinant).margin(1e-10));
+    CHECK(worst_error(twin::project(factor.whitening(), twin::project(lower, x)), x) < 1e-10);
+    std::vector<double> solved = twin::project(matrix, x);
+    CHECK(worst_error(twin::project(factor.inverse(), solved), x) < 1e-10);
+    factor.solve(solved);
+    CHECK(worst_error(solved, x) < 1e-10);
+    summed.back() = -1;
+    CHECK_FALSE(Cholesky(summed, size).positive_definite());
+  });
+}
+
 TEST_CASE("add_products equals its twin, and is the same to the bit in any order and any runs of the rows") {
   constexpr size_t kRows = 1000;
-  const size_t size = GENERATE(1, 4, 5, 13);
+  const size_t size = GENERATE(1, 4, 5, 8, 13);
   // Products of floats with few digits fall on a grid's ties most often.
   const double step = GENERATE(0x1p-17, 0x1p-30);
   const bool weighted = GENERATE(false, true);

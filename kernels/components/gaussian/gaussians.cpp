@@ -244,11 +244,11 @@ class Gaussians final : public Component {
     const auto columns = static_cast<double>(size());
     const double square = columns * columns;
     const double gaps = incomplete_ * (300 + 10 * columns + 0.3 * square);
-    // Under heavy tails in few columns, every class has a share of most rows.
-    const double reach = normal() ? 0 : 24 / columns;
-    return {1.5 + 0.1 * columns + 0.02 * square + reach + gaps / 2,
-            8 + columns + 0.05 * square + 5 * gaps + (normal() ? 0 : 10 + columns + 0.03 * square),
-            1500 + 10 * square + 0.2 * square * columns};
+    // Under heavy tails in few columns, many classes have a share of each row.
+    const double tails = normal() ? 0 : 1 + 3 / columns;
+    return {0.3 + 0.15 * columns + 0.011 * square + tails + gaps / 2,
+            3 + 1.2 * columns + 0.025 * square + 5 * gaps + (normal() ? 0 : 5 + 0.5 * columns + 0.015 * square),
+            800 + 6 * square + 0.05 * square * columns};
   }
 
   Marginal marginal(uint32_t code, ClassSums sums) const override {

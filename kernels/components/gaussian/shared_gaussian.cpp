@@ -164,7 +164,7 @@ class SharedGaussian final : public Component {
   ComponentWork work() const override {
     const auto columns = static_cast<double>(size());
     const double gaps = total_->incomplete * (300 + 0.05 * columns * columns);
-    return {1 + 0.05 * columns + gaps / 8, 0.8 * columns + gaps, 1000 + 0.5 * columns * columns};
+    return {0.2 + 0.03 * columns + gaps / 8, 0.4 * columns + gaps, 1000 + 0.3 * columns * columns};
   }
 
   Marginal marginal(uint32_t code, ClassSums sums) const override {

@@ -1,5 +1,6 @@
 """The targets for more cores: two threads against one, and two MPI processes against one."""
 
+import json
 import os
 import shutil
 import statistics
@@ -7,16 +8,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from bench.process import Command
-from bench.programs import Result, run_sortal
+from bench.process import Command, measure
+from bench.programs import SORTAL, Result, run_sortal
 from bench.speed_targets import faster, within
 from bench.tables import Table
 from bench.trial import Trial, Verdict
 
 
-def serial_fraction(speedup: float, threads: int) -> float:
-    """The share of one thread's time that Amdahl's law would call serial (Karp and Flatt)."""
-    return min(max((threads / speedup - 1) / (threads - 1), 0), 1)
+def simulated(trial: Trial, table: Table) -> Verdict:
+    """Timed tasks, replayed on ideal workers."""
+    command: Command = [SORTAL, "bench", table.csv, "--seed", trial.seed + 1, "--workers", "2,16,64", "--json"]
+    rows = json.loads(measure(command, 2).stdout)["simulated"][1:]
+    return Verdict("simulated", ", ".join(f"{row['speed_up']:.1f}x on {row['workers']}" for row in rows))
 
 
 def median_pair(trial: Trial, run: Callable[[int], Result]) -> tuple[Result, Result]:
@@ -49,10 +52,7 @@ def threads_target(name: str, trial: Trial) -> Iterator[Verdict]:
     yield faster("one thread / two", two.usage.seconds, one.usage.seconds, 1.8)
     yield Verdict("the same, search alone", f"{one.search_seconds / two.search_seconds:.2f}")
     yield machine_limit(trial, table)
-    serial = serial_fraction(one.usage.seconds / two.usage.seconds, 2)
-    yield Verdict("serial fraction", f"{serial:.3f}")
-    speedups = [f"{1 / (serial + (1 - serial) / cores):.1f}x on {cores}" for cores in (16, 64)]
-    yield Verdict("projection", ", ".join(speedups) + " cores")
+    yield simulated(trial, table)
 
 
 def mpi_target(trial: Trial) -> Iterator[Verdict]:

@@ -98,3 +98,27 @@ def test_a_file_name_stays_text(sortal, tmp_path):
 def test_bad_arguments_are_refused_before_any_run(sortal, tmp_path, arguments, message):
     assert message in sortal("bench", ROOMS, *arguments, "-o", tmp_path / "out", status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_simulation_fits_as_a_real_run_does_and_gains_no_more_than_it_has_workers(sortal, fit, plant, tmp_path):
+    table = plant("survey", rows=20000).csv
+    done = sortal("bench", table, "--workers", "2,16", "--json", env={"TMPDIR": str(tmp_path)})
+    rows = json.loads(done.stdout)["simulated"]
+    assert [row["workers"] for row in rows] == [1, 2, 16] and not list(tmp_path.iterdir())
+    for row in rows:
+        assert row["bits"] == pytest.approx(fit(table).summary["mixture_bits"], abs=1e-6)
+        assert row["seconds"] >= row["processor_seconds"] / row["workers"] * 0.999
+    assert "A simulation" in sortal("bench", ROOMS, "--workers", 4).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((ROOMS, "--workers", "16,many"), "numbers from 1 to 1024"),
+        ((ROOMS, "--workers", "0"), "numbers from 1 to 1024"),
+        ((ROOMS, "--workers", "2", "--seeds", 3), "--seeds is for a contest"),
+        (("-", "--workers", "2"), "not a pipe"),
+    ],
+)
+def test_a_simulation_refuses_what_it_cannot_do(sortal, arguments, words):
+    assert words in sortal("bench", *arguments, status=2).stderr

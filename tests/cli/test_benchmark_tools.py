@@ -9,7 +9,6 @@ from bench.outcome import Outcome
 from bench.plant import FAMILIES
 from bench.process import RunFailed, measure, peak_unmapped_mb
 from bench.quality_targets import on_most_seeds
-from bench.scaling_targets import serial_fraction
 from bench.speed_targets import faster, within
 from bench.tables import nearby
 from conftest import ROOT
@@ -42,10 +41,6 @@ def test_verdicts_turn_at_their_limits():
     assert [within("", ours, 2, 0.5).met for ours in (0.99, 1.01)] == [True, False]
     assert [faster("", ours, 20, 20).met for ours in (0.99, 1.01)] == [True, False]
     assert [on_most_seeds("", [1] * good + [3] * (10 - good), 2).met for good in (9, 8)] == [True, False]
-
-
-def test_the_serial_fraction_inverts_amdahls_law():
-    assert serial_fraction(1 / (0.1 + 0.9 / 4), 4) == pytest.approx(0.1)
 
 
 def test_nearby_shapes_differ_and_stay_near():

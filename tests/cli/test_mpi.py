@@ -55,6 +55,16 @@ def test_the_number_of_processes_changes_nothing(fit, mpi_fit, table, options, c
         assert done.summary["mpi"]["processes"] == processes and done.stdout.count("Saved in") == 1
 
 
+def test_processes_share_the_search_of_a_sample_and_stop_together(fit, mpi_fit, plant):
+    """All rows fit in the samples, so every exchange but a few is of trials or of an E step on one."""
+    table = plant("survey", rows=8000, classes=12, categorical=14).csv
+    done = mpi_fit(2, table, "--mpi", "rows")
+    assert_same(done, fit(table))
+    assert done.summary["mpi"]["search_exchanges"] > 100
+    cut = mpi_fit(3, table, "--mpi", "rows", "--effort", "thorough", "--objective", "partition", "--time-limit", 0.1)
+    assert cut.summary["stop_reason"] == "time limit"
+
+
 def split(table, folder, bounds):
     header, *lines = table.read_text().splitlines(keepends=True)
     paths = [folder / f"part{number}.csv" for number in range(len(bounds) - 1)]

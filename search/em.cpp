@@ -14,7 +14,7 @@ namespace {
 Expectation shared_e_step(const Problem& problem, const ClassTables& tables, const Summing& summing, float reach) {
   Collective& processes = *problem.shared->processes;
   Expectation step = expect_rows(problem.shared->own_rows, tables, summing, {.reach = reach}, problem.workers);
-  processes.sum(step.statistics.values());
+  step.statistics.sum_over(processes, problem.schema().sparse() != nullptr);
   double totals[] = {step.entropy, step.fit, problem.meter->wish() == StopReason::kConverged ? 0.0 : 1.0};
   processes.sum(totals);
   step.entropy = totals[0];

@@ -100,7 +100,8 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
 std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& at, size_t distinct_rows,
                                                    const Classification& best) const {
   const size_t classes = best.classes();
-  if (at.sample_rows == largest_rows_ || at.work >= budget_ + at.credit) return {};
+  const double allowance = budget_ + (weighted_ && !work_is_limited_ ? most_credit_ : at.credit);
+  if (at.sample_rows == largest_rows_ || at.work >= allowance) return {};
   const uint64_t next = grown(at.sample_rows);
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.
   const double distinct = static_cast<double>(distinct_rows) / static_cast<double>(at.sample_rows);
@@ -108,7 +109,7 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
   // A row of great weight may be in no sample, so a weighted table is searched whole.
   if (weighted_ || use_whole_budget_) return next;
   const double pass = growth * WorkModel(best.structure).expect(distinct_rows, classes);
-  if (!sparse_ && at.work + tuning::kPassesOnASample * pass > budget_ + at.credit) return {};
+  if (!sparse_ && at.work + tuning::kPassesOnASample * pass > allowance) return {};
   if (at.changed != 0) return next;
   const double check = classes == 1 ? tuning::kOneClassCheckWork : tuning::kCheckWork;
   const double allowed = intensity_ * intensity_ * (check + model_.expect(rows_, classes) / 12);

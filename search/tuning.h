@@ -126,10 +126,20 @@ inline constexpr double kNoValley = 0.92;
 inline constexpr double kDeepValley = 0.35;
 // Nor through a border whose rows have e^this times the room of those at the lower peak.
 inline constexpr double kMostRoomOnABorder = 1.4;
-// The least mean height of a continuum: that of a long thin one, whose few rows make ripples. It rises where there are
-// few parts, and with the share of the links that cross the borders, which then show valleys more surely.
-inline constexpr double kFlat = 0.6;
-inline constexpr double kFlatForFewParts = 0.35;
-inline constexpr double kFlatForManyLinks = 1.5;
+// The mean height that makes any isolated groups a continuum: this, and the second over the number of parts less one.
+inline constexpr double kFlat = 0.76;
+inline constexpr double kFlatForFewParts = 0.19;
+// A thin chain needs less, since its few rows make ripples, and the less the more joints it has. It is thin if few of
+// its links run between parts.
+inline constexpr double kFlatChain = 0.5;
+inline constexpr double kFlatForFewJoints = 0.3;
+inline constexpr double kThinShare = 0.07;
+inline constexpr double kFlatForThickness = 5;
+
+// A chain's parts grow in number so slowly that they can pay on a third of the rows. Where that is cheap, it is looked
+// for.
+inline constexpr size_t kFewestInAChain = 5;
+inline constexpr size_t kMostDimensionsOfAChain = 8;
+inline constexpr double kFlatIfStable = 0.14;
 
 }  // namespace sortal::tuning

@@ -118,6 +118,7 @@ void count_links(const Points& points, std::span<const double> weights, std::spa
       const double links = weights[row] * taken;
       regions[from].links += links;
       regions[to].links += links;
+
       if (from == to || links == 0) return;
       regions[from].borders[to].add({.links_out = links, .weighted_room = links * room});
       regions[to].borders[from].add({.links_in = links, .weighted_room = links * room});

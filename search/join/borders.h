@@ -13,6 +13,8 @@ namespace sortal {
 struct Border {
   double links() const { return links_out + links_in; }
   double height() const { return weighted_height / links(); }
+  // Far rows have nearest rows too, but are no row's nearest.
+  bool mutual() const { return links_in > 0 && links_out > 0; }
   double room() const { return weighted_room / links(); }
   void add(const Border& other) {
     *this = {links_out + other.links_out, links_in + other.links_in, weighted_height + other.weighted_height,
@@ -29,9 +31,10 @@ struct Border {
 
 // A part, or several that have been joined.
 struct Region {
-  double mass = 0;               // In the whole table.
-  double links = 0;              // All that end here, its own among them.
-  double least_room = INFINITY;  // Of the rows of one of its parts, on average.
+  double mass = 0;                 // In the whole table.
+  double links = 0;                // All that end here, its own among them.
+  double links_between_parts = 0;  // Of its own.
+  double least_room = INFINITY;    // Of the rows of one of its parts, on average.
   std::vector<double> centre;
   std::map<Label, Border> borders;
 };

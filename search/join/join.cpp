@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "search/class_forms.h"
+#include "search/join/points.h"
 #include "search/tuning.h"
 
 namespace sortal {
@@ -27,12 +28,16 @@ void Joining::join(Label a, Label b) {
   const Region gone = std::exchange(regions_[b], {});
   kept.mass += gone.mass;
   kept.links += gone.links;
+  kept.links_between_parts += gone.links_between_parts;
   kept.least_room = std::min(kept.least_room, gone.least_room);
   for (size_t d = 0; d < kept.centre.size(); ++d)
     kept.centre[d] = std::lerp(kept.centre[d], gone.centre[d], gone.mass / kept.mass);
   for (const auto& [other, border] : gone.borders) {
     regions_[other].borders.erase(b);
-    if (other == a) continue;
+    if (other == a) {
+      kept.links_between_parts += 2 * border.links();
+      continue;
+    }
     Border& both = kept.borders[other];
     both.add(border);
     regions_[other].borders[a] = {both.links_in, both.links_out, both.weighted_height, both.weighted_room};
@@ -83,8 +88,7 @@ void Joining::join_close() {
     double usual = 0;  // The mass of a row's region.
     for (const Label region : open_) usual += std::pow(regions_[region].mass, 2) / mass_;
     joined = join_best([&](const Pair& pair) {
-               // Far rows have nearest rows too, but are no row's nearest.
-               if (pair.border.links_in == 0 || pair.border.links_out == 0) return false;
+               if (!pair.border.mutual()) return false;
                if (std::min(regions_[pair.a].mass, regions_[pair.b].mass) < tuning::kFragment * usual)
                  return pair.strength > tuning::kWeakBorder;
                return pair.strength > tuning::kStrongBorder && groups() > 2;
@@ -92,13 +96,14 @@ void Joining::join_close() {
   }
 }
 
-void Joining::join_continua() {
+void Joining::join_continua(double doubt) {
   Joining trial = *this;
   std::vector<Pair> steps;
   while (const std::optional<Pair> step = trial.join_best([&](const Pair& pair) {
     // A wide part may run under two peaks with no valley towards either. The rows' room shows the one between them.
     const double at_lower_peak = std::max(trial.regions_[pair.a].least_room, trial.regions_[pair.b].least_room);
-    return pair.border.links() > tuning::kNeighbours / 2.0 && pair.border.height() > tuning::kDeepValley &&
+    return pair.border.mutual() && pair.border.links() > tuning::kNeighbours / 2.0 &&
+           pair.border.height() > tuning::kDeepValley &&
            pair.border.room() < at_lower_peak + tuning::kMostRoomOnABorder;
   })) {
     steps.push_back(*step);
@@ -113,8 +118,11 @@ void Joining::join_continua() {
     Border outward;
     for (const auto& [other, border] : trial.regions_[whole].borders) outward.add(border);
     const auto parts = static_cast<double>(std::ranges::count(trial.region_of_, whole));
-    const double least_height = tuning::kFlat + tuning::kFlatForFewParts / (parts - 1) +
-                                tuning::kFlatForManyLinks * 2 * within.links() / trial.regions_[whole].links;
+    const Region& all = trial.regions_[whole];
+    const double thickness = std::max(all.links_between_parts / all.links - tuning::kThinShare, 0.0);
+    const double if_thin = tuning::kFlatChain + doubt + tuning::kFlatForFewJoints / static_cast<double>(own.size()) +
+                           tuning::kFlatForThickness * thickness;
+    const double least_height = std::min(tuning::kFlat + tuning::kFlatForFewParts / (parts - 1), if_thin);
     if (within.height() < least_height || 2 * outward.links() > within.links() / static_cast<double>(own.size()))
       continue;
     for (const Pair& step : own) join(step.a, step.b);
@@ -159,14 +167,19 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
     return;
 
   const bool stable = stability == Stability::kSameOnFewerRows && options.least_share == 0;
-  const uint64_t most_rows =
-      std::max(stable ? tuning::kJoiningRowsIfStable : tuning::kJoiningRows, tuning::kJoiningRowsForAPart * parts);
+  const bool may_be_chains =
+      parts >= tuning::kFewestInAChain && Points::dimensions_for(found.structure) <= tuning::kMostDimensionsOfAChain;
+  const uint64_t most_rows = std::max(stable && !may_be_chains ? tuning::kJoiningRowsIfStable : tuning::kJoiningRows,
+                                      tuning::kJoiningRowsForAPart * parts);
   Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));
-  if (natural && stability == Stability::kSameOnFewerRows) joining.join_indistinct();
+  if (natural && stability == Stability::kSameOnFewerRows) {
+    joining.join_indistinct();
+    if (may_be_chains) joining.join_continua(parts > tuning::kFewClasses ? 0 : tuning::kFlatIfStable);
+  }
   if (natural && stability == Stability::kUnknown) {
     Joining trial = joining;
     trial.join_close();
-    trial.join_continua();
+    trial.join_continua(0);
     // Where most links cross between classes, the nearest rows say too little of them.
     if (trial.share_within() > 0.5) joining = std::move(trial);
   }

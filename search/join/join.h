@@ -21,7 +21,8 @@ class Joining {
   // Joins neighbours with a strong border, and fragments to their neighbours. It leaves at least two large groups.
   void join_close();
   // Joins a ring, a crescent or a continuum: groups with weak borders but no deep valley, and a gap all round them.
-  void join_continua();
+  // The more `doubt`, the flatter they must be.
+  void join_continua(double doubt);
   // These two join regions even across a valley.
   void join_smaller_than(double share);
   void join_down_to(size_t groups);

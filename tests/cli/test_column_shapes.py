@@ -112,3 +112,30 @@ def test_order_is_used_only_where_it_is_real(fit, serve, save, rng):
 def test_words_have_no_order(sortal, save):
     said = sortal("inspect", save([["low", 1], ["high", 2]] * 5), "--ordinal", "x0", status=None).stderr
     assert "'high'" in said and "Begin each value with its number" in said
+
+
+def heaped(rng, cells):
+    """Half the rows are rounded to a fifth, and the rest written in full."""
+    return np.where(rng.random((len(cells), 1)) < 0.5, np.round(5 * cells) / 5, cells).round(6)
+
+
+def test_heaps_on_round_numbers_hide_no_classes(fit, save, rng, labels):
+    done = fit(save(heaped(rng, rng.normal(size=(ROWS, 2)) + 7 * np.eye(3, 2)[labels])))
+    assert done.summary["k"] == 3 and adjusted_rand_score(labels, done.labels["class"]) > 0.99
+
+
+def test_heaps_buy_no_classes(fit, save, rng):
+    assert fit(save(heaped(rng, rng.normal(size=(4 * ROWS, 3))))).summary["k"] == 1
+
+
+def test_classes_are_found_among_floors_and_ceilings(fit, save, rng):
+    labels = rng.integers(2, size=600)
+    cells = np.clip(rng.normal(size=(600, 12)) + 1.6 * labels[:, None] - 0.8, -1, 1).round(6)
+    assert adjusted_rand_score(labels, fit(save(cells)).labels["class"]) > 0.8
+
+
+def test_clouds_tilted_opposite_ways_get_a_covariance_each(fit, save, rng):
+    labels = rng.integers(2, size=ROWS)
+    along, across = rng.normal(size=(2, ROWS))
+    done = fit(save(np.c_[2 * along, 0.6 * across + 2 * along * (1 - 2 * labels)].round(3)))
+    assert done.summary["parts"] == 2 and done.summary["dependencies"]["covariance"] == "by class"

@@ -39,6 +39,14 @@ def test_a_crescent_is_one_class_of_several_parts(fit, moons):
     assert parts["k"] == result.summary["parts"] and parts["mixture_bits"] == result.summary["mixture_bits"]
 
 
+def test_linked_rings_are_two_classes_in_three_dimensions(fit, tmp_path):
+    rng = np.random.default_rng(5)
+    labels, angle = rng.integers(2, size=2400), rng.uniform(0, 2 * np.pi, 2400)
+    cells = np.c_[labels + np.cos(angle), labels * np.sin(angle), (1 - labels) * np.sin(angle)]
+    result = fit(saved(tmp_path, cells + 0.1 * rng.normal(size=cells.shape)))
+    assert result.summary["k"] == 2 and adjusted_rand_score(labels, result.labels["class"]) > 0.99
+
+
 def test_threads_and_processes_join_alike(fit, mpi_fit, moons):
     alone = fit(moons[0], "--threads", 1, "--levels", 1).labels
     assert fit(moons[0], "--threads", 3, "--levels", 1).labels.equals(alone)

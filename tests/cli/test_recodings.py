@@ -124,3 +124,16 @@ def test_equal_sites_of_an_alignment_all_count(fit, save):
     for site, letters in [("site3", "AG"), ("site11", "CT"), ("site20", "GC")]:
         sites[site] = np.where(clade, *letters)
     assert adjusted_rand_score(fit(save(sites)).labels["class"], clade) == 1
+
+
+def test_a_new_row_may_break_a_relation(fit, sortal, tmp_path):
+    rng = np.random.default_rng(1)
+    kind = rng.integers(3, size=400)
+    frame = pd.DataFrame({"desk": kind == 0, "sink": kind == 1, "floor": np.array(list("abc"))[kind]})
+    frame.assign(door=rng.choice(list("xy"), 400)).to_csv(tmp_path / "t.csv", index=False)
+    done = fit(tmp_path / "t.csv")
+    assert done.summary["columns"][0]["code"] == "derived"
+    (tmp_path / "new.csv").write_text("desk,sink,floor,door\nTrue,True,,\nTrue,False,,\n")
+    both, desk = pd.read_csv(StringIO(sortal("predict", done.folder / "model.json", tmp_path / "new.csv").stdout)).log_likelihood
+    # About one row in 400, and then the chances of a desk and of a sink.
+    assert np.log(400) < desk - both < 2.5 * np.log(400)

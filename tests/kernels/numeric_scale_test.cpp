@@ -63,10 +63,17 @@ TEST_CASE("standard values turn back into values, however far out") {
 
 TEST_CASE("one dominant value is a spike, and other repeated values are ties") {
   CHECK(scale_with({0}, {2000}).spike == 0);
-  CHECK(scale_with({0, 1.5, 1.7}, {2000, 50, 3}).ties == std::vector<double>{1.5});
+  CHECK(scale_with({0, 1.5, 1.7}, {2000, 200, 3}).ties == std::vector<double>{1.5});
   const NumericScale two = scale_with({0, 5}, {2000, 1500});
   CHECK(!two.spike);
   CHECK(two.ties == std::vector<double>{0, 5});
+}
+
+TEST_CASE("small heaps are no ties, and set the grain to the stretch that holds three times their rows") {
+  const NumericScale scale = scale_with({1.25, 1.5, 1.75}, {20, 20, 20});
+  CHECK(scale.ties.empty());
+  CHECK(scale.grain * scale.spread == Approx(0.04).margin(0.002));
+  CHECK(scale_with({}, {}).grain == 0);
 }
 
 TEST_CASE("a value that fills a bin has it to itself, and the rest share the other bins") {

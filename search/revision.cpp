@@ -92,17 +92,17 @@ Classification carried_over(const Problem& problem, const Classification& best) 
   return carried;
 }
 
+Classification fresh_start(const Problem& problem, const Classification& best, Random random) {
+  const size_t ways = std::min(supported_classes(problem), 2 * best.classes() + 8);
+  return divide(problem, one_class(problem), std::max({ways, problem.least_classes, size_t{2}}), 2, random);
+}
+
 // From the classes in hand and, if the proposal may call for quite other ones, from a fresh start beside them.
 Classification search_under(const Problem& parent, const Proposal& proposal, const Classification& best,
                             Random random) {
   const Problem problem = parent.with_structure(proposal.structure);
   const Attempt attempt = [&](const Problem& own, size_t number) {
-    if (number == 1) {
-      return divide(
-          own, one_class(own),
-          std::max(std::min(supported_classes(own), 2 * best.classes() + 8), std::max<size_t>(own.least_classes, 2)), 2,
-          random);
-    }
+    if (number == 1) return fresh_start(own, best, random);
     Classification trial = carried_over(own, best);
     // New codes that no column takes now will not be taken after EM either.
     if (!proposal.reshapes && has_sums_for(best.structure, own.structure) && !shorter(trial, best)) return trial;
@@ -112,6 +112,21 @@ Classification search_under(const Problem& parent, const Proposal& proposal, con
   };
   std::vector<Classification> found = side_by_side(problem, proposal.reshapes ? 2 : 1, attempt);
   return std::move(*std::min_element(found.begin(), found.end(), shorter));
+}
+
+// Without a joint component, more classes must make up for it. They are settled only if they make up for most at once.
+Classification search_without(const Problem& parent, const Proposal& proposal, const Classification& best,
+                              Random random) {
+  const Problem problem = parent.with_structure(proposal.structure);
+  Classification same = carried_over(problem, best);
+  Problem brief = problem;
+  brief.most_work = 0;
+  Classification more = fresh_start(brief, best, random);
+  if (more.nats - best.nats > tuning::kShareLeftToMakeUp * (same.nats - best.nats) && shorter(best, same)) return more;
+  Classification trial = shorter(same, more) ? std::move(same) : std::move(more);
+  settle(problem, trial);
+  merge_down(problem, trial);
+  return trial;
 }
 
 // Labels with no number left out, and for each of their classes the number that it had.
@@ -241,14 +256,15 @@ void revise_structure(const Problem& problem, const Shards& rows, const Revision
     if (!component->joint() || component->slots() == 0 || problem.meter->stopped()) continue;
     // Classes with forms of their own are slow to split, so more of them are formed without, and then given forms.
     const ProposalTrial afresh = [&](const Proposal& proposal) {
+      if (!has_class_forms(*component))
+        return search_without(problem, proposal, best, revision.random.branch(trials++));
       const Problem plain = problem.with_structure(proposal.structure);
       const size_t ways =
           std::max({std::min(supported_classes(plain), 3 * best.classes()), plain.least_classes, size_t{2}});
       return descend_with_class_forms(plain, rows, revision.choices, find_family(component->family()),
                                       divide(plain, one_class(plain), ways, 2, revision.random.branch(trials++)));
     };
-    consider(problem, {"independence", best.structure.without(component->family()), true},
-             has_class_forms(*component) ? afresh : trial, best);
+    consider(problem, {"independence", best.structure.without(component->family()), true}, afresh, best);
   }
   ask_families(problem, rows, revision.choices, revision.late, trial, best);
 }

@@ -134,6 +134,11 @@ void Schedule::reward(SearchState::Position& at, double work, double gain, const
   at.credit = std::min(at.credit + earned * work, most_credit_);
 }
 
+void Schedule::allow_rounds_after_late_gain(SearchState::Position& at, double work_done) const {
+  if (!work_is_limited_ && std::isfinite(budget_))
+    at.credit = std::max(at.credit, work_done - (1 - tuning::kBudgetAfterLateGain) * budget_);
+}
+
 double Schedule::finishing_work() const {
   return std::isfinite(budget_) ? budget_ / 4 : intensity_ * tuning::kFullBudget;
 }

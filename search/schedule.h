@@ -36,6 +36,7 @@ class Schedule {
               const Classification& best) const;
 
   // For the passes over all rows at the end.
+  void allow_rounds_after_late_gain(SearchState::Position& at, double work_done) const;
   double finishing_work() const;
 
  private:

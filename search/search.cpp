@@ -258,6 +258,7 @@ class Driver {
       ++at.round;
       ++at.idle;
     }
+    if (late && progress) schedule_.allow_rounds_after_late_gain(at, meter_.work());
     if (progress) at.idle = 0;
     if (progress) at.work_at_gain = meter_.work();
     if (meter_.saw_impure_class() || progress || best.classes() != classes) at.changed = 1;

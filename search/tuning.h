@@ -88,6 +88,10 @@ inline constexpr double kWellSampled = 48;
 // Components are proposed again after so many rounds, if the classes have gained this much for each row since.
 inline constexpr uint64_t kRoundsBetweenRevisions = 8;
 inline constexpr double kRevisionGainARow = 0.05;
+// Fresh classes without a joint component are given up if they still lack this share of what it saves.
+inline constexpr double kShareLeftToMakeUp = 0.25;
+// A late component is followed by rounds worth this share of the budget, in which the classes come to suit it.
+inline constexpr double kBudgetAfterLateGain = 0.5;
 // For given labels, components are chosen on this many rows. Links need more, since each class has its own.
 inline constexpr uint64_t kLabelledRows = 8192;
 inline constexpr uint64_t kLinkedRows = 65536;

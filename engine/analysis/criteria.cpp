@@ -56,9 +56,10 @@ std::vector<CriteriaRow> criteria_table(const Dataset& data, const CriteriaOptio
   std::vector<CriteriaRow> table;
   for (size_t classes = options.fewest_classes; classes <= most; ++classes) {
     LikelihoodFit fit = fits.fit(classes);
-    if (fits.stop_reason() == StopReason::kInterrupted) throw ReadStopped();
+    const auto bits = [&](Objective objective) { return to_bits(fits.shortest(classes, objective).length.total()); };
     CriteriaRow& row =
-        table.emplace_back(CriteriaRow{fit.figures, to_bits(fit.mixture_nats), to_bits(fit.partition_nats)});
+        table.emplace_back(CriteriaRow{fit.figures, bits(Objective::kMixture), bits(Objective::kPartition)});
+    if (fits.stop_reason() == StopReason::kInterrupted) throw ReadStopped();
     if (fewer) {
       row.likelihood_ratio = 2 * (row.log_likelihood - fewer->figures.log_likelihood);
       row.ratio_p_value = ratio_p_value(fits.model(), fits.rows(), fewer->maximum, test);

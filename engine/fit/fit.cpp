@@ -42,12 +42,23 @@ ColumnSet describe_classes(const Table& described, const Shards& rows, const Fit
   return set;
 }
 
-FitResult fit_by_message(const Dataset& data, const Shards& rows, const Cases& cases, SearchOptions options,
-                         const SearchHooks& hooks) {
+void note_cases(const Cases& cases, FitResult& result) {
+  result.copies = cases.copies();
+  if (cases.are_the_rows()) return;
+  // Copies would make any pair seem surer than it is.
+  result.dependent_pairs =
+      find_dependent_pairs(cases.shards(), result.model.mixtures()[0],
+                           cases.labels_of(result.model.is_joined() ? result.parts : result.labels));
+}
+
+FitResult fit_by_message(const Dataset& data, const Shards& rows, SearchOptions options, const SearchHooks& hooks) {
+  const Cases cases(rows, counting_of(data), options);
   SearchResult found = cases.search(options, hooks);
   if (options.classes > 1 && options.message.objective == Objective::kMixture)
     claim_rows_for_empty_classes(rows, options.message, found);
-  return conclude_fit(data, rows, std::move(options), std::move(found));
+  FitResult result = conclude_fit(data, rows, std::move(options), std::move(found));
+  note_cases(cases, result);
+  return result;
 }
 
 FitResult fit_by_likelihood(const Dataset& data, const Shards& rows, SearchOptions options, const SearchHooks& hooks) {
@@ -63,6 +74,11 @@ FitResult fit_by_likelihood(const Dataset& data, const Shards& rows, SearchOptio
   found.stop = fits.stop_reason();
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found), false, std::move(best.regression));
   result.findings.likelihood = best.figures;
+  // The estimates do not depend on this, and in a large table of rows it would take longer than the fit.
+  constexpr uint64_t kMostRowsCheckedForCopies = 50000;
+  const bool frequencies = data.weight_kind == WeightKind::kFrequency && fits.rows().items.weighted();
+  if (frequencies || rows.rows() <= kMostRowsCheckedForCopies)
+    note_cases(Cases(rows, counting_of(data), result.options), result);
   return result;
 }
 
@@ -123,17 +139,8 @@ FitResult fit(const Dataset& data, SearchOptions options, Collective& processes,
                     spelled("mpi", "rows")));
   }
   const Shards rows(data.table, processes, options.threads);
-  const Cases cases(rows, counting_of(data), options);
-  const auto by_likelihood = options.likelihood;
-  FitResult result = by_likelihood ? fit_by_likelihood(data, rows, std::move(options), hooks)
-                                   : fit_by_message(data, rows, cases, std::move(options), hooks);
-  result.copies = cases.copies();
-  if (!cases.are_the_rows()) {
-    // Copies would make any pair seem surer than it is.
-    result.dependent_pairs =
-        find_dependent_pairs(cases.shards(), result.model.mixtures()[0],
-                             cases.labels_of(result.model.is_joined() ? result.parts : result.labels));
-  }
+  FitResult result = options.likelihood ? fit_by_likelihood(data, rows, std::move(options), hooks)
+                                        : fit_by_message(data, rows, std::move(options), hooks);
   order_equal_classes(result, rows);
   result.search_seconds = watch.seconds();
   return result;

@@ -71,7 +71,7 @@ LikelihoodRows LikelihoodFits::rows_in_fit(const Dataset& data) {
 SearchOptions LikelihoodFits::search_options() const {
   SearchOptions options = options_;
   options.join = false;
-  options.time_limit = std::max(options_.time_limit - meter_.seconds(), 0.0) / 3;
+  options.time_limit = std::max(options_.time_limit - meter_.seconds(), 0.0) / 2;
   return options;
 }
 
@@ -89,29 +89,34 @@ SearchResult LikelihoodFits::free_search(const Dataset& data, bool choose, const
   return found;
 }
 
-SearchResult LikelihoodFits::shortest(size_t classes, Objective objective) {
+const SearchResult& LikelihoodFits::shortest(size_t classes, Objective objective) {
+  if (std::exchange(last_asked_, {{classes, objective}}) == std::pair(classes, objective)) return last_found_;
   SearchOptions options = search_options();
   options.classes = options.max_classes = classes;
   options.message.objective = objective;
-  SearchResult found = search(shards_, options, hooks_);
-  if (found.stop == StopReason::kInterrupted) meter_.stop(found.stop);
-  return found;
+  last_found_ = search(shards_, options, hooks_);
+  if (last_found_.stop == StopReason::kInterrupted) meter_.stop(last_found_.stop);
+  return last_found_;
 }
 
 LikelihoodFit LikelihoodFits::fit(size_t classes) {
+  if (classes > rows_.size()) {
+    throw UsageError(
+        fmt::format("{0} classes cannot be made from {1} rows; ask for at most {1}", classes, rows_.size()));
+  }
   if (rows_.design && classes * rows_.terms() > kMostCoefficients) {
     throw UsageError(
         fmt::format("{} classes and {} terms make more than the limit of {} coefficients; ask for fewer {} "
                     "or {}",
                     classes, rows_.terms(), kMostCoefficients, spelled("classes"), spelled("covariates")));
   }
-  const SearchResult mixture = shortest(classes, Objective::kMixture);
-  const SearchResult partition = shortest(classes, Objective::kPartition);
-  const Statistics given[] = {model_.structure.widen(mixture.statistics), model_.structure.widen(partition.statistics)};
+  const auto searched = [&] { return shortest(classes, Objective::kMixture).statistics; };
   BestOfStarts found;
-  with_threads(options_.threads, [&] { found = runner_.run(given, options_.starts, meter_); });
+  with_threads(options_.threads, [&] {
+    found = runner_.run(classes, options_.starts, searched, !options_.start_labels.empty(), meter_);
+  });
 
-  LikelihoodFit fit{std::move(found.best), {}, {}, mixture.length.total(), partition.length.total()};
+  LikelihoodFit fit{std::move(found.best), {}, {}};
   Maximum& best = fit.maximum;
   const std::vector<Label> order = best.classes.by_mass();
   best.classes = best.classes.select(order);

@@ -15,9 +15,6 @@ struct LikelihoodFit {
   Maximum maximum;  // Its classes are numbered by mass.
   std::optional<Regression> regression;
   LikelihoodFigures figures;
-  // The shortest messages that the searches for a start found.
-  double mixture_nats = 0;
-  double partition_nats = 0;
 };
 
 class LikelihoodFits {
@@ -35,11 +32,12 @@ class LikelihoodFits {
   StopReason stop_reason() const { return meter_.stop_reason(); }
 
   LikelihoodFit fit(size_t classes);
+  // What a search for so many classes finds. The result lasts until the next call of either function.
+  const SearchResult& shortest(size_t classes, Objective objective);
 
  private:
   LikelihoodRows rows_in_fit(const Dataset& data);
   SearchResult free_search(const Dataset& data, bool choose, const SearchHooks& hooks);
-  SearchResult shortest(size_t classes, Objective objective);
   SearchOptions search_options() const;
 
   SearchOptions options_;
@@ -53,6 +51,8 @@ class LikelihoodFits {
   PlainModel model_;
   StartRunner runner_;
   PatternCounts patterns_;
+  std::optional<std::pair<size_t, Objective>> last_asked_;
+  SearchResult last_found_;
 };
 
 }  // namespace sortal

@@ -48,11 +48,17 @@ class TermSummer final : public TileSummer {
   void add(const TileClasses& tile) const override {
     const std::vector<RealFeature>& features = design_->schema().real();
     for (const TileClasses::Class& own : tile.classes) {
-      for (size_t term = 0; term < features.size() && own.label > 0; ++term) {
+      if (own.label == 0) continue;
+      std::array<double, kTileRows> weights{};
+      for (const TileWeight& one : own.rows) weights[one.row] = one.weight;
+      for (size_t term = 0; term < features.size(); ++term) {
         const float* cells = design_->cells<float>(features[term].offset) + tile.start;
-        double sum = 0;
-        for (const TileWeight& one : own.rows) sum += Rounding::to_grid(one.weight * cells[one.row], grid_);
-        own.own[term] += sum;
+        std::array<double, 8> sums{};
+        for (size_t row = 0; row < kTileRows; row += sums.size()) {
+          for (size_t i = 0; i < sums.size(); ++i)
+            sums[i] += Rounding::to_grid(weights[row + i] * cells[row + i], grid_);
+        }
+        own.own[term] += std::accumulate(sums.begin(), sums.end(), 0.0);
       }
     }
   }
@@ -64,12 +70,16 @@ class TermSummer final : public TileSummer {
 
 }  // namespace
 
-// A term's mean square is at most 1, so its sums are bounded as counts are.
 LogitGate::LogitGate(const Table& design, size_t classes, double counts_grid, const Workers& workers)
     : design_(&design),
       classes_(classes),
-      rounding_{counts_grid, std::vector(design.schema().real().size(), 2 * counts_grid)},
-      workers_(workers) {}
+      blank_(std::make_shared<Schema>()),
+      rounding_{counts_grid, {}},
+      workers_(workers) {
+  Block block(blank_.schema(), design.rows());
+  block.set_weights(design.blocks()[0].weights());
+  blank_.append(std::move(block));
+}
 
 LogitGate::Coefficients LogitGate::by_shares(const Statistics& classes) const {
   Coefficients coefficients(classes_ * terms());
@@ -85,15 +95,26 @@ ClassTables LogitGate::odds_tables(const Coefficients& coefficients) const {
   return tables;
 }
 
-LogitGate::Expected LogitGate::expected_at(const Coefficients& coefficients) const {
-  const Expectation found = expect_rows(*design_, odds_tables(coefficients), rounding_, {}, workers_);
-  Expected expected{coefficients, found.fit, {}};
+// A term's mean square is at most 1, so its sums are bounded as counts are.
+Summing LogitGate::with_terms(Summing summing) const {
+  summing.own.push_back({summing.own_slots, std::make_shared<TermSummer>(design_->blocks()[0], 2 * rounding_.counts)});
+  summing.own_slots += terms() - 1;
+  return summing;
+}
+
+// From a pass with_terms(). Class 0 has its mass alone.
+std::vector<double> LogitGate::term_sums(const Statistics& classes) const {
+  std::vector<double> sums;
   for (size_t k = 0; k < classes_; ++k) {
-    expected.sums.push_back(found.statistics.mass(k));
-    for (const RealFeature& feature : design_->schema().real())
-      expected.sums.push_back(found.statistics.of(k)[feature.slot + 1]);
+    sums.push_back(classes.mass(k));
+    std::ranges::copy(classes.of(k).last(terms() - 1), std::back_inserter(sums));
   }
-  return expected;
+  return sums;
+}
+
+LogitGate::Expected LogitGate::expected_at(const Coefficients& coefficients) const {
+  const Expectation found = expect_rows(blank_, odds_tables(coefficients), with_terms(rounding_), {}, workers_);
+  return {coefficients, found.fit, term_sums(found.statistics)};
 }
 
 // The block of classes k and l is the sum of p_k (1[k = l] - p_l) x x'. Probabilities sum to 1, so the blocks on the
@@ -185,20 +206,10 @@ Expectation LogitGate::step(const Table& items, ClassTables tables, const Summin
   ClassTables odds = odds_tables(coefficients);
   tables.base = odds.base;
   tables.scorers.push_back(odds.scorers[0]);
-  Summing with_terms = summing;
-  with_terms.own.push_back({summing.own_slots, std::make_shared<TermSummer>(design_->blocks()[0], rounding_.real[0])});
-  with_terms.own_slots += terms() - 1;
-  Expectation found = expect_rows(items, tables, with_terms, {}, workers_);
-
-  const size_t slots = items.schema().slots() + summing.own_slots;
-  Statistics classes(0, slots);
-  std::vector<double> sums;
-  for (size_t k = 0; k < classes_; ++k) {
-    const std::span<const double> own = found.statistics.of(k);
-    classes.append(own.first(slots));
-    sums.push_back(own[0]);
-    sums.insert(sums.end(), own.begin() + static_cast<ptrdiff_t>(slots), own.end());
-  }
+  Expectation found = expect_rows(items, tables, with_terms(summing), {}, workers_);
+  const std::vector<double> sums = term_sums(found.statistics);
+  Statistics classes(0, items.schema().slots() + summing.own_slots);
+  for (size_t k = 0; k < classes_; ++k) classes.append(found.statistics.of(k).first(classes.slots()));
   found.statistics = std::move(classes);
   found.fit -= expected_.normaliser;
   coefficients = improved(sums);

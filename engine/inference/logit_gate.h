@@ -1,7 +1,7 @@
 // The part of EM that fits the regression of class on covariates.
 //
 // Its M step maximises b . t - A(b), where t holds each class's sums of the terms, and A is the sum over rows of the
-// log of the summed odds. A and its gradient are an E step on the table of terms, which the kernels make.
+// log of the summed odds. A and its gradient are an E step on rows with no cells, which the kernels make.
 #pragma once
 
 #include <vector>
@@ -38,6 +38,8 @@ class LogitGate {
   };
 
   ClassTables odds_tables(const Coefficients& coefficients) const;
+  Summing with_terms(Summing summing) const;
+  std::vector<double> term_sums(const Statistics& classes) const;
   Expected expected_at(const Coefficients& coefficients) const;
   void measure_curvature(const Coefficients& coefficients);
   double largest_change(const Coefficients& from, const Coefficients& to) const;
@@ -45,6 +47,7 @@ class LogitGate {
 
   const Table* design_;
   size_t classes_;
+  Table blank_;  // The same rows and weights, with no columns.
   Rounding rounding_;
   Workers workers_;
   Expected expected_;

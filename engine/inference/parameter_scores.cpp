@@ -103,10 +103,11 @@ void ParameterScores::add_places(const Group& group, size_t k) {
 }
 
 // With missing cells, the precision is that of the known ones: P less P_.m (P_mm)^-1 P_m. has it, and zeros elsewhere.
-void ParameterScores::joint_scores(const Block& block, size_t row, size_t k, double* scores) const {
+const double* ParameterScores::known_precision(const Block& block, size_t row, size_t k,
+                                               std::vector<double>& cells) const {
   const size_t size = joint_.size();
   const Ellipsoid& ellipsoid = ellipsoids_[k];
-  thread_local std::vector<double> cells, reduced;
+  thread_local std::vector<double> reduced;
   cells.resize(size);
   for (size_t i = 0; i < size; ++i) cells[i] = block.number(joint_[i], row);
   const double* precision = ellipsoid.covariance->precision().data();
@@ -125,6 +126,48 @@ void ParameterScores::joint_scores(const Block& block, size_t row, size_t k, dou
     }
     precision = reduced.data();
   }
+  return precision;
+}
+
+void ParameterScores::precision_terms(const Block& block, size_t row, size_t k, double* terms) const {
+  thread_local std::vector<double> cells;
+  const double* precision = known_precision(block, row, k, cells);
+  for (size_t i = 0; i < joint_.size(); ++i) terms = std::copy_n(precision + i * joint_.size(), i + 1, terms);
+  *terms = 1;
+}
+
+// For the precision P, a row's information is P on the means, and P_ac P_bd + P_ad P_bc on the covariances ab and cd,
+// halved for each of them that is a variance.
+std::vector<double> ParameterScores::complete_information(const Group& group, size_t k,
+                                                          std::span<const double> precisions) const {
+  if (group.kind != GroupKind::kJoint) {
+    const RealFeature& feature = set_->schema().real()[group.feature];
+    const double count = set_->statistics.of(k)[feature.slot];
+    const double last = estimates(k)[group.first + group.size - 1];
+    if (group.kind == GroupKind::kPoisson) return {count * set_->schema().scale_of(feature).value_of(last)};
+    return {count / last, 0, 0, count / (2 * last * last)};
+  }
+  const size_t size = joint_.size();
+  const auto place = [](size_t a, size_t b) { return std::max(a, b) * (std::max(a, b) + 1) / 2 + std::min(a, b); };
+  const auto sum = [&](size_t first, size_t second) { return precisions[first * precision_size() + second]; };
+  std::vector<double> matrix(group.size * group.size);
+  for (size_t ab = 0; ab < size * size; ++ab) {
+    const size_t a = ab / size;
+    const size_t b = ab % size;
+    matrix[a * group.size + b] = sum(place(a, b), precision_size() - 1);
+    for (size_t cd = 0; cd < size * size; ++cd) {
+      matrix[(size + place(a, b)) * group.size + size + place(cd / size, cd % size)] +=
+          sum(place(a, cd / size), place(b, cd % size)) / 2;
+    }
+  }
+  return matrix;
+}
+
+void ParameterScores::joint_scores(const Block& block, size_t row, size_t k, double* scores) const {
+  const size_t size = joint_.size();
+  const Ellipsoid& ellipsoid = ellipsoids_[k];
+  thread_local std::vector<double> cells;
+  const double* precision = known_precision(block, row, k, cells);
   for (size_t i = 0; i < size; ++i) cells[i] = std::isnan(cells[i]) ? 0 : cells[i] - ellipsoid.mean[i];
   for (size_t i = 0; i < size; ++i)
     scores[i] = std::inner_product(cells.begin(), cells.end(), precision + i * size, 0.0);

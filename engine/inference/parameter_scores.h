@@ -46,11 +46,20 @@ class ParameterScores {
   // For the rows of a tile that begins at `start`, laid out as [row][own score].
   void own_scores(const Block& block, size_t start, size_t rows, size_t k, double* scores) const;
 
+  // What the joint columns add to complete_information(): the lower triangle of the precision of the row's known cells,
+  // and then a 1.
+  size_t precision_size() const { return joint_.empty() ? 0 : joint_.size() * (joint_.size() + 1) / 2 + 1; }
+  void precision_terms(const Block& block, size_t row, size_t k, double* terms) const;
+  // The information that class k would have on a numeric group if its members were known, as a square matrix.
+  // `precisions` has the sums of the products of their precision_terms().
+  std::vector<double> complete_information(const Group& group, size_t k, std::span<const double> precisions) const;
+
  private:
   void add_group(Group::Kind kind, uint32_t column, uint32_t feature, size_t size);
   void find_groups();
   void add_estimates(const Group& group, size_t k);
   void add_places(const Group& group, size_t k);
+  const double* known_precision(const Block& block, size_t row, size_t k, std::vector<double>& cells) const;
   void joint_scores(const Block& block, size_t row, size_t k, double* scores) const;
 
   const ColumnSet* set_;

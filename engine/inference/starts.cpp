@@ -48,7 +48,7 @@ Statistics random_start(const PlainModel& model, const Table& rows, size_t class
   const Background& background = *model.background;
   Statistics start = count_rows(seeds, labels, classes, background.rounding);
   // Gentle starts suit classes that overlap. Sharp ones, like those of k-means, also find small classes far out.
-  const double others = random.below(3) == 0 ? 0.02 : 1;
+  const double others = random.below(2) == 0 ? 0.02 : 1;
   for (size_t k = 0; k < classes; ++k) start.add(k, background.total.of(0), others / background.total.mass(0));
   return model.structure.widen(start);
 }
@@ -81,50 +81,61 @@ Climb StartRunner::limits_for(const LikelihoodRows& rows, size_t classes, double
           std::clamp(work / WorkModel(model_->structure).expect(rows.size(), classes), 60.0, 20000.0)};
 }
 
-BestOfStarts StartRunner::run(std::span<const Statistics> given, size_t random_starts, Meter& meter) const {
-  const size_t classes = given[0].classes();
-  const size_t starts = classes == 1 ? 1 : given.size() + random_starts;
+BestOfStarts StartRunner::run(size_t classes, size_t random_starts, const std::function<Statistics()>& search,
+                              bool insists, Meter& meter) const {
+  const LikelihoodRows& all = all_ ? *all_ : samples_.back();
+  const auto finish = [&](Maximum start) {
+    Climb limits = limits_for(all, classes, kFinalGain, kClimbWork);
+    limits.workers = workers_;
+    return climb(*model_, all, std::move(start), limits, meter);
+  };
+  if (classes == 1) return {finish({model_->structure.widen(model_->background->total)}), 1, 1};
+
   const LikelihoodRows* sample = samples_.data();
+  std::optional<Statistics> searched;  // The start after the random ones.
   const auto try_start = [&](size_t start) {
-    return climb(
-        *model_, *sample,
-        {start < given.size() ? given[start]
-                              : random_start(*model_, sample->items, classes, random_.branch(classes).branch(start))},
-        limits_for(*sample, classes, kStartGain, kClimbWork / static_cast<double>(starts)), meter);
+    const Random random = random_.branch(classes).branch(start);
+    return climb(*model_, *sample,
+                 {start == random_starts ? searched.value() : random_start(*model_, sample->items, classes, random)},
+                 limits_for(*sample, classes, kStartGain, kClimbWork / static_cast<double>(random_starts + 1)), meter);
   };
   // Only the fits are kept. The best start is run again, which saves holding the statistics of them all.
-  std::vector<std::pair<bool, double>> fits(starts, {false, -INFINITY});
+  std::vector<std::pair<bool, double>> fits(random_starts + 1, {false, -INFINITY});
   const auto try_starts = [&](size_t first, size_t end) {
     workers_.for_runs(end - first, 1, [&](size_t i, size_t /*end*/) {
-      if (first + i > 0 && meter.stopped()) return;
+      if (i > 0 && meter.stopped()) return;
       const Maximum found = try_start(first + i);
       fits[first + i] = {!model_->is_spurious(found.classes), found.fit};
     });
   };
-  const auto is_best = [&](const std::pair<bool, double>& fit) {
-    const auto best = std::ranges::max(fits);
-    return fit.first == best.first && fit.second >= best.second - 0.01 - 4e-6 * mass_of(sample->items);
+  const auto count_at_best = [&](std::span<const std::pair<bool, double>> some) {
+    auto least = std::ranges::max(fits);
+    least.second -= 0.01 + 4e-6 * mass_of(sample->items);
+    return static_cast<size_t>(std::ranges::count_if(some, [&](const auto& fit) { return fit >= least; }));
   };
-  size_t done = samples_.size() > 1 ? std::min(kPilotStarts, starts) : 0;
+  size_t done = samples_.size() > 1 && random_starts >= kPilotStarts ? kPilotStarts : 0;
   try_starts(0, done);
-  if (static_cast<size_t>(std::ranges::count_if(fits, is_best)) < done) {
+  if (done == 0 || count_at_best(fits) < done) {
     sample = &samples_.back();
     done = 0;
   }
-  try_starts(done, starts);
+  try_starts(done, random_starts);
 
-  const LikelihoodRows& all = all_ ? *all_ : samples_.back();
-  Climb limits = limits_for(all, classes, kFinalGain, kClimbWork);
-  limits.workers = workers_;
-  // A search has seen all rows, and may have small classes that a sample lacks.
-  const bool sampled = sample != &all;
-  const size_t best = sampled && is_best(fits[0]) ? 0 : std::ranges::max_element(fits) - fits.begin();
-  Maximum found = climb(*model_, all, sampled && best == 0 ? Maximum{given[0]} : try_start(best), limits, meter);
-  if (sampled && best != 0) {
-    Maximum searched = climb(*model_, all, {given[0]}, limits, meter);
-    if (is_better(*model_, searched, found)) found = std::move(searched);
+  // A search sees all rows, and may find small classes that a sample lacks. Among numbers, a few far rows can matter
+  // more than any class of the sample.
+  if (insists || !all_ || !all.items.schema().real().empty() || random_starts < kPilotStarts ||
+      2 * count_at_best(fits) < random_starts) {
+    searched = model_->structure.widen(search());
+    try_starts(random_starts, random_starts + 1);
   }
-  return {std::move(found), starts, static_cast<size_t>(std::ranges::count_if(fits, is_best))};
+  BestOfStarts found{{}, random_starts + (searched ? 1 : 0), count_at_best(fits)};
+  const bool also_searched = searched && sample != &all;
+  if (!also_searched || count_at_best(std::span(fits).last(1)) == 0)
+    found.best = finish(try_start(std::ranges::max_element(fits) - fits.begin()));
+  if (!also_searched) return found;
+  Maximum other = finish({*searched});
+  if (found.best.classes.classes() == 0 || is_better(*model_, other, found.best)) found.best = std::move(other);
+  return found;
 }
 
 }  // namespace sortal

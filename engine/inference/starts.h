@@ -1,6 +1,8 @@
 // Looks for the highest maximum of the likelihood, from many starts.
 #pragma once
 
+#include <functional>
+
 #include "engine/inference/maximum.h"
 #include "kernels/base/random.h"
 
@@ -27,8 +29,10 @@ class StartRunner {
   // The model must outlive the runner.
   StartRunner(const PlainModel& model, LikelihoodRows rows, Random random, const Workers& workers);
 
-  // From the given classes, of which the first were found on all rows, and from so many random ones.
-  BestOfStarts run(std::span<const Statistics> given, size_t random_starts, Meter& meter) const;
+  // From so many random starts, and from the classes that `search` finds on all rows. A large table of categories needs
+  // no search if most starts agree, unless the user `insists`.
+  BestOfStarts run(size_t classes, size_t random_starts, const std::function<Statistics()>& search, bool insists,
+                   Meter& meter) const;
 
  private:
   Climb limits_for(const LikelihoodRows& rows, size_t classes, double gain, double work) const;

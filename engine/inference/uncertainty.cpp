@@ -30,11 +30,12 @@ class ScoreSums {
         size_(scores.parameters()),
         gate_(scores.gate_size()),
         class_size_(scores.own_size() + gate_),
-        observed_(rows.sampled && rows.model.shaping.likelihood) {
+        observed_(rows.model.shaping.likelihood && (rows.sampled || !rows.model.shaping.schema().real().empty())) {
     const auto take = [&](size_t count) { return std::exchange(slots_, slots_ + count); };
     squares_at_ = take(Products::slots(size_));
     noise_at_ = take(rows.sampled ? Products::slots(size_) : 0);
     within_at_ = take(observed_ ? classes_ * Products::slots(class_size_) : 0);
+    precisions_at_ = take(observed_ ? classes_ * Products::slots(scores.precision_size()) : 0);
     gate_at_ = take(observed_ ? Products::slots(gate_) : 0);
     shares_at_ = take(classes_ * (gate_ + 1));
     for (size_t k = 0; k < classes_; ++k) shares_.push_back(rows.model.shaping.statistics.mass(k) / rows.model.mass());
@@ -48,30 +49,26 @@ class ScoreSums {
   }
 
   std::vector<double> squares() const { return Products::matrix(sums_.data() + squares_at_, size_); }
-  std::vector<double> noise() const { return Products::matrix(sums_.data() + noise_at_, size_); }
+  std::vector<double> noise() const {
+    return Products::matrix(sums_.data() + (rows_.sampled ? noise_at_ : squares_at_), size_);
+  }
   // Of the class's mass with respect to the gate, and then the variance that the covariates give that mass.
   std::span<const double> share(size_t k) const { return {&sums_[shares_at_ + k * (gate_ + 1)], gate_ + 1}; }
 
   // By Louis (1982), it is the squares less the sum of r f''/f, for the probability f of the row and class k. Between
-  // groups, f''/f is the product of the scores. Within one it sums to 0 at the maximum, or for the variances of normal
-  // columns does so on average. The gate's is g g' less its mean under the prior.
+  // groups, f''/f is the product of the scores. The gate's is g g' less its mean under the prior.
   std::optional<std::vector<double>> observed_information() const {
     if (!observed_) return {};
     std::vector<double> matrix = squares();
     const std::vector<double> gate = Products::matrix(sums_.data() + gate_at_, gate_);
     for (size_t at = 0; at < gate.size(); ++at) matrix[at / gate_ * size_ + at % gate_] += gate[at];
-    std::vector<size_t> group_of;
-    for (const ParameterScores::Group& group : scores_.groups())
-      group_of.insert(group_of.end(), group.size, group.first);
     for (size_t k = 0; k < classes_; ++k) {
       std::vector<size_t> places(scores_.places(k).begin(), scores_.places(k).end());
       for (size_t i = 0; i < gate_; ++i) places.push_back(i);
-      const std::vector<double> within =
-          Products::matrix(sums_.data() + within_at_ + k * Products::slots(class_size_), class_size_);
+      const std::vector<double> within = class_curvature(k);
       for (size_t i = 0; i < class_size_; ++i) {
         for (size_t j = 0; j < class_size_; ++j) {
-          const bool same_group = std::max(i, j) < group_of.size() && group_of[i] == group_of[j];
-          if (!same_group && std::max(places[i], places[j]) != ParameterScores::kFixed)
+          if (std::max(places[i], places[j]) != ParameterScores::kFixed)
             matrix[places[i] * size_ + places[j]] -= within[i * class_size_ + j];
         }
       }
@@ -85,6 +82,26 @@ class ScoreSums {
     std::span<const double> posterior, prior, terms;
     const double* own;  // The scores of class 0. Each next class's are a tile further.
   };
+
+  // The sum of r f''/f. Within a group it is that of the squares, less the information that known members would give;
+  // for categories, these are equal at the maximum.
+  std::vector<double> class_curvature(size_t k) const {
+    std::vector<double> within =
+        Products::matrix(sums_.data() + within_at_ + k * Products::slots(class_size_), class_size_);
+    const size_t size = scores_.precision_size();
+    const std::vector<double> precisions =
+        Products::matrix(sums_.data() + precisions_at_ + k * Products::slots(size), size);
+    for (const ParameterScores::Group& group : scores_.groups()) {
+      const bool numeric = group.kind != ParameterScores::Group::Kind::kCategories;
+      const std::vector<double> known =
+          numeric ? scores_.complete_information(group, k, precisions) : std::vector<double>();
+      for (size_t at = 0; at < group.size * group.size; ++at) {
+        double& entry = within[(group.first + at / group.size) * class_size_ + group.first + at % group.size];
+        entry = numeric ? entry - known[at] : 0;
+      }
+    }
+    return within;
+  }
 
   const double* own_of(const Row& row, size_t k) const { return row.own + k * kTileRows * scores_.own_size(); }
 
@@ -139,6 +156,9 @@ class ScoreSums {
     std::deque<Products> within;
     for (size_t k = 0; k < classes_ && observed_; ++k)
       within.emplace_back(class_size_, sums + within_at_ + k * Products::slots(class_size_));
+    std::deque<Products> precisions;
+    for (size_t k = 0, size = scores_.precision_size(); k < classes_ && observed_ && size > 0; ++k)
+      precisions.emplace_back(size, sums + precisions_at_ + k * Products::slots(size));
     const size_t tile_size = kTileRows * scores_.own_size();
     std::vector<double> own(classes_ * tile_size);
     for (size_t at = 0; at < some.size(); ++at) {
@@ -153,6 +173,10 @@ class ScoreSums {
       add_shares(row, sums + shares_at_);
       if (rows_.sampled) std::ranges::copy(vector, noise.add(rows_.noise_weight(row.weight)).begin());
       if (observed_) add_curvature(row, within, gate);
+      for (size_t k = 0; k < precisions.size(); ++k) {
+        if (row.posterior[k] > kFaintestMembership)
+          scores_.precision_terms(some.cells(), at, k, precisions[k].add(row.weight * row.posterior[k]).data());
+      }
     }
   }
 
@@ -161,7 +185,7 @@ class ScoreSums {
   size_t classes_, size_, gate_, class_size_;
   bool observed_;
   size_t slots_ = 0;
-  size_t squares_at_ = 0, noise_at_ = 0, within_at_ = 0, gate_at_ = 0, shares_at_ = 0;
+  size_t squares_at_ = 0, noise_at_ = 0, within_at_ = 0, precisions_at_ = 0, gate_at_ = 0, shares_at_ = 0;
   std::vector<double> shares_;
   std::vector<double> sums_;
 };
@@ -178,10 +202,11 @@ Uncertainty::Uncertainty(const FittedRows& rows) : scores_(rows.model) {
   for (size_t i = 0; i < size && !rows.model.shaping.likelihood; ++i) squares[i * (size + 1)] += kPriorInformation;
   ScaledInverse bread(squares, size);
   for (size_t i = 0; i < size; ++i) adrift_.push_back(bread.inflation[i] > kMostInflation ? 1 : 0);
-  if (const std::optional<std::vector<double>> observed = sums.observed_information(); observed && identified()) {
+  const std::optional<std::vector<double>> observed = sums.observed_information();
+  if (observed && identified()) {
     if (ScaledInverse better(*observed, size); better.positive_definite) bread = std::move(better);
   }
-  covariance_ = rows.sampled ? sandwich(bread.matrix, sums.noise(), size) : std::move(bread.matrix);
+  covariance_ = rows.sampled || observed ? sandwich(bread.matrix, sums.noise(), size) : std::move(bread.matrix);
   for (double& value : covariance_) value *= rows.inflation;
 
   const double mass = rows.model.mass();

@@ -1,7 +1,8 @@
 // The covariance of a model's estimates.
 //
-// It is the inverse of the sum of the squares of the rows' scores. Under sampling weights it is the sandwich, with the
-// observed information as its bread.
+// It is the inverse of the sum of the squares of the rows' scores. That trusts the model, so under sampling weights,
+// and for numeric columns, which are seldom quite normal, it is the sandwich, with the observed information as its
+// bread.
 #pragma once
 
 #include <optional>

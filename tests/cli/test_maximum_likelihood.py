@@ -104,7 +104,9 @@ def test_goodness_of_fit_and_errors_of_shares_are_polca_s(fit, real_data):
 )
 def test_the_structures_of_variance_reach_mclust_s_likelihoods(fit, real_data, form, mclust, parameters):
     summary = fit(real_data("suite/numeric/diabetes.csv.gz"), "--classes", 3, "--variances", form).summary
-    assert summary["log_likelihood"] >= mclust - 0.01
+    # Under EEE, mclust's one start stops at a lower maximum.
+    assert summary["log_likelihood"] == pytest.approx(-2417.341 if form == "EEE" else mclust, abs=0.002)
+    assert summary["log_likelihood"] >= mclust - 0.002
     assert summary["parameters"] == parameters and summary["variances"] == form
 
 
@@ -151,8 +153,26 @@ def test_covariances_with_missing_cells_have_the_likelihood_and_errors_of_the_kn
         theta[7] += scores[:, 7].sum() / (scores[:, 7] ** 2).sum()
     assert rows(theta).sum() == pytest.approx(run.summary["log_likelihood"], abs=0.002)
     np.testing.assert_allclose(scores.sum(axis=0), 0, atol=0.05)
-    errors = np.sqrt(np.diag(np.linalg.inv(scores.T @ scores)))
+    steps = 1e-3 * np.eye(8)
+    bends = [
+        [rows(theta + a + b) + rows(theta - a - b) - rows(theta + a - b) - rows(theta - a + b) for a in steps]
+        for b in steps
+    ]
+    bread = np.linalg.inv(np.sum(bends, axis=2) / 4e-6)
+    errors = np.sqrt(np.diag(bread @ scores.T @ scores @ bread))
     np.testing.assert_allclose([found["standard_error"][0], *means["standard_error"]], errors[:5], rtol=0.01)
+    deviation_errors = found.query("figure == 'deviation'")["standard_error"][::2]
+    np.testing.assert_allclose(deviation_errors, errors[5:7] / (2 * deviations[::2]), rtol=0.02)
+
+
+def test_errors_of_one_class_are_those_of_means_whatever_the_shape(fit, tmp_path):
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame({"skewed": rng.exponential(size=400).round(3), "calls": rng.poisson(2, 400)})
+    table.to_csv(tmp_path / "table.csv", index=False)
+    run = fit(tmp_path / "table.csv", "--count", "calls", "--classes", 1, "--estimate", "ml")
+    found = estimates(run).query("figure == 'mean'")
+    assert run.summary["parameters"] == 3
+    np.testing.assert_allclose(found[["estimate", "standard_error"]], np.c_[table.mean(), table.sem(ddof=0)], rtol=1e-3)
 
 
 def test_the_ratio_test_rejects_too_few_classes_and_no_more(sortal, clouds, habits):

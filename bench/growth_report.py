@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bench.growth_tables import FACTOR, RESAMPLES, SMALL
+from bench.growth_tables import FACTOR, SMALL
 from bench.process import Usage
 
 # Less than this is starting up and noise, so ratios are taken from no less.
@@ -10,8 +10,6 @@ LEAST_SECONDS = 0.05
 LEAST_MB = 20.0
 MOST_GROWTH = 2 * FACTOR
 MOST_TIMES_FIT = 10  # In time and in memory, beside `sortal fit` on the same table.
-# These calls make several searches, and get that many times the time.
-SEARCHES = {"criteria": 2, "bootstrap": RESAMPLES}
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,9 @@ class Growth:
 
     def flags(self, measured: Measurement) -> list[str]:
         flags = [measured.fault] if measured.fault else []
-        searches = next((count for name, count in SEARCHES.items() if measured.call.endswith(name)), 1)
         for ratios, limits, whose in [
             (self.ratios(measured, measured.call, SMALL), (MOST_GROWTH, MOST_GROWTH), "the small table's"),
-            (
-                self.ratios(measured, "sortal fit", measured.size),
-                (MOST_TIMES_FIT * searches, MOST_TIMES_FIT),
-                "the fit's",
-            ),
+            (self.ratios(measured, "sortal fit", measured.size), (MOST_TIMES_FIT, MOST_TIMES_FIT), "the fit's"),
         ]:
             judged = zip(ratios or (0, 0), limits, ("time", "memory"), strict=True)
             flags += [f"{ratio:.0f} times {whose} {what}" for ratio, most, what in judged if ratio > most]

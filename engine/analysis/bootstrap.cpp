@@ -51,14 +51,14 @@ std::vector<double> draw_copies(const Block& block, size_t fewest_rows, Random r
   throw InputError("the table has too few rows for its classes to be resampled");
 }
 
-// Cases that were drawn, and the same with the weights of the rows that they stand for.
+// The cases that were drawn, as evidence; and the same rows, with all the weight that they then stand for.
 struct Resample {
   Table cases;
   Table weighted;
 };
 
-// A search works on samples only if a table has no weights, and draws them in runs of rows. So the copies of a row are
-// rows of their own where they can be, and lie far apart. The cases are one block.
+// A row that was drawn twice is no more evidence of a class than one that was drawn once, and would set a search
+// looking for classes of copies. So only rows that are frequencies keep their counts as cases. The cases are one block.
 Resample draw_resample(const Cases& cases, size_t fewest_rows, Random random, const Workers& workers) {
   const Table& table = cases.shards().local();
   std::vector<double> copies = draw_copies(table.blocks()[0], fewest_rows, random);
@@ -66,20 +66,15 @@ Resample draw_resample(const Cases& cases, size_t fewest_rows, Random random, co
   for (uint32_t row = 0; row < copies.size(); ++row) {
     if (copies[row] > 0) rows.push_back(row);
   }
-  for (size_t at = 0; !table.weighted() && at < rows.size(); ++at) {
-    if (--copies[rows[at]] > 0) rows.push_back(rows[at]);
-  }
   std::erase(copies, 0.0);
   Block block = table.gather(rows, workers);
-  block.set_weights(copies);
+  if (table.weighted()) block.set_weights(copies);
   Resample resample{Table(table.shared_schema()), Table(table.shared_schema())};
   resample.cases.append(block);
-  if (!cases.are_the_rows()) {
-    const RowTally& tally = cases.tally();
-    copies.resize(rows.size(), 1);
-    for (size_t at = 0; at < rows.size(); ++at) copies[at] *= tally.weights[rows[at]] / tally.counts[rows[at]];
-    block.set_weights(std::move(copies));
-  }
+  const RowTally& tally = cases.tally();
+  for (size_t at = 0; at < rows.size() && !cases.are_the_rows(); ++at)
+    copies[at] *= tally.weights[rows[at]] / tally.counts[rows[at]];
+  block.set_weights(std::move(copies));
   resample.weighted.append(std::move(block));
   return resample;
 }
@@ -99,7 +94,7 @@ std::vector<Label> best_labels(const Model& model, const Shards& cases, const Sh
   options.classes = model.is_joined() ? 0 : model.classes();
   set_dependencies(options, model.allowed_dependencies);
   SearchResult fresh = search(cases, options);
-  if (&cases != &rows) fresh = estimate_result(rows, std::move(fresh), options.message, {}, options.time_limit);
+  fresh = estimate_result(rows, std::move(fresh), options.message, {}, options.time_limit);
   if (!model.is_joined() && refit.nats <= fresh.length.total()) return refit.labels;
   return labels_under(rows, fresh.structure.tables(fresh.statistics, Estimate::kPredictive), fresh.class_of);
 }
@@ -219,13 +214,12 @@ BootstrapResult bootstrap_classes(const Model& model, const Dataset& data, const
     const Resample resample =
         draw_resample(cases, model.classes(), Random(options.seed).branch(2 * i + 1), {fresh.threads});
     const Shards rows(resample.weighted, alone, fresh.threads);
-    std::optional<Shards> drawn;
-    if (!cases.are_the_rows()) drawn.emplace(resample.cases, alone, fresh.threads);
+    const Shards drawn(resample.cases, alone, fresh.threads);
     const RefittedParts refit = refit_classes(model, rows);
     Model joined;
     joined.set_parts({refit.set}, model.part_classes);
     figures[i] = class_figures(joined.shaping, result.traits);
-    indices[i] = recovery(model, rows, best_labels(model, drawn ? *drawn : rows, rows, refit, fresh));
+    indices[i] = recovery(model, rows, best_labels(model, drawn, rows, refit, fresh));
     if (progress && worker == 0) progress(i + 1);
   });
 

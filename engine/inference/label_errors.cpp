@@ -106,7 +106,7 @@ std::vector<double> label_error_covariance(const FittedRows& rows, const Uncerta
       std::clamp(kRowsOfSmallestClass * rows.model.mass() / (sizes.mass(sizes.by_mass().back()) + kTrace),
                  kFewestRowsRelabelled, kMostRowsRelabelled);
   const Relabeller relabeller(rows.model, uncertainty, random);
-  const std::vector<double> sums = rows.sum(rows.sample(static_cast<size_t>(wanted)), relabeller.slots(),
+  const std::vector<double> sums = rows.sum(some_rows(rows.rows, static_cast<size_t>(wanted)), relabeller.slots(),
                                             [&](const RowBeliefs& some, double* own) { relabeller.add(some, own); });
   const size_t size = classes * classes;
   std::vector<double> errors;

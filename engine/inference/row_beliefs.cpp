@@ -39,7 +39,7 @@ void find_beliefs(const Model& model, const ClassTables& tables, RowBeliefs& row
 
 }  // namespace
 
-std::vector<uint32_t> FittedRows::sample(size_t count) const {
+std::vector<uint32_t> some_rows(std::span<const uint32_t> rows, size_t count) {
   std::vector<uint32_t> numbers;
   for (const uint64_t drawn : draw_rows(rows.size(), count, Random(0))) numbers.push_back(rows[drawn]);
   return numbers;

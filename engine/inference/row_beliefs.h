@@ -29,13 +29,14 @@ struct RowBeliefs {
   std::vector<Label> modal = {};
 };
 
+// So many of the rows, spread evenly; or all.
+std::vector<uint32_t> some_rows(std::span<const uint32_t> rows, size_t count);
+
 // A model whose parts are its classes, with the table that it was fitted to.
 struct FittedRows {
   // add(rows, sums) adds to so many sums, for one run of these rows after another.
   std::vector<double> sum(std::span<const uint32_t> numbers, size_t sums,
                           const std::function<void(const RowBeliefs&, double*)>& add) const;
-  // So many of `rows`, spread evenly; or all.
-  std::vector<uint32_t> sample(size_t count) const;
   // What a row of this weight adds to the variance of a weighted sum, for each unit of its own.
   double noise_weight(double weight) const { return sampled ? weight * weight : weight * inflation; }
 

@@ -9,10 +9,10 @@
 namespace sortal {
 namespace {
 
-// The starts run on the small sample if the first few all agree there, and otherwise on the large one.
-constexpr size_t kSmallStartRows = 2000;
-constexpr size_t kLargeStartRows = 20000;
-constexpr size_t kPilotStarts = 8;
+constexpr size_t kStartRows[] = {2000, 6000, 20000};
+constexpr size_t kPilotStarts = 8;  // So many judge whether a sample will do.
+constexpr double kPilotSteps = 150;
+constexpr size_t kMostRivals = 3;
 constexpr double kClimbWork = 1e9;  // For the starts together, and again for the best of them.
 // What a step may still gain at the end of a start, and of the best one. Both grow with the rows.
 constexpr double kStartGain = 1e-6;
@@ -31,6 +31,107 @@ LikelihoodRows start_sample(const LikelihoodRows& rows, size_t size, Random rand
   const std::vector<uint64_t> drawn = draw_rows(rows.size(), size, random);
   return collapsed(rows.gather(std::vector<uint32_t>(drawn.begin(), drawn.end())), {});
 }
+
+Climb limits_on(const PlainModel& model, const LikelihoodRows& rows, size_t classes, double gain, double work) {
+  return {gain * (1 + 1e-3 * mass_of(rows.items)),
+          std::clamp(work / WorkModel(model.structure).expect(rows.size(), classes), 60.0, 20000.0)};
+}
+
+// The starts on one sample. Only their fits are kept: a start that is wanted is run again, which saves holding the
+// statistics of them all.
+class SampleStarts {
+ public:
+  SampleStarts(const PlainModel& model, const LikelihoodRows& sample, size_t classes, size_t random_starts, Random random,
+               Meter& meter)
+      : model_(&model),
+        sample_(&sample),
+        classes_(classes),
+        random_(random),
+        meter_(&meter),
+        limits_(limits_on(model, sample, classes, kStartGain, kClimbWork / static_cast<double>(random_starts + 1))),
+        slack_(0.01 + 4e-6 * mass_of(sample.items)),
+        fits_(random_starts + 1, {false, -INFINITY}) {}
+
+  void hurry() { limits_.most_steps = std::min(limits_.most_steps, kPilotSteps); }
+
+  void run_up_to(size_t end, const Workers& workers) {
+    const size_t first = std::exchange(done_, end);
+    workers.for_runs(end - first, 1, [&](size_t i, size_t /*end*/) {
+      if (i > 0 && meter_->stopped()) return;
+      const Maximum found = result_of(first + i);
+      fits_[first + i] = {!model_->is_spurious(found.classes), found.fit};
+    });
+  }
+
+  // After the random ones. Returns whether it reaches the best.
+  bool run_searched(Statistics classes) {
+    searched_ = std::move(classes);
+    run_up_to(fits_.size(), {});
+    return is_near_best(fits_.back(), slack_);
+  }
+
+  size_t done() const { return done_; }
+  size_t at_best() const {
+    return std::ranges::count_if(fits_, [&](const Fit& fit) { return is_near_best(fit, slack_); });
+  }
+
+  // The best maximum, and those that other rows could well put first.
+  std::vector<Maximum> leaders(size_t most) const {
+    std::vector<size_t> order(done_);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, [&](size_t a, size_t b) { return fits_[a] > fits_[b]; });
+    std::vector<Maximum> found;
+    for (const size_t start : order) {
+      if (found.size() == most || !is_near_best(fits_[start], chance_gain())) break;
+      if (found.empty() || fits_[start].second < found.back().fit - slack_) found.push_back(result_of(start));
+    }
+    return found;
+  }
+
+  // Whether several starts agree, on classes of which none could be spared. Agreement alone is not enough: starts also
+  // agree on a class that fits the sample's noise, in place of one that only more rows would show.
+  bool shows_every_class(const Workers& workers) const {
+    if (4 * at_best() < done_ || at_best() < 2) return false;
+    const Maximum best = leaders(1).at(0);
+    std::vector<double> fits(classes_);
+    workers.for_runs(classes_, 1, [&](size_t spared, size_t /*end*/) {
+      std::vector<Label> others(classes_);
+      std::iota(others.begin(), others.end(), 0);
+      std::erase(others, spared);
+      fits[spared] = climb(*model_, *sample_, {best.classes.select(others)}, {0.01, kPilotSteps}, *meter_).fit;
+    });
+    return best.fit - std::ranges::max(fits) > chance_gain();
+  }
+
+ private:
+  using Fit = std::pair<bool, double>;  // Whether it is not spurious, and the fit.
+
+  // Above what a class can gain from noise, which is about a nat for each of its parameters.
+  double chance_gain() const {
+    return 1.5 * static_cast<double>(model_->parameters(2) - model_->parameters(1) + sample_->terms()) + 5;
+  }
+  bool is_near_best(const Fit& fit, double nats) const {
+    const Fit best = std::ranges::max(fits_);
+    return fit >= Fit{best.first, best.second - nats};
+  }
+  Maximum result_of(size_t start) const {
+    const bool random = start + 1 < fits_.size();
+    return climb(*model_, *sample_,
+                 {random ? random_start(*model_, sample_->items, classes_, random_.branch(start)) : searched_}, limits_,
+                 *meter_);
+  }
+
+  const PlainModel* model_;
+  const LikelihoodRows* sample_;
+  size_t classes_;
+  Random random_;
+  Meter* meter_;
+  Climb limits_;
+  double slack_;  // Fits that differ by less are the same.
+  std::vector<Fit> fits_;
+  size_t done_ = 0;
+  Statistics searched_;
+};
 
 }  // namespace
 
@@ -71,71 +172,55 @@ LikelihoodRows collapsed(LikelihoodRows rows, const Workers& workers) {
 
 StartRunner::StartRunner(const PlainModel& model, LikelihoodRows rows, Random random, const Workers& workers)
     : model_(&model), random_(random), workers_(workers) {
-  if (rows.size() > 3 * kSmallStartRows) samples_.push_back(start_sample(rows, kSmallStartRows, random.branch(0)));
-  samples_.push_back(start_sample(rows, kLargeStartRows, random));
-  if (rows.size() > kLargeStartRows) all_ = collapsed(std::move(rows), workers);
-}
-
-Climb StartRunner::limits_for(const LikelihoodRows& rows, size_t classes, double gain, double work) const {
-  return {gain * (1 + 1e-3 * mass_of(rows.items)),
-          std::clamp(work / WorkModel(model_->structure).expect(rows.size(), classes), 60.0, 20000.0)};
+  for (const size_t size : kStartRows) {
+    if (rows.size() > 3 * size || size == std::ranges::max(kStartRows))
+      samples_.push_back(start_sample(rows, size, random.branch(size)));
+  }
+  if (rows.size() > std::ranges::max(kStartRows)) all_ = collapsed(std::move(rows), workers);
 }
 
 BestOfStarts StartRunner::run(size_t classes, size_t random_starts, const std::function<Statistics()>& search,
                               bool insists, Meter& meter) const {
   const LikelihoodRows& all = all_ ? *all_ : samples_.back();
-  const auto finish = [&](Maximum start) {
-    Climb limits = limits_for(all, classes, kFinalGain, kClimbWork);
+  const auto climb_on = [&](const LikelihoodRows& rows, Maximum start, double gain) {
+    Climb limits = limits_on(*model_, rows, classes, gain, kClimbWork);
     limits.workers = workers_;
-    return climb(*model_, all, std::move(start), limits, meter);
+    return climb(*model_, rows, std::move(start), limits, meter);
   };
-  if (classes == 1) return {finish({model_->structure.widen(model_->background->total)}), 1, 1};
+  if (classes == 1) return {climb_on(all, {model_->structure.widen(model_->background->total)}, kFinalGain), 1, 1};
 
   const LikelihoodRows* sample = samples_.data();
-  std::optional<Statistics> searched;  // The start after the random ones.
-  const auto try_start = [&](size_t start) {
-    const Random random = random_.branch(classes).branch(start);
-    return climb(*model_, *sample,
-                 {start == random_starts ? searched.value() : random_start(*model_, sample->items, classes, random)},
-                 limits_for(*sample, classes, kStartGain, kClimbWork / static_cast<double>(random_starts + 1)), meter);
+  const auto starts_on_sample = [&] {
+    return SampleStarts(*model_, *sample, classes, random_starts, random_.branch(classes), meter);
   };
-  // Only the fits are kept. The best start is run again, which saves holding the statistics of them all.
-  std::vector<std::pair<bool, double>> fits(random_starts + 1, {false, -INFINITY});
-  const auto try_starts = [&](size_t first, size_t end) {
-    workers_.for_runs(end - first, 1, [&](size_t i, size_t /*end*/) {
-      if (i > 0 && meter.stopped()) return;
-      const Maximum found = try_start(first + i);
-      fits[first + i] = {!model_->is_spurious(found.classes), found.fit};
-    });
-  };
-  const auto count_at_best = [&](std::span<const std::pair<bool, double>> some) {
-    auto least = std::ranges::max(fits);
-    least.second -= 0.01 + 4e-6 * mass_of(sample->items);
-    return static_cast<size_t>(std::ranges::count_if(some, [&](const auto& fit) { return fit >= least; }));
-  };
-  size_t done = samples_.size() > 1 && random_starts >= kPilotStarts ? kPilotStarts : 0;
-  try_starts(0, done);
-  if (done == 0 || count_at_best(fits) < done) {
-    sample = &samples_.back();
-    done = 0;
+  for (; sample != &samples_.back(); ++sample) {
+    SampleStarts pilot = starts_on_sample();
+    pilot.hurry();
+    pilot.run_up_to(random_starts < kPilotStarts ? 0 : kPilotStarts, workers_);
+    if (pilot.shows_every_class(workers_)) break;
   }
-  try_starts(done, random_starts);
+  SampleStarts starts = starts_on_sample();
+  starts.run_up_to(random_starts, workers_);
 
   // A search sees all rows, and may find small classes that a sample lacks. Among numbers, a few far rows can matter
   // more than any class of the sample.
-  if (insists || !all_ || !all.items.schema().real().empty() || random_starts < kPilotStarts ||
-      2 * count_at_best(fits) < random_starts) {
+  std::optional<Statistics> searched;
+  if (insists || !all_ || !all.items.schema().real().empty() ||
+      (sample == &samples_.back() && !starts.shows_every_class(workers_))) {
     searched = model_->structure.widen(search());
-    try_starts(random_starts, random_starts + 1);
   }
-  BestOfStarts found{{}, random_starts + (searched ? 1 : 0), count_at_best(fits)};
-  const bool also_searched = searched && sample != &all;
-  if (!also_searched || count_at_best(std::span(fits).last(1)) == 0)
-    found.best = finish(try_start(std::ranges::max_element(fits) - fits.begin()));
-  if (!also_searched) return found;
-  Maximum other = finish({*searched});
-  if (found.best.classes.classes() == 0 || is_better(*model_, other, found.best)) found.best = std::move(other);
-  return found;
+  const bool search_is_best = searched && starts.run_searched(*searched);
+
+  const auto better = [&](const Maximum& a, const Maximum& b) { return is_better(*model_, a, b); };
+  std::vector<Maximum> leaders = starts.leaders(sample == &samples_.back() ? 1 : kMostRivals);
+  for (Maximum& leader : leaders) {
+    if (sample != &samples_.back()) leader = climb_on(samples_.back(), std::move(leader), kStartGain);
+  }
+  const bool same_basin = search_is_best && leaders.size() == 1;
+  std::vector<Maximum> ends;
+  if (sample == &all || !same_basin) ends.push_back(climb_on(all, std::ranges::min(leaders, better), kFinalGain));
+  if (sample != &all && searched) ends.push_back(climb_on(all, {*searched}, kFinalGain));
+  return {std::ranges::min(ends, better), starts.done(), starts.at_best()};
 }
 
 }  // namespace sortal

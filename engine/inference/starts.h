@@ -23,24 +23,22 @@ struct BestOfStarts {
   size_t starts_at_best = 0;
 };
 
-// Of a large table, the starts run on a sample, and the best goes on with all rows.
+// Of a large table, the starts run on the smallest sample that shows every class, and the best goes on with all rows.
 class StartRunner {
  public:
   // The model must outlive the runner.
   StartRunner(const PlainModel& model, LikelihoodRows rows, Random random, const Workers& workers);
 
   // From so many random starts, and from the classes that `search` finds on all rows. A large table of categories needs
-  // no search if most starts agree, unless the user `insists`.
+  // no search if a sample shows every class, unless the caller `insists`.
   BestOfStarts run(size_t classes, size_t random_starts, const std::function<Statistics()>& search, bool insists,
                    Meter& meter) const;
 
  private:
-  Climb limits_for(const LikelihoodRows& rows, size_t classes, double gain, double work) const;
-
   const PlainModel* model_;
   Random random_;
   Workers workers_;
-  std::vector<LikelihoodRows> samples_;  // The smaller first. Of a small table, one that has all rows.
+  std::vector<LikelihoodRows> samples_;  // Rising. Of a small table, the last has all rows.
   std::optional<LikelihoodRows> all_;    // Unless the last sample has them.
 };
 

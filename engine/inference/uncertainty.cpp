@@ -1,6 +1,7 @@
 #include "engine/inference/uncertainty.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <numeric>
@@ -13,11 +14,27 @@ namespace {
 
 constexpr double kFaintestMembership = 1e-9;
 // Beyond so many products, the sums are taken over a sample of at least 100 rows for each parameter.
-constexpr double kMostScoreProducts = 1e11;
+constexpr double kMostScoreProducts = 2e10;
 // A variance that the other parameters inflate so much belongs to a direction in which the likelihood is flat.
 constexpr double kMostInflation = 1e6;
 // About what a prior adds to the information on the log of some odds.
 constexpr double kPriorInformation = 0.25;
+
+// Those whose covariates are ordinary, and those with a far or a rare value, on which a coefficient may rest.
+std::array<std::vector<uint32_t>, 2> rows_by_leverage(const FittedRows& rows) {
+  constexpr double kFarTerm = 4;
+  const Terms& terms = rows.model.regression.value().terms;
+  const Table& described = rows.data.described;
+  std::array<std::vector<uint32_t>, 2> strata;
+  std::vector<double> own(terms.size());
+  size_t block = 0;
+  for (const uint32_t row : rows.rows) {
+    while (row >= described.first_row(block + 1)) ++block;
+    terms.of_row(described.blocks()[block], row - described.first_row(block), own);
+    strata[std::ranges::any_of(own, [](double term) { return std::abs(term) > kFarTerm; }) ? 1 : 0].push_back(row);
+  }
+  return strata;
+}
 
 // One pass over the rows. With a the own scores of class k, g its gate's, and r its probability, a row's score is the
 // sum over k of r (a, g).
@@ -43,9 +60,12 @@ class ScoreSums {
     const auto parameters = static_cast<double>(size_);
     const auto most =
         static_cast<uint64_t>(std::max(kMostScoreProducts / (parameters * parameters + 1), 100 * parameters));
-    const std::vector<uint32_t> numbers = rows.sample(most);
-    sums_ = rows.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
-    for (double& sum : sums_) sum *= static_cast<double>(rows.rows.size()) / static_cast<double>(numbers.size());
+    sums_.resize(slots_);
+    if (rows.rows.size() <= most || !rows.model.regression) {
+      add_stratum(rows.rows, most);
+      return;
+    }
+    for (const std::vector<uint32_t>& stratum : rows_by_leverage(rows)) add_stratum(stratum, most);
   }
 
   std::vector<double> squares() const { return Products::matrix(sums_.data() + squares_at_, size_); }
@@ -101,6 +121,13 @@ class ScoreSums {
       }
     }
     return within;
+  }
+
+  void add_stratum(std::span<const uint32_t> stratum, size_t most) {
+    const std::vector<uint32_t> numbers = some_rows(stratum, most);
+    const std::vector<double> own = rows_.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
+    for (size_t i = 0; i < slots_ && !numbers.empty(); ++i)
+      sums_[i] += own[i] * static_cast<double>(stratum.size()) / static_cast<double>(numbers.size());
   }
 
   const double* own_of(const Row& row, size_t k) const { return row.own + k * kTileRows * scores_.own_size(); }

@@ -41,8 +41,8 @@ Climb limits_on(const PlainModel& model, const LikelihoodRows& rows, size_t clas
 // statistics of them all.
 class SampleStarts {
  public:
-  SampleStarts(const PlainModel& model, const LikelihoodRows& sample, size_t classes, size_t random_starts, Random random,
-               Meter& meter)
+  SampleStarts(const PlainModel& model, const LikelihoodRows& sample, size_t classes, size_t random_starts,
+               Random random, Meter& meter)
       : model_(&model),
         sample_(&sample),
         classes_(classes),

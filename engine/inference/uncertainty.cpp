@@ -125,7 +125,8 @@ class ScoreSums {
 
   void add_stratum(std::span<const uint32_t> stratum, size_t most) {
     const std::vector<uint32_t> numbers = some_rows(stratum, most);
-    const std::vector<double> own = rows_.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
+    const std::vector<double> own =
+        rows_.sum(numbers, slots_, [&](const RowBeliefs& some, double* sums) { add(some, sums); });
     for (size_t i = 0; i < slots_ && !numbers.empty(); ++i)
       sums_[i] += own[i] * static_cast<double>(stratum.size()) / static_cast<double>(numbers.size());
   }

@@ -16,7 +16,10 @@ constexpr uint64_t kFirstSparseRows = 8192;
 // families of sequences, which are then joined again.
 constexpr double kProgressOfCounts = 0.004;
 constexpr double kProgressOfSites = 0.05;
-// Its sweeps are quick, and so its budget is this share of another table's.
+// Parting two lineages that were mixed saves at least this share of a class's length, and a family saves far less.
+constexpr double kGainOfALineage = 0.3;
+constexpr double kGrowthOfSparseClasses = 0.02;
+// The sweeps of an alignment are quick, and so its budget is this share of another table's.
 constexpr double kBudgetOfSites = 0.25;
 
 bool has_sites(const Schema& schema) {
@@ -121,17 +124,30 @@ double Schedule::most_work(const SearchState::Position& at) const {
   return std::max(tuning::kOverrun * (budget_ + at.credit), at.sample == 0 ? first_sample_work_ : 0);
 }
 
-void Schedule::reward(SearchState::Position& at, double work, double gain, const Background& sample,
-                      const Classification& best) const {
-  if (work_is_limited_ || sites_) return;
+double Schedule::rounds_earned(const SearchState::Position& at, Round round, const Background& sample,
+                               const Classification& best) const {
+  if (sites_) {
+    const auto now = static_cast<double>(best.classes());
+    const double added = now - static_cast<double>(round.classes_before);
+    return added > 0 && round.gain / added > kGainOfALineage * best.nats / now ? 1 : 0;
+  }
   double saved = -best.nats;
   for (const auto& column : sample.columns) saved += column.nats;
   const double least = saved < tuning::kFaintNatsARow * sample.total.mass(0) ? 1 : 0;
-  const double share = gain > 0 ? gain / std::max(saved, gain) : 0;
+  const double share = round.gain > 0 ? round.gain / std::max(saved, round.gain) : 0;
   // The first classes always gain much, which says nothing of what is left to find.
-  const double earned =
-      std::clamp(share / tuning::kShareWorthARound, least, at.sample == 0 ? 1 : tuning::kMostRoundsEarned);
-  at.credit = std::min(at.credit + earned * work, most_credit_);
+  return std::clamp(share / tuning::kShareWorthARound, least, at.sample == 0 ? 1 : tuning::kMostRoundsEarned);
+}
+
+bool Schedule::close_round(SearchState::Position& at, Round round, const Background& sample,
+                           const Classification& best) const {
+  const double earned = rounds_earned(at, round, sample, best);
+  if (!work_is_limited_) at.credit = std::min(at.credit + earned * round.work, most_credit_);
+  if (sites_ && earned > 0) return true;
+  // On a larger sample, the first round gains much by the rows alone.
+  const double kept = static_cast<double>(round.classes_before) / static_cast<double>(best.classes());
+  if (sparse_ && at.sample > 0 && 1 - kept < kGrowthOfSparseClasses / intensity_) return false;
+  return is_progress(at, round.gain, best);
 }
 
 void Schedule::allow_rounds_after_late_gain(SearchState::Position& at, double work_done) const {

@@ -31,15 +31,22 @@ class Schedule {
 
   // The work at which even a round that is under way must end.
   double most_work(const SearchState::Position& at) const;
-  // Adds to the budget as a round's gain, in nats, deserves.
-  void reward(SearchState::Position& at, double work, double gain, const Background& sample,
-              const Classification& best) const;
+  // Adds to the budget as a round's gain deserves. Returns whether the round counts as progress.
+  struct Round {
+    double work;
+    double gain;  // In nats.
+    size_t classes_before;
+  };
+  bool close_round(SearchState::Position& at, Round round, const Background& sample, const Classification& best) const;
+  void allow_rounds_after_late_gain(SearchState::Position& at, double work_done) const;
 
   // For the passes over all rows at the end.
-  void allow_rounds_after_late_gain(SearchState::Position& at, double work_done) const;
   double finishing_work() const;
 
  private:
+  double rounds_earned(const SearchState::Position& at, Round round, const Background& sample,
+                       const Classification& best) const;
+
   WorkModel model_;
   uint64_t rows_;
   bool weighted_;

@@ -251,9 +251,8 @@ class Driver {
 
     const Classification& best = population.best;
     const bool progress =
-        schedule_.is_progress(at, before - best.nats, best) &&
+        schedule_.close_round(at, {meter_.work() - work, before - best.nats, classes}, *problem.background, best) &&
         (!(regular || late) || best.classes() != classes || !best.structure.same_layout(problem.structure));
-    schedule_.reward(at, meter_.work() - work, before - best.nats, *problem.background, best);
     if (!regular && !late) {
       ++at.round;
       ++at.idle;

@@ -34,6 +34,13 @@ size_t classes_that_fit(const SparseLayout& layout, double intensity) {
       std::clamp<double>(scores / static_cast<double>(layout.items()), kFewestClasses, kMaxClasses - 1));
 }
 
+// Between these two, as many as the work that is left allows.
+size_t affordable_classes(const Problem& problem, size_t least, size_t most) {
+  const double left = (problem.most_work - problem.meter->work()) / (kWarmSweeps + 3);
+  while (most > least && problem.work.expect(problem.rows(), most) > left) most = std::max(most * 7 / 8, least);
+  return most;
+}
+
 size_t first_seeds(const Problem& problem) {
   // Times the root of the rows. Short documents gather only round a seed of their own topic, and sequences round any.
   constexpr double kSeedsOfCounts = 4;
@@ -146,7 +153,9 @@ class Sower {
 Classification sow(const Problem& problem, const Classification& start, double intensity, Random random) {
   const size_t most = std::max(classes_that_fit(*problem.schema().sparse(), intensity),
                                std::min(2 * problem.least_classes, kMaxClasses - 1));
-  Sower sower(problem, start, most, random);
+  Sower sower(problem, start,
+              affordable_classes(problem, std::min(start.classes() * 5 / 4 + 2 * problem.least_classes, most), most),
+              random);
   // Classes that were only made up to the number that was asked for are no start.
   const bool afresh = start.statistics.heavier_than(2).size() <= 1;
   if (afresh) {
@@ -161,7 +170,9 @@ Classification sow(const Problem& problem, const Classification& start, double i
   sower.sweep(0, false);
   Classification trial = sower.take();
   if (!afresh) trial.structure = start.structure;
-  problem.rescore(trial, Refit::kThorough);
+  // Which way the prior should lean is soon plain for sites, and for counts depends on how many rows there are.
+  problem.rescore(trial, afresh || problem.schema().sparse()->kind == SparseLayout::Kind::kCounts ? Refit::kThorough
+                                                                                                  : Refit::kPeriodic);
   merge_greedily(problem, trial, trial.structure.roles);
   descend(problem, trial, tolerance_for(trial), 1);
   return trial;

@@ -106,15 +106,22 @@ class BagScores final : public TileScorer {
   // A score s stands for the sum a (e^s - 1), and without the row's count x it falls by ln(1 - x / (a e^s)).
   double own_change(const Block& block, size_t row, Label k) const override {
     double change = 0;
+    double product = 1;  // Of the cells that count 1, to save their logarithms.
     double total = 0;
     for (const SparseCell cell : block.sparse()[row]) {
       const float score = score_of(cell.item, k);
       const float unseen = std::exp(-score);
       const float left = 1 - cell.count * unseen / static_cast<float>(pseudocounts_[layout_->levels[cell.item]]);
-      change += cell.count * (left > unseen + kScoreError ? std::log(left) : -score);
+      if (left <= unseen + kScoreError) {
+        change -= cell.count * score;
+      } else if (cell.count == 1 && product > kTrace) {
+        product *= left;
+      } else {
+        change += cell.count * std::log(left);
+      }
       total += cell.count;
     }
-    return change - total * std::log(std::max(1 - total / totals_[k], kTrace));
+    return change + std::log(product) - total * std::log(std::max(1 - total / totals_[k], kTrace));
   }
 
  private:

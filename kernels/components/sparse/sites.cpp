@@ -119,12 +119,14 @@ class Sites final : public ItemComponent {
   double parameters(CodeList /*codes*/) const override { return layout().cells_in_a_row; }
   ComponentWork work() const override {
     const double cells = layout().cells_in_a_row;
-    return {.score = 0.1 + 0.05 * cells, .sum = 20 + 2 * cells, .fit = 3 * static_cast<double>(layout().items())};
+    return {.score = 0.2 + 0.08 * cells, .sum = 20 + 2 * cells, .fit = 6 * static_cast<double>(layout().items())};
   }
 
   std::vector<double> pseudocounts() const override { return pseudocounts_.items; }
 
  private:
+  static constexpr int64_t kKnownCounts = 256;
+
   void set_prior(ItemPrior prior) {
     if (!shares_ || prior.lean != prior_.lean) shares_ = std::make_shared<SiteShares>(layout(), prior.lean);
     prior_ = prior;
@@ -134,6 +136,14 @@ class Sites final : public ItemComponent {
       pseudocounts_.patterns.push_back(prior.strength * shares_->totals[bucket]);
     log_gammas_.assign(layout().items(), 0);
     map_sum(Function::kLogGamma, log_gammas_.data(), pseudocounts_.items.data(), log_gammas_);
+    std::vector<double> priors;
+    known_.clear();
+    for (int64_t count = 0; count < kKnownCounts; ++count) {
+      for (const double total : shares_->totals) priors.push_back(prior.strength * total);
+      priors.push_back(prior.strength);
+      known_.resize(priors.size(), static_cast<double>(count));
+    }
+    map_sum(Function::kLogGamma, known_.data(), priors.data(), known_);
     empty_nats_ = 0;
     const double nothing = 0;
     empty_nats_ = Sites::class_nats({&nothing, nullptr});
@@ -142,13 +152,18 @@ class Sites final : public ItemComponent {
   // As if every row that is present had the consensus; and then what the other values change.
   double class_nats(ClassSums sums) const override {
     const double strength = prior_.strength;
+    const size_t buckets = shares_->totals.size();
     LogGammaSum terms;
     double nats = -empty_nats_;
     double varied_sites = 0;
     const auto varied = [&](const PatternSums& own) {
       const double copies = layout().copies[own.pattern];
       varied_sites += copies;
-      terms.add(-copies, own.consensus, strength);
+      if (const double* known = known_line(own.consensus)) {
+        nats -= copies * known[buckets];
+      } else {
+        terms.add(-copies, own.consensus, strength);
+      }
       for (const ItemSum one : own.others) {
         terms.add(-copies, std::max(one.sum, 0.0), pseudocounts_.items[one.item]);
         nats += copies * log_gammas_[one.item];
@@ -156,19 +171,33 @@ class Sites final : public ItemComponent {
     };
     const auto stretch = [&](uint32_t first, uint32_t end, double present) {
       double all_sites = 0;
+      double sum = 0;
+      const double* known = known_line(present);
       shares_->for_buckets(first, end, [&](size_t bucket, double sites) {
-        terms.add(sites, present, strength * shares_->totals[bucket]);
+        if (known != nullptr) sum += sites * known[bucket];
+        if (known == nullptr) terms.add(sites, present, strength * shares_->totals[bucket]);
         all_sites += sites;
       });
+      nats += sum;
       terms.add(std::exchange(varied_sites, 0) - all_sites, present, strength);
     };
     walk_patterns(layout(), sums, varied, stretch);
     return nats + terms.take();
   }
 
+  // Null unless the count is small and whole, as nearly all are.
+  const double* known_line(double count) const {
+    const auto whole = static_cast<int64_t>(count);
+    return whole < kKnownCounts && static_cast<double>(whole) == count ? &known_[whole * (shares_->totals.size() + 1)]
+                                                                       : nullptr;
+  }
+
   std::shared_ptr<const SiteShares> shares_;
   SitePseudocounts pseudocounts_;
   std::vector<double> log_gammas_;  // Of the items' pseudocounts.
+  // [count][bucket]: the log-gamma of the count plus the pseudocounts of a pattern, and last plus that of the
+  // consensus.
+  std::vector<double> known_;
   double empty_nats_ = 0;
 };
 

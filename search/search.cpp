@@ -242,11 +242,11 @@ class Driver {
     const size_t restarts = population.restarts.size();
     meter_.forget_probes();
     Problem problem = sample_problem();
-    problem.most_work = std::max(schedule_.most_work(at), work + schedule_.finishing_work());
     const Schedule::Verdict verdict = strategy_verdict();
     const bool regular = revision_is_due(verdict);
     const bool late = !regular && verdict != Schedule::Verdict::kGoOn;
     at.late |= late ? 1 : 0;
+    problem.most_work = schedule_.most_work(at, late);
     regular || late ? revise(problem, late) : strategy_.run(next_round(problem), population);
 
     const Classification& best = population.best;

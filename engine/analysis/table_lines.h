@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/inference/findings.h"
+#include "../inference/findings.h"  // Installed headers have no root on the include path.
 
 namespace sortal {
 

@@ -193,10 +193,11 @@ BestOfStarts StartRunner::run(size_t classes, size_t random_starts, const std::f
   const auto starts_on_sample = [&] {
     return SampleStarts(*model_, *sample, classes, random_starts, random_.branch(classes), meter);
   };
+  if (random_starts < kPilotStarts) sample = &samples_.back();
   for (; sample != &samples_.back(); ++sample) {
     SampleStarts pilot = starts_on_sample();
     pilot.hurry();
-    pilot.run_up_to(random_starts < kPilotStarts ? 0 : kPilotStarts, workers_);
+    pilot.run_up_to(kPilotStarts, workers_);
     if (pilot.shows_every_class(workers_)) break;
   }
   SampleStarts starts = starts_on_sample();

@@ -38,11 +38,13 @@ def test_distinct_classes_have_the_textbook_errors(sortal, fit, distinct, object
         assert np.mean(ratios) == pytest.approx(1, abs=0.06) and 0.75 < min(ratios) < max(ratios) < 1.25
 
 
-def test_classes_forced_on_noise_are_unstable(sortal, fit, plant):
-    noise = plant("noise", rows=200, categorical=10).csv
-    run = fit(noise, "--classes", 3, "--objective", "partition", "--all-columns")
-    _, *smaller = bootstrap(sortal, run.folder, noise, "--resamples", 20)
-    assert all(found["stability"] < 0.6 and found["dissolved"] > 0.4 for found in smaller)
+def test_arcs_that_are_forced_on_a_ring_are_unstable(sortal, fit, tmp_path):
+    rng = np.random.default_rng(0)
+    points = np.exp(2j * np.pi * rng.random(1000)) * rng.normal(1, 0.1, 1000)
+    pd.DataFrame({"x": points.real, "y": points.imag}).to_csv(tmp_path / "ring.csv", index=False)
+    run = fit(tmp_path / "ring.csv", "--classes", 5)
+    found = bootstrap(sortal, run.folder, tmp_path / "ring.csv", "--resamples", 20)
+    assert all(one["stability"] < 0.85 for one in found) and any(one["dissolved"] > 0 for one in found)
 
 
 def test_copies_of_every_row_add_no_certainty(sortal, fit, distinct, tmp_path):

@@ -47,7 +47,7 @@ def test_an_update_with_no_new_rows_keeps_the_classes(fit, sortal, drawn, tmp_pa
     before = fit(drawn[0], "--objective", objective, "--effort", "quick")
     sortal("update", before.folder, drawn[0], "--effort", "quick", "--seed", 2, "-o", tmp_path / "after")
     after = Fit(tmp_path / "after", "", "")
-    assert searched_bits(after.summary) <= searched_bits(before.summary) + 1e-6
+    assert searched_bits(after.summary) <= searched_bits(before.summary) * (1 + 1e-10)
     if objective == "mixture":
         assert after.summary["k"] == before.summary["k"]
         assert (after.labels["class"] == before.labels["class"]).mean() > 0.99

@@ -15,7 +15,15 @@ from sortal import Classifier, Clusterer, UsageError, _core
 pytestmark = pytest.mark.filterwarnings("ignore::sortal.SortalWarning")
 
 
-@parametrize_with_checks([Clusterer(n_jobs=1), Classifier(n_jobs=1)])
+def checks_for_classifiers_alone(estimator):
+    reason = "scikit-learn 1.9 reads the classifier's tags of whatever has predict_proba"
+    names = ("check_estimator_sparse_array", "check_estimator_sparse_matrix")
+    return dict.fromkeys(names, reason) if isinstance(estimator, Clusterer) else {}
+
+
+@parametrize_with_checks(
+    [Clusterer(n_jobs=1), Classifier(n_jobs=1)], expected_failed_checks=checks_for_classifiers_alone
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

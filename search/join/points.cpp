@@ -42,21 +42,45 @@ struct Features {
   size_t coordinates = 0;
 };
 
+// From 0 to 1: the correlation of a flag with its share in the row's part.
+template <class Flag>
+double dependence(const Block& block, std::span<const Label> parts, const Flag& flag) {
+  std::vector<std::pair<double, double>> sums(*std::ranges::max_element(parts) + 1);  // Flagged, and all.
+  for (size_t row = 0; row < parts.size(); ++row) {
+    sums[parts[row]].first += flag(row) ? block.weight(row) : 0;
+    sums[parts[row]].second += block.weight(row);
+  }
+  double flagged = 0;
+  double mass = 0;
+  double within = 0;
+  for (const auto& [own, all] : sums) {
+    flagged += own;
+    mass += all;
+    within += own > 0 ? own * (1 - own / all) : 0;
+  }
+  const double total = flagged * (1 - flagged / mass);
+  return total > within ? std::sqrt(1 - within / total) : 0;
+}
+
 // [row][number]: the real and ordered features in standard units.
 class Numbers {
  public:
-  Numbers(const Block& block, const Features& features)
+  Numbers(const Block& block, const Features& features, std::span<const Label> parts)
       : block_(block), width_(features.real.size() + features.ordered.size()), cells_(block.rows() * width_) {
     size_t number = 0;
     for (const RealFeature& feature : features.real) {
       const Column& column = block.schema().columns()[feature.column];
       const NumericScale& scale = column.scale.value();
-      const double spike = scale.spike.value_or(NAN);
-      const double at_spike = feature.logarithm ? scale.standard_logarithm(spike) : scale.standard(spike);
-      standardise(number++, [&](size_t row) {
-        const bool is_spike = scale.spike && block.code(block.schema().categorical()[column.flag], row) == 1;
-        return is_spike ? at_spike : block.number(feature, row);
-      });
+      if (!scale.spike) {
+        standardise(number++, [&](size_t row) { return block.number(feature, row); });
+        continue;
+      }
+      const CategoricalFeature& flag = block.schema().categorical()[column.flag];
+      const auto is_spike = [&](size_t row) { return block.code(flag, row) == 1; };
+      const double spike = feature.logarithm ? scale.standard_logarithm(*scale.spike) : scale.standard(*scale.spike);
+      // A spike that falls on all parts alike says no more than a missing cell, and lies at the centre.
+      const double place = spike * dependence(block, parts, is_spike);
+      standardise(number++, [&](size_t row) { return is_spike(row) ? place : block.number(feature, row); });
     }
     for (const Column* column : features.ordered) {
       const CategoricalFeature& feature = block.schema().categorical()[column->categories];
@@ -139,7 +163,7 @@ Points::Points(const Table& sample, const Structure& structure, std::span<const 
       dimensions_(dimensions_for(structure)),
       cells_((size_ + kPointsAtOnce - 1) / kPointsAtOnce * kPointsAtOnce * dimensions_) {
   const Features features(structure);
-  Numbers numbers(sample.blocks()[0], features);
+  Numbers numbers(sample.blocks()[0], features, parts);
   if (numbers.width() > 1 && numbers.width() <= tuning::kMostCoordinates) numbers.whiten(parts);
   for (size_t row = 0; row < size_; ++row) {
     for (size_t number = 0; number < numbers.width(); ++number) add(row, number, numbers.at(row, number));

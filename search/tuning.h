@@ -115,7 +115,7 @@ inline constexpr double kPairsAround = 6;
 // A border's strength is its links over those of chance, times its height and this, since links count across any
 // valley.
 inline constexpr double kLeastHeight = 0.1;
-inline constexpr double kStrongBorder = 0.33;
+inline constexpr double kStrongBorder = 0.3;
 // A valley beside a part of so many rows, or of this share of a small table, is filled halfway to this height.
 inline constexpr double kDoubtfulRows = 20;
 inline constexpr double kDoubtfulShare = 0.02;
@@ -125,14 +125,14 @@ inline constexpr double kFragment = 0.05;
 inline constexpr double kWeakBorder = 0.1;
 // Parts that pay on a third of the rows are real, and are joined only above this height. Two equal normals that are
 // three deviations apart have 0.64.
-inline constexpr double kNoValley = 0.92;
+inline constexpr double kNoValley = 0.85;
 // No continuum runs through a valley below this.
 inline constexpr double kDeepValley = 0.35;
 // Nor through a border whose rows have e^this times the room of those at the lower peak.
 inline constexpr double kMostRoomOnABorder = 1.4;
 // The mean height that makes any isolated groups a continuum: this, and the second over the number of parts less one.
-inline constexpr double kFlat = 0.76;
-inline constexpr double kFlatForFewParts = 0.19;
+inline constexpr double kFlat = 0.79;
+inline constexpr double kFlatForFewParts = 0.16;
 // A thin chain needs less, since its few rows make ripples, and the less the more joints it has. It is thin if few of
 // its links run between parts.
 inline constexpr double kFlatChain = 0.5;
@@ -142,7 +142,7 @@ inline constexpr double kFlatForThickness = 5;
 
 // A chain's parts grow in number so slowly that they can pay on a third of the rows. Where that is cheap, it is looked
 // for.
-inline constexpr size_t kFewestInAChain = 5;
+inline constexpr size_t kFewestInAChain = 4;
 inline constexpr size_t kMostDimensionsOfAChain = 8;
 inline constexpr double kFlatIfStable = 0.14;
 

@@ -53,7 +53,8 @@ std::optional<Joining::Pair> Joining::join_best(const Allowed& allowed) {
     for (const auto& [b, border] : regions_[a].borders) {
       const double around = std::min(links_, tuning::kPairsAround * (regions_[a].links + regions_[b].links));
       const double chance = regions_[a].links * regions_[b].links / around;
-      const Pair pair{a, b, border, border.links() / chance * (border.height() + tuning::kLeastHeight)};
+      const Pair pair{a, b, border, border.links() / chance * (border.height() + tuning::kLeastHeight),
+                      std::min(regions_[a].mass, regions_[b].mass)};
       if (a < b && (!best || pair.strength > best->strength) && allowed(pair)) best = pair;
     }
   }
@@ -87,13 +88,36 @@ void Joining::join_close() {
   for (bool joined = true; joined;) {
     double usual = 0;  // The mass of a row's region.
     for (const Label region : open_) usual += std::pow(regions_[region].mass, 2) / mass_;
+    const auto is_fragment = [&](Label region) { return regions_[region].mass < tuning::kFragment * usual; };
+    const size_t wholes = groups() - std::ranges::count_if(open_, is_fragment);
     joined = join_best([&](const Pair& pair) {
                if (!pair.border.mutual()) return false;
-               if (std::min(regions_[pair.a].mass, regions_[pair.b].mass) < tuning::kFragment * usual)
-                 return pair.strength > tuning::kWeakBorder;
-               return pair.strength > tuning::kStrongBorder && groups() > 2;
+               if (is_fragment(pair.a) || is_fragment(pair.b)) return pair.strength > tuning::kWeakBorder;
+               return pair.strength > tuning::kStrongBorder && wholes > 2;
              }).has_value();
   }
+}
+
+bool Joining::is_continuum(Label whole, std::span<const Pair> joints, double doubt) const {
+  const Region& all = regions_[whole];
+  Border within;
+  double mass = 0;
+  double height_by_mass = 0;  // A valley between two halves counts for more than one beside a fringe.
+  for (const Pair& joint : joints) {
+    within.add(joint.border);
+    mass += joint.lesser_mass;
+    height_by_mass += joint.lesser_mass * joint.border.height();
+  }
+  double outward = 0;
+  for (const auto& [other, border] : all.borders) outward += border.links();
+  const auto count = static_cast<double>(joints.size());
+  if (2 * outward > within.links() / count) return false;
+  const size_t parts = std::ranges::count(region_of_, whole);
+  if (height_by_mass / mass > tuning::kFlat + tuning::kFlatForFewParts / static_cast<double>(parts - 1)) return true;
+  const double thickness = std::max(all.links_between_parts / all.links - tuning::kThinShare, 0.0);
+  return parts >= tuning::kFewestInAChain && within.height() > tuning::kFlatChain + doubt +
+                                                                   tuning::kFlatForFewJoints / count +
+                                                                   tuning::kFlatForThickness * thickness;
 }
 
 void Joining::join_continua(double doubt) {
@@ -112,19 +136,7 @@ void Joining::join_continua(double doubt) {
     std::vector<Pair> own;
     std::ranges::copy_if(steps, std::back_inserter(own),
                          [&](const Pair& step) { return trial.region_of_[step.a] == whole; });
-    if (own.empty()) continue;
-    Border within;
-    for (const Pair& step : own) within.add(step.border);
-    Border outward;
-    for (const auto& [other, border] : trial.regions_[whole].borders) outward.add(border);
-    const auto parts = static_cast<double>(std::ranges::count(trial.region_of_, whole));
-    const Region& all = trial.regions_[whole];
-    const double thickness = std::max(all.links_between_parts / all.links - tuning::kThinShare, 0.0);
-    const double if_thin = tuning::kFlatChain + doubt + tuning::kFlatForFewJoints / static_cast<double>(own.size()) +
-                           tuning::kFlatForThickness * thickness;
-    const double least_height = std::min(tuning::kFlat + tuning::kFlatForFewParts / (parts - 1), if_thin);
-    if (within.height() < least_height || 2 * outward.links() > within.links() / static_cast<double>(own.size()))
-      continue;
+    if (own.empty() || !trial.is_continuum(whole, own, doubt)) continue;
     for (const Pair& step : own) join(step.a, step.b);
   }
 }
@@ -168,7 +180,7 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
 
   const bool stable = stability == Stability::kSameOnFewerRows && options.least_share == 0;
   const bool may_be_chains =
-      parts >= tuning::kFewestInAChain && Points::dimensions_for(found.structure) <= tuning::kMostDimensionsOfAChain;
+      parts > tuning::kFewestInAChain && Points::dimensions_for(found.structure) <= tuning::kMostDimensionsOfAChain;
   const uint64_t most_rows = std::max(stable && !may_be_chains ? tuning::kJoiningRowsIfStable : tuning::kJoiningRows,
                                       tuning::kJoiningRowsForAPart * parts);
   Joining joining(survey_parts(rows, found.structure, found.statistics, most_rows, options.seed));

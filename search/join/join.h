@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "search/join/borders.h"
@@ -39,7 +40,11 @@ class Joining {
     Label b;
     Border border;
     double strength;  // The links over those that chance would give, times about the height.
+    double lesser_mass;
   };
+
+  // Whether the region that these joints made is one, with a gap all round it.
+  bool is_continuum(Label whole, std::span<const Pair> joints, double doubt) const;
 
   // Returns the pair, if any neighbours are allowed.
   template <class Allowed>

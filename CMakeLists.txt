@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sortal VERSION 0.1.0 LANGUAGES CXX)
+project(sortal VERSION 0.2.0 LANGUAGES CXX)
 
 option(SORTAL_TESTS "Build the tests and the kernels' benchmark" ON)
 option(SORTAL_WERROR "Treat the compiler's warnings as errors" OFF)

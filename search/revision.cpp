@@ -15,6 +15,7 @@
 #include "search/neighbourhoods.h"
 #include "search/side_by_side.h"
 #include "search/tuning.h"
+#include "search/moves/seeds.h"
 
 namespace sortal {
 namespace {
@@ -97,15 +98,26 @@ Classification fresh_start(const Problem& problem, const Classification& best, R
   return divide(problem, one_class(problem), std::max({ways, problem.least_classes, size_t{2}}), 2, random);
 }
 
-// From the classes in hand and, if the proposal may call for quite other ones, from a fresh start beside them.
-Classification search_under(const Problem& parent, const Proposal& proposal, const Classification& best,
+// From the classes in hand and, if the proposal may call for quite other ones, from a fresh start beside them. What was
+// tried in full on a smaller sample is given up if it starts far behind, and is otherwise settled only briefly.
+Classification search_under(const Problem& parent, const Proposal& proposal, const Classification& best, bool again,
                             Random random) {
   const Problem problem = parent.with_structure(proposal.structure);
+  const auto is_far_behind = [&](const Classification& trial) {
+    return trial.nats - best.nats > tuning::kFarBehindNatsARow * best.statistics.total_mass();
+  };
+  std::optional<Classification> carried;
+  if (again) carried = carried_over(problem, best);
+  if (carried && is_far_behind(*carried)) return std::move(*carried);
   const Attempt attempt = [&](const Problem& own, size_t number) {
     if (number == 1) return fresh_start(own, best, random);
-    Classification trial = carried_over(own, best);
+    Classification trial = carried ? *carried : carried_over(own, best);
     // New codes that no column takes now will not be taken after EM either.
     if (!proposal.reshapes && has_sums_for(best.structure, own.structure) && !shorter(trial, best)) return trial;
+    if (again && !proposal.reshapes && own.fractions() && trial.classes() > tuning::kFewClasses) {
+      run_em(own, trial, {tolerance_for(trial), tuning::kStepsOfABriefTrial, best.nats});
+      return trial;
+    }
     settle(own, trial, proposal.reshapes ? INFINITY : best.nats);
     if (proposal.reshapes) merge_down(own, trial);
     return trial;
@@ -127,6 +139,26 @@ Classification search_without(const Problem& parent, const Proposal& proposal, c
   settle(problem, trial);
   merge_down(problem, trial);
   return trial;
+}
+
+// Classes that make up for missing links may lead away from those that need them. So where that is cheap, a few
+// classes are also seeded afresh.
+Classification search_forms(const Problem& problem, const Shards& rows, const Choices& choices,
+                            const Component& component, const Classification& best, Random random) {
+  const Family& family = find_family(component.family());
+  const double until = problem.meter->work() + tuning::kWorkOnFreshForms;
+  Classification found = descend_with_class_forms(problem, rows, choices, family, best);
+  Problem open = problem.with_structure(best.structure.plain());
+  open = open.with_roles(open_roles(open, one_class(open)));
+  for (size_t attempt = 0; attempt < tuning::kFreshForms && problem.meter->work() < until; ++attempt) {
+    const size_t ways = std::max(2 + attempt % 3, problem.least_classes);
+    if (ways >= found.classes() || problem.must_end()) continue;
+    const Classification seeds = seed_by_rows(open, one_class(open).statistics.of(0), ways, random.branch(attempt));
+    const Problem plain = problem.with_structure(open.structure);
+    Classification other = descend_with_class_forms(plain, rows, choices, family, from_labels(plain, seeds.labels, seeds.classes()));
+    if (shorter(other, found)) found = std::move(other);
+  }
+  return found;
 }
 
 // Labels with no number left out, and for each of their classes the number that it had.
@@ -247,9 +279,9 @@ void revise_structure(const Problem& problem, const Shards& rows, const Revision
   const ProposalTrial trial = [&](const Proposal& proposal) {
     for (const ComponentPtr& component : proposal.structure.components()) {
       if (has_class_forms(*component) && !std::ranges::count(best.structure.components(), component))
-        return descend_with_class_forms(problem, rows, revision.choices, find_family(component->family()), best);
+        return search_forms(problem, rows, revision.choices, *component, best, revision.random.branch(trials++));
     }
-    return search_under(problem, proposal, best, revision.random.branch(trials++));
+    return search_under(problem, proposal, best, revision.again, revision.random.branch(trials++));
   };
   // Classes that a smaller sample could not tell apart look like fewer classes with dependent columns.
   for (const ComponentPtr& component : revision.undoes ? best.structure.components() : std::vector<ComponentPtr>()) {

@@ -15,6 +15,7 @@ struct Revision {
   Random random;
   bool late = false;    // Ask only the families that come last, or else only the others.
   bool undoes = false;  // Also try doing without each joint component.
+  bool again = false;   // The same families were asked on a smaller sample.
 };
 
 // `rows` are the problem's. Keeps whatever shortens the message.

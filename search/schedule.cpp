@@ -59,7 +59,6 @@ Schedule::Schedule(const Shards& rows, const Structure& first, const SearchOptio
       sparse_ || partition_ || options.dependencies != DependencyKind::kNone || options.effort == Effort::kThorough;
   const double by_effort = patient ? full : lean;
   most_credit_ = tuning::kMostBudgets * full - by_effort;
-  late_work_ = options.dependencies != DependencyKind::kNone && !work_is_limited_ ? 2 * full : 0;
   first_sample_work_ = work_is_limited_ ? 0 : full;
   budget_ = options.work_limit.value_or(use_whole_budget_ ? std::numeric_limits<double>::infinity() : by_effort);
   const uint64_t least =
@@ -121,9 +120,9 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
   return {};
 }
 
-double Schedule::most_work(const SearchState::Position& at, bool late) const {
+double Schedule::most_work(const SearchState::Position& at) const {
   return std::max({tuning::kOverrun * (budget_ + at.credit), at.sample == 0 ? first_sample_work_ : 0,
-                   at.work + std::max(finishing_work(), late ? late_work_ : 0)});
+                   at.work + finishing_work()});
 }
 
 double Schedule::rounds_earned(const SearchState::Position& at, Round round, const Background& sample,

@@ -29,8 +29,8 @@ class Schedule {
   std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows,
                                            const Classification& best) const;
 
-  // The work at which even a round that is under way must end. A late round tries the dearest components.
-  double most_work(const SearchState::Position& at, bool late) const;
+  // The work at which even a round that is under way must end.
+  double most_work(const SearchState::Position& at) const;
   // Adds to the budget as a round's gain deserves. Returns whether the round counts as progress.
   struct Round {
     double work;
@@ -59,7 +59,6 @@ class Schedule {
   double intensity_;  // 1 at normal effort.
   double budget_;
   double most_credit_;
-  double late_work_;
   double first_sample_work_;  // The first classes of a wide table may cost more than all its budget.
   uint64_t largest_rows_;
   uint64_t first_rows_;

@@ -224,7 +224,8 @@ class Driver {
     const Random random = next_round(problem).random.branch((uint64_t{1} << 30) + at.revisions);
     revise_structure(
         problem, sample_.value().shards(),
-        {choices_, random, late, !late && at.revisions == 0 && (at.sample > 0 || given_ || at.constrained != 0)},
+        {choices_, random, late, !late && at.revisions == 0 && (at.sample > 0 || given_ || at.constrained != 0),
+         !late && at.sample > 0},
         population.best);
     if (!population.best.structure.same_layout(problem.structure)) population.others.clear();
     ++at.revisions;
@@ -246,7 +247,7 @@ class Driver {
     const bool regular = revision_is_due(verdict);
     const bool late = !regular && verdict != Schedule::Verdict::kGoOn;
     at.late |= late ? 1 : 0;
-    problem.most_work = schedule_.most_work(at, late);
+    problem.most_work = schedule_.most_work(at);
     regular || late ? revise(problem, late) : strategy_.run(next_round(problem), population);
 
     const Classification& best = population.best;

@@ -88,6 +88,12 @@ inline constexpr double kWellSampled = 48;
 // Components are proposed again after so many rounds, if the classes have gained this much for each row since.
 inline constexpr uint64_t kRoundsBetweenRevisions = 8;
 inline constexpr double kRevisionGainARow = 0.05;
+// On a later sample, a proposal that starts so far behind is given up. Among many classes, it gets so many steps of EM.
+inline constexpr double kFarBehindNatsARow = 1;
+inline constexpr int kStepsOfABriefTrial = 3;
+// Links are also tried from so many fresh starts, until this much has been spent on them in all.
+inline constexpr size_t kFreshForms = 6;
+inline constexpr double kWorkOnFreshForms = 1e8;
 // Fresh classes without a joint component are given up if they still lack this share of what it saves.
 inline constexpr double kShareLeftToMakeUp = 0.25;
 // A late component is followed by rounds worth this share of the budget, in which the classes come to suit it.

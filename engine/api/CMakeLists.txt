@@ -24,7 +24,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/sortal)
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/sortal)
 install(TARGETS sortal_shared EXPORT sortal LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(EXPORT sortal NAMESPACE sortal:: FILE sortalConfig.cmake DESTINATION ${package})
-write_basic_package_version_file(sortalConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(sortalConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sortalConfigVersion.cmake DESTINATION ${package})
 # sortal.h finds the others by their paths from its own folder.
 install(FILES sortal/sortal.h DESTINATION ${headers})

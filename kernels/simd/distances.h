@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace sortal {
 
@@ -14,5 +16,13 @@ inline size_t place_of_point(size_t point, size_t dimensions) {
 
 // Fills one distance for each point of the run. The sums have one order on every target.
 void squared_distances(const float* point, const float* run, size_t dimensions, float* distances);
+
+struct NearPoint {
+  float square;
+  uint32_t point;
+};
+
+// Fills `nearest` with the points nearest to one of them, in order. The distances are those of squared_distances.
+void find_nearest(const float* points, size_t count, size_t dimensions, size_t point, std::span<NearPoint> nearest);
 
 }  // namespace sortal

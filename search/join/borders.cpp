@@ -104,7 +104,7 @@ std::vector<double> weights_of(const Block& block) {
 void count_links(const Points& points, std::span<const double> weights, std::span<const Label> labels,
                  const Workers& workers, std::vector<Region>& regions) {
   const size_t count = std::min(tuning::kNeighbours, points.size() - 1);
-  const std::vector<Neighbour> nearest = count == 0 ? std::vector<Neighbour>() : points.nearest(count, workers);
+  const std::vector<NearPoint> nearest = count == 0 ? std::vector<NearPoint>() : points.nearest(count, workers);
   std::vector<std::pair<double, double>> rooms(regions.size());  // Their sum, and the rows.
   for (size_t row = 0; row < points.size(); ++row) {
     const double room = count == 0 ? 0 : std::log(nearest[(row + 1) * count - 1].square + 1e-12);
@@ -124,7 +124,7 @@ void count_links(const Points& points, std::span<const double> weights, std::spa
       regions[to].borders[from].add({.links_in = links, .weighted_room = links * room});
     };
     link(labels[row], weights[row] - 1);
-    for (const Neighbour& other : std::span(nearest).subspan(row * count, count))
+    for (const NearPoint& other : std::span(nearest).subspan(row * count, count))
       link(labels[other.point], weights[other.point]);
   }
   for (size_t part = 0; part < regions.size(); ++part) {

@@ -1,9 +1,7 @@
 #include "search/join/points.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <string_view>
 
@@ -201,24 +199,11 @@ void Points::add_categories(const Block& block, const CategoricalFeature& featur
   }
 }
 
-std::vector<Neighbour> Points::nearest(size_t count, const Workers& workers) const {
-  std::vector<Neighbour> found(size_ * count);
+std::vector<NearPoint> Points::nearest(size_t count, const Workers& workers) const {
+  std::vector<NearPoint> found(size_ * count);
   workers.for_items(size_ * size_).for_runs(size_, [&](size_t first, size_t end) {
-    std::vector<Neighbour> best;
-    std::array<float, kPointsAtOnce> distances{};
-    for (size_t point = first; point < end; ++point) {
-      best.assign(count, {std::numeric_limits<float>::infinity(), 0});
-      for (size_t run = 0; run < size_; run += kPointsAtOnce) {
-        squared_distances(&cells_[place(point, 0)], &cells_[place(run, 0)], dimensions_, distances.data());
-        for (size_t other = run; other < std::min(size_, run + kPointsAtOnce); ++other) {
-          if (distances[other - run] >= best.back().square || other == point) continue;
-          const Neighbour entry{distances[other - run], static_cast<uint32_t>(other)};
-          best.pop_back();
-          best.insert(std::ranges::upper_bound(best, entry.square, {}, &Neighbour::square), entry);
-        }
-      }
-      std::ranges::copy(best, &found[point * count]);
-    }
+    for (size_t point = first; point < end; ++point)
+      find_nearest(cells_.data(), size_, dimensions_, point, std::span(found).subspan(point * count, count));
   });
   return found;
 }

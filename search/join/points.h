@@ -10,11 +10,6 @@
 
 namespace sortal {
 
-struct Neighbour {
-  float square;  // Of the distance.
-  uint32_t point;
-};
-
 // A number is one coordinate, in standard units and in logarithms if its code is, and so is an ordered category. Any
 // other has one for each value. A missing cell takes the mean. The numbers are then turned and scaled, so that
 // directions count the less the more the parts spread along them. Past `tuning::kMostCoordinates`, several coordinates
@@ -31,7 +26,7 @@ class Points {
   float at(size_t point, size_t dimension) const { return cells_[place(point, dimension)]; }
 
   // For each point, the `count` others that are nearest, nearest first. There must be so many.
-  std::vector<Neighbour> nearest(size_t count, const Workers& workers) const;
+  std::vector<NearPoint> nearest(size_t count, const Workers& workers) const;
 
  private:
   size_t place(size_t point, size_t dimension) const {

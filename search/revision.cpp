@@ -144,8 +144,7 @@ Classification search_without(const Problem& parent, const Proposal& proposal, c
 // Classes that make up for missing links may lead away from those that need them. So where that is cheap, a few
 // classes are also seeded afresh.
 Classification search_forms(const Problem& problem, const Shards& rows, const Choices& choices,
-                            const Component& component, const Classification& best, Random random) {
-  const Family& family = find_family(component.family());
+                            const Family& family, const Classification& best, Random random) {
   const double until = problem.meter->work() + tuning::kWorkOnFreshForms;
   Classification found = descend_with_class_forms(problem, rows, choices, family, best);
   Problem open = problem.with_structure(best.structure.plain());
@@ -278,8 +277,11 @@ void revise_structure(const Problem& problem, const Shards& rows, const Revision
   uint64_t trials = 0;
   const ProposalTrial trial = [&](const Proposal& proposal) {
     for (const ComponentPtr& component : proposal.structure.components()) {
-      if (has_class_forms(*component) && !std::ranges::count(best.structure.components(), component))
-        return search_forms(problem, rows, revision.choices, *component, best, revision.random.branch(trials++));
+      if (!has_class_forms(*component) || std::ranges::count(best.structure.components(), component) > 0) continue;
+      const Family& family = find_family(component->family());
+      return proposal.reshapes
+                 ? search_forms(problem, rows, revision.choices, family, best, revision.random.branch(trials++))
+                 : descend_with_class_forms(problem, rows, revision.choices, family, best);
     }
     return search_under(problem, proposal, best, revision.again, revision.random.branch(trials++));
   };

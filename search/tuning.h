@@ -93,7 +93,7 @@ inline constexpr double kFarBehindNatsARow = 1;
 inline constexpr int kStepsOfABriefTrial = 3;
 // Links are also tried from so many fresh starts, until this much has been spent on them in all.
 inline constexpr size_t kFreshForms = 6;
-inline constexpr double kWorkOnFreshForms = 1e8;
+inline constexpr double kWorkOnFreshForms = 5e8;
 // Fresh classes without a joint component are given up if they still lack this share of what it saves.
 inline constexpr double kShareLeftToMakeUp = 0.25;
 // A late component is followed by rounds worth this share of the budget, in which the classes come to suit it.

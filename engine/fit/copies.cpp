@@ -80,7 +80,8 @@ class CopyJudge {
     SearchOptions brief;
     brief.message = kAllColumns;
     brief.paper_prior = options_.paper_prior;
-    brief.dependencies = options_.dependencies;
+    // A brief search finds trees far more surely than constraints.
+    if (options_.dependencies != DependencyKind::kNone) brief.dependencies = DependencyKind::kTree;
     brief.covariance = options_.covariance;
     brief.join = false;
     brief.threads = options_.threads;

@@ -154,14 +154,8 @@ std::vector<Proposal> propose_networks(const Evidence& evidence) {
   workers.for_runs(pool.size(), 1, [&](size_t k, size_t /*end*/) {
     pool[k] = chooser.choose(rows[k].value(), kind, k < classes ? std::span(shared) : std::span<const Arc>());
   });
-  if (std::all_of(pool.begin(), pool.end(), [](const PooledNetwork& one) { return one.network.nodes.empty(); })) {
-    if (kind == DependencyKind::kTree || present || classes == 1) return {};
-    // Where many classes make up for the links, no constraint pays. A tree may, and leads on to fewer classes.
-    Choices trees = evidence.choices;
-    trees.dependencies = DependencyKind::kTree;
-    return propose_networks({evidence.rows, trees, structure, evidence.statistics, evidence.lengths, evidence.entropy,
-                             evidence.members, evidence.add_work});
-  }
+  if (std::all_of(pool.begin(), pool.end(), [](const PooledNetwork& one) { return one.network.nodes.empty(); }))
+    return {};
   const double description = kind == DependencyKind::kTree ? arcs_nats(shared.size(), linkable.size()) : 0;
   return {{"links", structure.with(networks(structure.schema(), chooser.alone().prior(), std::move(pool), description)),
            !present}};

@@ -17,6 +17,7 @@ from bench.latent_class_targets import LATENT_CLASS_TARGETS
 from bench.process import RunFailed, confine_to
 from bench.programs import describe_machine
 from bench.quality_targets import QUALITY_TARGETS
+from bench.real_targets import ANSWER_TARGETS, BASELINE_TARGETS
 from bench.scaling_targets import SCALING_TARGETS
 from bench.speed_targets import SPEED_TARGETS
 from bench.tables import DEFAULT_CACHE
@@ -24,8 +25,11 @@ from bench.textbook_targets import TEXTBOOK_TARGETS
 from bench.trial import Trial, Verdict
 
 TARGETS_BY_SEED = SPEED_TARGETS | SCALING_TARGETS | DEPENDENCY_TARGETS | TEXTBOOK_TARGETS | LATENT_CLASS_TARGETS
+TARGETS_BY_SEED |= BASELINE_TARGETS | ANSWER_TARGETS
 GROUPS = {
     "speed": list(SPEED_TARGETS),
+    "baseline": list(BASELINE_TARGETS),
+    "answers": list(ANSWER_TARGETS),
     "scaling": list(SCALING_TARGETS),
     "quality": list(QUALITY_TARGETS),
     "dependencies": list(DEPENDENCY_TARGETS),
@@ -49,6 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--scale", type=float, default=1, help="multiply the rows of planted tables")
     add("--repeats", type=int, default=3, help="take the median of this many runs of Sortal and read_csv (default: 3)")
     add("--no-peers", action="store_true", help="leave out KMeans, GaussianMixture, StepMix and poLCA, which are slow")
+    add("--baseline", type=Path, metavar="PROGRAM", help="a build of version 0.1.0, for the group baseline")
     add("--threads", type=int, default=2)
     add("--cache", type=Path, default=DEFAULT_CACHE, help="where planted tables are kept")
     add("--json", type=Path, help="also write the verdicts to this file")

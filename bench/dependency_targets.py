@@ -15,13 +15,16 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from bench.process import measure
-from bench.programs import SORTAL
+from bench.programs import SORTAL, run_peer, told_k
+from bench.quality_tables import generated_table
 from bench.speed_targets import faster
+from bench.tables import Table
 from bench.trial import Trial, Verdict
 
 # Nats a test row, from table 1 of Rooshenas and Lowd (ICML 2014): the mixture of trees, and the best of any model.
 PUBLISHED = {"nltcs": (-6.01, -6.00), "plants": (-12.95, -12.54), "jester": (-53.08, -52.86), "dna": (-85.14, -80.03)}
 SETTINGS = {
+    "default": [],
     "tree": ["--dependencies", "tree"],
     "maxent": ["--dependencies", "maxent"],
     "maxent, average of 4": ["--dependencies", "maxent", "--effort", "quick", "--average", "4"],
@@ -43,7 +46,8 @@ def likelihood_target(name: str, trial: Trial) -> Iterator[Verdict]:
             nats = float(pd.read_csv(out / "test.csv")["log_likelihood"].mean())
             classes = json.loads((out / "summary.json").read_text())["k"]
         met = round(nats, 2) >= trees and seconds <= MOST_SECONDS
-        yield Verdict(setting, f"{nats:.3f} (K={classes}, {seconds:.1f} s)", f">= {trees}", met)
+        measured = f"{nats:.3f} (K={classes}, {seconds:.1f} s)"
+        yield Verdict(setting, measured, f">= {trees}", met) if options else Verdict(setting, measured)
     yield Verdict("best published", str(best))
 
 
@@ -74,7 +78,18 @@ def covariance_target(trial: Trial) -> Iterator[Verdict]:
         yield Verdict("its ARI", f"{adjusted_rand_score(labels, found):.4f}")
 
 
+def wide_covariance_target(name: str, trial: Trial) -> Iterator[Verdict]:
+    drawn = generated_table(name, trial.seed + 1, trial.args.scale, trial.args.cache)
+    table = Table(name, drawn.csv)
+    classes, fit = len(set(drawn.labels.read_text().split())), trial.fit(table)
+    yield Verdict("K", str(fit.k), str(classes), fit.k == classes)
+    if not trial.args.no_peers:
+        peer = run_peer("GaussianMixture", table.csv, [*told_k(classes), "--covariance", "full"], trial.args.threads)
+        yield faster("GaussianMixture / search", fit.search_seconds, peer.search_seconds, 2)
+
+
 DEPENDENCY_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
     **{f"{name}-likelihood": partial(likelihood_target, name) for name in PUBLISHED},
     "covariance": covariance_target,
+    **{name: partial(wide_covariance_target, name) for name in ("factors100", "factors300", "embedding")},
 }

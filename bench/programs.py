@@ -58,8 +58,10 @@ def run_peer(peer: str, csv: Path, options: Command, threads: int, cap: float | 
         return Result(usage, said["fit_seconds"], said["k"], np.loadtxt(labels, dtype=int))
 
 
-def run_read_csv(csv: Path, threads: int, repeats: int) -> Result:
-    usage = measure([sys.executable, "-m", "bench.peers.read_csv", csv, "--repeats", repeats], threads)
+def run_read_csv(csv: Path, threads: int, repeats: int, reader: str = "pandas") -> Result:
+    usage = measure(
+        [sys.executable, "-m", "bench.peers.read_csv", csv, "--repeats", repeats, "--reader", reader], threads
+    )
     return Result(usage, json.loads(usage.stdout)["fit_seconds"])
 
 
@@ -71,7 +73,7 @@ def told_k(k: int) -> Command:
 def describe_machine(threads: int) -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    wanted = {"pandas", "scikit-learn", "stepmix"}
+    wanted = {"pandas", "pyarrow", "scikit-learn", "stepmix"}
     versions = sorted(f"{found.name} {found.version}" for found in metadata.distributions() if found.name in wanted)
     if "OPENBLAS_CORETYPE" in os.environ:
         versions.append("OPENBLAS_CORETYPE is set, which may slow the peers")

@@ -52,8 +52,8 @@ def faster(what: str, ours: float, theirs: float, factor: float) -> Verdict:
     )
 
 
-def beside_read_csv(trial: Trial, table: Table, factor: float) -> Verdict:
-    return within("whole / read_csv", trial.fit(table).usage.seconds, trial.read_csv_seconds(table), factor)
+def beside_reader(trial: Trial, table: Table, reader: str, factor: float) -> Verdict:
+    return within(f"whole / {reader}", trial.fit(table).usage.seconds, trial.read_csv_seconds(table, reader), factor)
 
 
 def beside_peer(trial: Trial, table: Table, peer: str, factor: float, threads: int | None = None) -> Verdict:
@@ -62,14 +62,15 @@ def beside_peer(trial: Trial, table: Table, peer: str, factor: float, threads: i
 
 
 def planted_target(
-    name: str, trial: Trial, ari: float | None, read_csv: float | None = None, **peers: float
+    name: str, trial: Trial, ari: float | None, pandas: float = 0, pyarrow: float = 0, **peers: float
 ) -> Iterator[Verdict]:
     table = trial.planted(name)
     yield from right_classes(trial, table, ari)
     if FAMILIES[name].rare:
         yield rare_classes(trial, table)
-    if read_csv:
-        yield beside_read_csv(trial, table, read_csv)
+    for reader, factor in {"pandas": pandas, "pyarrow": pyarrow}.items():
+        if factor:
+            yield beside_reader(trial, table, reader, factor)
     for peer, factor in peers.items():
         if not trial.args.no_peers:
             yield beside_peer(trial, table, peer, factor)
@@ -137,15 +138,15 @@ def python_target(trial: Trial) -> Iterator[Verdict]:
 
 
 SPEED_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
-    "tall": partial(planted_target, "tall", ari=0.995, read_csv=0.5, KMeans=20),
-    "rare": partial(planted_target, "rare", ari=None, read_csv=0.75),
+    "tall": partial(planted_target, "tall", ari=0.995, pandas=0.5, pyarrow=0.5, KMeans=20),
+    "rare": partial(planted_target, "rare", ari=None, pandas=0.75),
     "survey": partial(planted_target, "survey", ari=1, KMeans=2),
     "survey-stepmix": stepmix_target,
     "wide": partial(planted_target, "wide", ari=0.995, KMeans=2),
-    "many": partial(planted_target, "many", ari=0.99, read_csv=2),
+    "many": partial(planted_target, "many", ari=0.99, pandas=2),
     **{name: partial(awkward_target, name) for name in ("codes", "overlap", "needle", "noise")},
     "gauss": partial(planted_target, "gauss", ari=0.99, GaussianMixture=8, KMeans=3),
-    "mixed": partial(planted_target, "mixed", ari=0.99, read_csv=1),
+    "mixed": partial(planted_target, "mixed", ari=0.99, pandas=1),
     "tall-10m": ten_million_target,
     **{name: partial(real_target, name, None) for name in ("zoo", "votes", "carcinoma")},
     **{name: partial(real_target, name, limit) for name, limit in (("connect4", 10), ("adult", 5), ("kddcup99", 15))},

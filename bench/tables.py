@@ -54,7 +54,7 @@ def planted_table(name: str, family: Family, seed: int, cache: Path) -> Table:
 
 
 def real_table(folder: Path | None, name: str, cache: Path) -> Table:
-    """Find NAME.csv in the folder, or unpack NAME.csv.gz into the cache."""
+    """Find NAME.csv in the folder, or unpack NAME.csv.gz into the cache. The name may have a subfolder."""
     if folder is None:
         raise FileNotFoundError("name the folder of real tables with --data")
     plain, packed = folder / f"{name}.csv", folder / f"{name}.csv.gz"

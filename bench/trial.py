@@ -42,8 +42,8 @@ class Trial:
             self._fits[key] = sorted(runs, key=lambda run: run.usage.seconds)[len(runs) // 2]
         return self._fits[key]
 
-    def read_csv_seconds(self, table: Table) -> float:
-        return run_read_csv(table.csv, self.args.threads, self.args.repeats).search_seconds
+    def read_csv_seconds(self, table: Table, reader: str) -> float:
+        return run_read_csv(table.csv, self.args.threads, self.args.repeats, reader).search_seconds
 
     def peer_seconds(self, peer: str, table: Table, threads: int | None = None) -> float:
         assert table.family is not None

@@ -12,10 +12,10 @@
 #include "search/moves.h"
 #include "search/moves/merge.h"
 #include "search/moves/row_moves.h"
+#include "search/moves/seeds.h"
 #include "search/neighbourhoods.h"
 #include "search/side_by_side.h"
 #include "search/tuning.h"
-#include "search/moves/seeds.h"
 
 namespace sortal {
 namespace {
@@ -143,8 +143,8 @@ Classification search_without(const Problem& parent, const Proposal& proposal, c
 
 // Classes that make up for missing links may lead away from those that need them. So where that is cheap, a few
 // classes are also seeded afresh.
-Classification search_forms(const Problem& problem, const Shards& rows, const Choices& choices,
-                            const Family& family, const Classification& best, Random random) {
+Classification search_forms(const Problem& problem, const Shards& rows, const Choices& choices, const Family& family,
+                            const Classification& best, Random random) {
   const double until = problem.meter->work() + tuning::kWorkOnFreshForms;
   Classification found = descend_with_class_forms(problem, rows, choices, family, best);
   Problem open = problem.with_structure(best.structure.plain());
@@ -154,7 +154,8 @@ Classification search_forms(const Problem& problem, const Shards& rows, const Ch
     if (ways >= found.classes() || problem.must_end()) continue;
     const Classification seeds = seed_by_rows(open, one_class(open).statistics.of(0), ways, random.branch(attempt));
     const Problem plain = problem.with_structure(open.structure);
-    Classification other = descend_with_class_forms(plain, rows, choices, family, from_labels(plain, seeds.labels, seeds.classes()));
+    Classification other =
+        descend_with_class_forms(plain, rows, choices, family, from_labels(plain, seeds.labels, seeds.classes()));
     if (shorter(other, found)) found = std::move(other);
   }
   return found;

@@ -121,8 +121,8 @@ std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& 
 }
 
 double Schedule::most_work(const SearchState::Position& at) const {
-  return std::max({tuning::kOverrun * (budget_ + at.credit), at.sample == 0 ? first_sample_work_ : 0,
-                   at.work + finishing_work()});
+  return std::max(
+      {tuning::kOverrun * (budget_ + at.credit), at.sample == 0 ? first_sample_work_ : 0, at.work + finishing_work()});
 }
 
 double Schedule::rounds_earned(const SearchState::Position& at, Round round, const Background& sample,

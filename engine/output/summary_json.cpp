@@ -10,6 +10,7 @@
 #include "engine/output/dependencies_text.h"
 #include "engine/output/findings_data.h"
 #include "engine/system/version.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {
@@ -34,9 +35,9 @@ Json marks_json(const Model& model, size_t k, ColumnUse use) {
 
 Json classes_json(const FitResult& result) {
   const Model& model = result.model;
-  Json list = Json::array();
-  for (size_t k = 0; k < model.classes(); ++k) {
-    Json& item = list.emplace_back();
+  Json::array_t list(model.classes());
+  parallel_for(list.size(), result.options.threads, [&](size_t k, int /*worker*/) {
+    Json& item = list[k];
     item["class"] = class_json(model, k);
     item["mass"] = model.shaping.statistics.mass(k);
     item["share"] = model.shaping.statistics.mass(k) / model.mass();
@@ -47,7 +48,7 @@ Json classes_json(const FitResult& result) {
     item["marks"] = marks_json(model, k, ColumnUse::kShapes);
     if (model.described) item["described"] = marks_json(model, k, ColumnUse::kDescribed);
     item["odd"] = false;
-  }
+  });
   const ClassesBySize classes(model);
   for (const Label k : classes.odd) list[k]["odd"] = true;
   return list;

@@ -8,6 +8,7 @@
 #include "engine/output/classes_text.h"
 #include "engine/output/wording.h"
 #include "engine/report/sections.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {
@@ -61,7 +62,10 @@ std::string class_table(const ReportSubject& subject, size_t first, size_t end, 
       "<th title=\"The mean probability that a row with this label belongs to the class\">Certainty</th>"
       "<th class=\"name\">{}</th></tr>\n",
       kMarksHeading);
-  for (size_t place = first; place < end; ++place) html += class_row(subject, place, quote_rows);
+  std::vector<std::string> rows(end - first);
+  parallel_for(rows.size(), subject.result.options.threads,
+               [&](size_t row, int /*worker*/) { rows[row] = class_row(subject, first + row, quote_rows); });
+  for (const std::string& row : rows) html += row;
   return html + "</table></div>\n";
 }
 

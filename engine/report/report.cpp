@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "engine/html/page.h"
 #include "engine/model/names.h"
@@ -13,6 +14,7 @@
 #include "engine/report/sections.h"
 #include "engine/system/version.h"
 #include "engine/table/unicode.h"
+#include "kernels/base/parallel.h"
 
 namespace sortal {
 namespace {
@@ -97,20 +99,27 @@ std::string report_footer(const SearchOptions& options) {
 
 std::string report_html(const Dataset& data, const FitResult& result, const ReportRequest& request) {
   const ReportSubject subject(data, result);
-  std::vector<ReportSection> sections = {{"Classes", class_list_html(subject, request.quote_rows)},
-                                         {"Map", row_map_html(subject)},
-                                         {"Profiles", profile_plots_html(subject) + heat_map_html(subject)},
-                                         {"Distributions", distributions_html(subject)},
-                                         {"Columns", column_list_html(subject)}};
-  const std::vector<ReportSection> findings = findings_sections(subject);
-  sections.insert(sections.begin() + 3, findings.begin(), findings.end());
-  sections.insert(sections.end(), request.more.begin(), request.more.end());
-  sections.push_back({"Rows to look at", notable_rows_html(subject, request.quote_rows)});
-  sections.push_back({"Notes on the table", table_notes_html(data.notes)});
-  sections.push_back({"Tree", tree_html(subject)});
-  sections.push_back({"Dependencies", dependency_list_html(subject)});
-  sections.push_back({"Message length", lengths_html(subject)});
-  sections.push_back({"Search", progress_html(subject)});
+  const std::pair<const char*, std::function<std::string()>> makers[] = {
+      {"Classes", [&] { return class_list_html(subject, request.quote_rows); }},
+      {"Map", [&] { return row_map_html(subject); }},
+      {"Profiles", [&] { return profile_plots_html(subject) + heat_map_html(subject); }},
+      {"Distributions", [&] { return distributions_html(subject); }},
+      {"Columns", [&] { return column_list_html(subject); }},
+      {"Rows to look at", [&] { return notable_rows_html(subject, request.quote_rows); }},
+      {"Notes on the table", [&] { return table_notes_html(data.notes); }},
+      {"Tree", [&] { return tree_html(subject); }},
+      {"Dependencies", [&] { return dependency_list_html(subject); }},
+      {"Message length", [&] { return lengths_html(subject); }},
+      {"Search", [&] { return progress_html(subject); }}};
+  std::vector<ReportSection> sections(std::size(makers));
+  parallel_for(sections.size(), result.options.threads, [&](size_t i, int /*worker*/) {
+    sections[i] = {makers[i].first, makers[i].second()};
+  });
+  const auto insert_before = [&](std::string_view title, const std::vector<ReportSection>& more) {
+    sections.insert(std::ranges::find(sections, title, &ReportSection::title), more.begin(), more.end());
+  };
+  insert_before("Distributions", findings_sections(subject));
+  insert_before("Rows to look at", request.more);
   std::erase_if(sections, [](const ReportSection& section) { return section.html.empty(); });
 
   const std::string title = report_title(subject, source_name(request.files));

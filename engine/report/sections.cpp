@@ -27,7 +27,7 @@ ReportSubject::ReportSubject(const Dataset& dataset, const FitResult& fit)
             std::copy(classes.main.begin(), classes.main.end(), by_mass.begin()));
   const ColumnSet& set = model.shaping;
   const auto shown = std::span(by_mass).first(std::min(by_mass.size(), kMostClasses));
-  tree = merge_tree(set.structure, set.statistics.select(shown));
+  tree = merge_tree(set.structure, set.statistics.select(shown), fit.options.threads);
   std::stable_sort(ranking.begin(), ranking.end(),
                    [&](auto* a, auto* b) { return nats_saved[a->number] > nats_saved[b->number]; });
   const auto depends = [&](const ColumnInfo* column) { return set.by_class(column->number); };

@@ -61,7 +61,9 @@ def test_one_clade_is_one_class(fit, tmp_path):
 def test_the_papers_length_is_that_of_the_sites_as_columns(sortal, fasta, tmp_path):
     np.savetxt(tmp_path / "clades", CLADES, fmt="%d")
     found = json.loads(sortal("score", fasta, tmp_path / "clades", "--prior", "paper").stdout)
-    assert found["bits"]["data"] == pytest.approx(message_length(VARIED.astype("category"), CLADES, all_columns=True)["data"])
+    assert found["bits"]["data"] == pytest.approx(
+        message_length(VARIED.astype("category"), CLADES, all_columns=True)["data"]
+    )
 
 
 def test_a_file_as_people_save_it_gives_the_same(fit, fitted):

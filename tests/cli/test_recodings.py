@@ -134,6 +134,8 @@ def test_a_new_row_may_break_a_relation(fit, sortal, tmp_path):
     done = fit(tmp_path / "t.csv")
     assert done.summary["columns"][0]["code"] == "derived"
     (tmp_path / "new.csv").write_text("desk,sink,floor,door\nTrue,True,,\nTrue,False,,\n")
-    both, desk = pd.read_csv(StringIO(sortal("predict", done.folder / "model.json", tmp_path / "new.csv").stdout)).log_likelihood
+    both, desk = pd.read_csv(
+        StringIO(sortal("predict", done.folder / "model.json", tmp_path / "new.csv").stdout)
+    ).log_likelihood
     # About one row in 400, and then the chances of a desk and of a sink.
     assert np.log(400) < desk - both < 2.5 * np.log(400)

@@ -9,7 +9,6 @@ dependencies:
   - ninja
   - pkg-config
   - libhwy
-  - eigen
   - fmt
   - nlohmann_json
   - libboost-devel

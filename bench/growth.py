@@ -1,6 +1,6 @@
 """Time every command and every call of Python and R on tables of odd shapes, small and ten times as large.
 
-Exits with 1 if a call has no case, gives a wrong answer, or is out of line in time or memory. See docs/growth.md.
+Exits with 1 if a call has no case, gives a wrong answer, or is out of line in time or memory. See docs/benchmarking.md.
 """
 
 import argparse

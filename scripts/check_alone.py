@@ -21,7 +21,7 @@ COMPILER = ("clang++", "-std=c++20", "-fopenmp", "-w", "-fdelayed-template-parsi
 INCLUDE = re.compile(r'^#include ([<"])(.+?)[>"]', re.MULTILINE)
 CONDITIONAL = re.compile(r"^#if.*?^#endif", re.MULTILINE | re.DOTALL)
 # Files that agree in these headers share a precompiled one, if there are enough of them to repay it.
-COSTLY = re.compile(r"algorithm|cmath|filesystem|functional|memory|string|vector|(fmt|nlohmann|catch2|Eigen)/.*")
+COSTLY = re.compile(r"algorithm|cmath|filesystem|functional|memory|string|vector|(fmt|nlohmann|catch2)/.*")
 FEWEST_TO_SHARE = 5
 
 Headers = frozenset[str]

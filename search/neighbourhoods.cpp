@@ -173,6 +173,7 @@ double try_in_neighbourhoods(const Problem& problem, Classification& classificat
   const auto members = members_of(problem, classification);
   const Costs costs = problem.costs(classification);
   std::vector<double> masses;
+  masses.reserve(trials.size());
   for (const Trial& trial : trials) masses.push_back(trial.mass + 1);
   std::vector<Classification> results =
       side_by_side(problem.with_structure(classification.structure), masses, [&](const Problem& own, size_t number) {

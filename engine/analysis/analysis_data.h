@@ -1,4 +1,4 @@
-// The results of the analyses, for programs. docs/analysis.md describes each field.
+// The results of the analyses, for programs. docs/analysis.md and docs/latent-classes.md describe them.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/analysis/table_lines.h"
+#include "engine/analysis/bootstrap_line.h"
 #include "engine/model/traits.h"
 #include "engine/table/dataset.h"
 #include "search/options.h"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/analysis/table_lines.h"
+#include "engine/inference/findings.h"
 #include "engine/table/dataset.h"
 #include "search/options.h"
 

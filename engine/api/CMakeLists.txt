@@ -28,7 +28,7 @@ write_basic_package_version_file(sortalConfigVersion.cmake COMPATIBILITY SameMaj
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sortalConfigVersion.cmake DESTINATION ${package})
 # sortal.h finds the others by their paths from its own folder.
 install(FILES sortal/sortal.h DESTINATION ${headers})
-install(FILES ../analysis/table_lines.h DESTINATION ${headers}/engine/analysis)
+install(FILES ../analysis/bootstrap_line.h DESTINATION ${headers}/engine/analysis)
 install(FILES ../inference/findings.h DESTINATION ${headers}/engine/inference)
 install(FILES ../table/read_options.h DESTINATION ${headers}/engine/table)
 install(FILES ${PROJECT_SOURCE_DIR}/kernels/base/errors.h DESTINATION ${headers}/kernels/base)

@@ -27,6 +27,17 @@ struct LikelihoodFigures {
   std::optional<double> g_squared, chi_squared, degrees_of_freedom;
 };
 
+// A line of the table over K.
+struct CriteriaRow : LikelihoodFigures {
+  // The shortest messages found with this many classes.
+  double mixture_bits = 0;
+  double partition_bits = 0;
+
+  // On request: twice the gain over one class fewer, and how often tables drawn from that model gain as much.
+  std::optional<double> likelihood_ratio = {};
+  std::optional<double> ratio_p_value = {};
+};
+
 // Of the log of the odds of a class against class 0.
 struct Coefficient {
   size_t label = 0;

@@ -84,7 +84,10 @@ std::string class_list_html(const ReportSubject& subject, bool quote_rows) {
     html += html_element("h3", "Odd rows") +
             html_note(odd_rows_sentence(subject.result, subject.classes) +
                       " Such rows are often errors or special cases. In labels.csv they have classes of their own.");
-    if (main < shown) html += class_table(subject, main, shown, quote_rows);
+    constexpr size_t kMostOddInView = 3;
+    const std::string table = main < shown ? class_table(subject, main, shown, quote_rows) : "";
+    html += shown > main + kMostOddInView ? "<details><summary>Show their classes</summary>" + table + "</details>\n"
+                                          : table;
   }
   if (shown == model.classes()) return html;
   double rest = 0;

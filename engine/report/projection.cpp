@@ -120,7 +120,7 @@ std::vector<MapProjection> project_rows(std::span<const double> cells, std::span
   // Fisher's axes are the principal components of the groups' means, once the spread within groups is made round.
   std::vector<double> padded = within.lower;
   for (size_t j = 0; j < size; ++j) padded[j * size + j] += kDiscriminantRidge;
-  const Cholesky factor(std::move(padded), size);
+  const Cholesky factor(padded, size);
   if (!factor.positive_definite()) return {};
   factor.solve_lower(means);
   Scatter between(size);

@@ -66,7 +66,7 @@ void LogLinearFit::factorise(const double* weights) {
       matrix[j * size_ + k] = dot_product(scratch_.data(), problem_->term(terms_[k]), size);
     matrix[j * (size_ + 1)] = matrix[j * (size_ + 1)] * (1 + kIndependence) + 1e-200;
   }
-  information_ = {std::move(matrix), size_};
+  information_ = {matrix, size_};
 }
 
 // The constant is set so that the expected counts have the right sum, which spares steps and cannot overflow.

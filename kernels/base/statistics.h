@@ -18,9 +18,8 @@ using Label = uint16_t;  // A class number, from 0.
 template <class Number>
 struct SumsOf : std::span<Number> {
   template <class Slots>
-  requires std::is_convertible_v<Slots, std::span<Number>> SumsOf(
-      Slots&& slots)  // NOLINT(google-explicit-constructor, bugprone-forwarding-reference-overload)
-      : std::span<Number>(slots) {
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it copies and moves as those constructors would.
+  SumsOf(Slots&& slots) requires std::is_convertible_v<Slots, std::span<Number>> : std::span<Number>(slots) {
     if constexpr (requires { slots.items; }) items = slots.items;
   }
   SumsOf(std::span<Number> slots, const ItemSums* item_sums) : std::span<Number>(slots), items(item_sums) {}

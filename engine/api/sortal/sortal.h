@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analysis/table_lines.h"
+#include "engine/analysis/bootstrap_line.h"
 #include "engine/inference/findings.h"
 #include "engine/table/read_options.h"
 #include "kernels/base/errors.h"

@@ -47,7 +47,7 @@ class MarketReader {
     std::string_view rest = line.value_or("");
     take_word(rest);
     const auto one_of = [&](std::initializer_list<const char*> words) {
-      const std::string word = folded(lines_.as_name(take_word(rest)));
+      std::string word = folded(lines_.as_name(take_word(rest)));
       if (std::find(words.begin(), words.end(), word) != words.end()) return word;
       lines_.fail(fmt::format("{} cannot be read here; expected one of {}", shown(word),
                               shown_list({words.begin(), words.end()})));

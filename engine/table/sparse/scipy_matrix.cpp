@@ -50,7 +50,7 @@ class NpzFile {
       numbers.resize(bytes.size() / sizeof stored);
       for (size_t i = 0; i < numbers.size(); ++i) {
         std::memcpy(&stored, bytes.data() + i * sizeof stored, sizeof stored);
-        numbers[i] = static_cast<Number>(stored);
+        numbers[i] = static_cast<Number>(stored);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here.
       }
       return true;
     };

@@ -48,7 +48,7 @@ struct RowSet {
     rows += sign * other.rows;
     hash += sign * other.hash;
   }
-  auto operator<=>(const RowSet&) const = default;
+  auto operator<=>(const RowSet&) const = default;  // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14.
 
   int64_t rows = 0;
   uint64_t hash = 0;

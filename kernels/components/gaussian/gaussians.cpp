@@ -369,7 +369,7 @@ class Gaussians final : public Component {
     const auto least = [&](size_t i) { return std::max(rounding(i, one.mean[i]), 1e-8); };
     std::vector<double> margin = one.matrix;
     for (size_t i = 0; i < size(); ++i) margin[i * (size() + 1)] -= least(i);
-    const bool thin = !Cholesky(std::move(margin), size()).positive_definite();
+    const bool thin = !Cholesky(margin, size()).positive_definite();
     for (size_t i = 0; i < size() && thin; ++i) one.matrix[i * (size() + 1)] += least(i);
     return std::make_shared<Covariance>(one.matrix, size());
   }

@@ -1,23 +1,11 @@
-// A line of the table over K, and one of the bootstrap's table. The public interface shares them.
+// A line of the bootstrap's table. The public interface shares it.
 #pragma once
 
 #include <cstddef>
 #include <optional>
 #include <string>
 
-#include "../inference/findings.h"  // Installed headers have no root on the include path.
-
 namespace sortal {
-
-struct CriteriaRow : LikelihoodFigures {
-  // The shortest messages found with this many classes.
-  double mixture_bits = 0;
-  double partition_bits = 0;
-
-  // On request: twice the gain over one class fewer, and how often tables drawn from that model gain as much.
-  std::optional<double> likelihood_ratio = {};
-  std::optional<double> ratio_p_value = {};
-};
 
 // A percentile interval. Its figures are NaN if the class has no filled cell in the column.
 struct BootstrapInterval {

@@ -66,12 +66,13 @@ def test_the_papers_length_is_that_of_the_sites_as_columns(sortal, fasta, tmp_pa
     )
 
 
-def test_a_file_as_people_save_it_gives_the_same(fit, fitted):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_file_as_people_save_it_gives_the_same(fit, fitted, line_end):
     records = []
     for row, letters in enumerate(LETTERS):
         text = letters.tobytes().decode().lower().replace("t", "u").replace("-", "NR?."[row % 4])
         records += [f"> s{row} isolate, {row}", *textwrap.wrap(text, 60), ""]
-    assert same_fit(fit("-", input=gzip.compress("\r\n".join(records).encode("utf-8-sig"))), fitted)
+    assert same_fit(fit("-", input=gzip.compress(line_end.join(records).encode("utf-8-sig"))), fitted)
 
 
 def write_vcf(path, separator=None):

@@ -12,7 +12,10 @@
 namespace sortal {
 
 LineReader::LineReader(TextSource& source, const ReadOptions& options)
-    : source_(&source), options_(&options), buffer_(kStreamBufferBytes) {}
+    : source_(&source),
+      options_(&options),
+      line_end_(line_end_in(source.head(kWideHeadBytes))),
+      buffer_(kStreamBufferBytes) {}
 
 bool LineReader::refill() {
   if (options_->stop && options_->stop()) throw ReadStopped();
@@ -33,7 +36,7 @@ bool LineReader::refill() {
 std::optional<std::string_view> LineReader::next() {
   size_t length = 0;
   do {
-    length = std::string_view(buffer_.data() + start_, end_ - start_).find('\n');
+    length = std::string_view(buffer_.data() + start_, end_ - start_).find(line_end_);
   } while (length == std::string_view::npos && refill());
   if (start_ == end_) return std::nullopt;
   std::string_view text(buffer_.data() + start_, std::min(length, end_ - start_));

@@ -11,6 +11,13 @@
 
 namespace sortal {
 
+inline constexpr size_t kWideHeadBytes = 4096;
+
+// That of a file which starts so. Old Macs, and Excel on new ones, write a carriage return alone.
+inline char line_end_in(std::string_view head) {
+  return head.find('\n') == std::string_view::npos && head.find('\r') < head.size() - 1 ? '\r' : '\n';
+}
+
 class LineReader {
  public:
   LineReader(TextSource& source, const ReadOptions& options);
@@ -29,6 +36,7 @@ class LineReader {
 
   TextSource* source_;
   const ReadOptions* options_;
+  char line_end_;
   std::vector<char> buffer_;
   size_t start_ = 0;
   size_t end_ = 0;

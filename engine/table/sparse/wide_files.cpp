@@ -18,20 +18,20 @@ enum class WideFormat : uint8_t { kOther, kFasta, kVariants, kMatrixMarket, kNpz
 
 // A header such as ">5,age" starts a table. Under a title come residues, with no separator among them.
 bool is_fasta(std::string_view head) {
-  while (head.starts_with(';')) head.remove_prefix(std::min(head.find('\n'), head.size() - 1) + 1);
+  const char end = line_end_in(head);
+  while (head.starts_with(';')) head.remove_prefix(std::min(head.find(end), head.size() - 1) + 1);
   if (!head.starts_with('>')) return false;
-  head.remove_prefix(std::min(head.find('\n'), head.size()));
+  head.remove_prefix(std::min(head.find(end), head.size()));
   head.remove_prefix(std::min(head.find_first_not_of("\r\n"), head.size()));
-  const std::string_view line = head.substr(0, head.find('\n'));
+  const std::string_view line = head.substr(0, head.find(end));
   constexpr size_t kLongerThanAWord = 30;
   if (line.starts_with('>')) return true;
   return line.find_first_of(",;\t|") == std::string_view::npos &&
-         (line.size() > kLongerThanAWord || head.find("\n>") != std::string_view::npos);
+         (line.size() > kLongerThanAWord || head.find(std::string{end, '>'}) != std::string_view::npos);
 }
 
 WideFormat format_of(TextSource& source) {
-  constexpr size_t kHeadBytes = 4096;
-  std::string_view head = source.head(kHeadBytes);
+  std::string_view head = source.head(kWideHeadBytes);
   if (head.starts_with(kUtf8Mark)) head.remove_prefix(kUtf8Mark.size());
   if (head.starts_with("##fileformat=VCF") || head.starts_with("BCF\x02")) return WideFormat::kVariants;
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));

@@ -44,6 +44,8 @@ class TableState:
         """A fit with a covariate and an outcome, both of which are noise."""
         noise = np.random.default_rng(0).normal(size=(2, len(self.frame)))
         options = {"n_classes": self.inputs.family.classes, "effort": "quick", "starts": STARTS}
+        if self.model.summary_["dependencies"]["correlated"]:
+            options["variances"] = "VVV"
         estimator = self.clusterer().set_params(covariates="covariate", outcomes="outcome", **options)
         return estimator.fit(self.frame.assign(covariate=noise[0], outcome=noise[1]))
 
@@ -130,7 +132,7 @@ TABLE_CALLS = {
     ),
     "Clusterer.tests": PythonCase(lambda s: s.analysis.tests(), holds(lambda s, table: table["p_value"].min() > 1e-6)),
     "Clusterer.classification": PythonCase(
-        lambda s: s.analysis.classification(), holds(lambda s, table: (table["average_probability"] <= 1).all())
+        lambda s: s.analysis.classification(), holds(lambda s, table: table["average_probability"].max() <= 1)
     ),
     "Clusterer.bootstrap": PythonCase(
         lambda s: s.model.bootstrap(s.frame, RESAMPLES), lambda s, table: s.inputs.check_intervals(table)

@@ -92,12 +92,6 @@ Structure Structure::with_parameters(std::vector<ComponentPtr> components) const
   return changed;
 }
 
-Structure Structure::with_gate(std::shared_ptr<const Gate> gate) const {
-  Structure changed = *this;
-  changed.gate_ = std::move(gate);
-  return changed;
-}
-
 Structure Structure::rebuilt(std::vector<ComponentPtr> components) const {
   Structure changed(layout_->schema, std::move(components), gate_);
   for (size_t column = 0; column < roles.size(); ++column) {

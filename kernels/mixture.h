@@ -80,7 +80,6 @@ class Structure {
   Structure with_roles(Roles other) const;
   // With components that differ from its own in their parameters alone.
   Structure with_parameters(std::vector<ComponentPtr> components) const;
-  Structure with_gate(std::shared_ptr<const Gate> gate) const;
   // In place of the component of its family, and of any joint one that it overlaps if it is joint itself.
   Structure with(ComponentPtr component) const;
   Structure without(std::string_view family) const;

@@ -71,11 +71,10 @@ WorkModel::WorkModel(const Structure& structure) {
   for (size_t number = 0; number < schema.columns().size(); ++number) {
     const Column& column = schema.columns()[number];
     const uint32_t values = schema.categorical()[column.categories].values;
-    lone_parameters_ += column.scale ? 2 : values - 1;
+    parameters_ += column.scale ? 2 : values - 1;
     if (!column.scale || structure.joint_code(number) == kBackground)
       scoring_ += column.scale && !bins ? 0.06 : 0.04 * std::min(std::log2(values + 0.1) / 4, 1.0);
   }
-  parameters_ = lone_parameters_;
   for (size_t i = 0; i < structure.components().size(); ++i) {
     const Component& component = *structure.components()[i];
     const ComponentWork own = component.work();

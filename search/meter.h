@@ -95,8 +95,6 @@ class WorkModel {
   }
   // The probabilities, means and variances that describe one class.
   double parameters() const { return parameters_; }
-  // Those of the columns taken one by one, with no covariance or link.
-  double lone_parameters() const { return lone_parameters_; }
   double row_move() const { return 30 + 4 * features_ + 100 * reals_; }
   double gather(size_t rows) const { return static_cast<double>(rows) * (2 + 0.3 * features_); }
 
@@ -109,8 +107,7 @@ class WorkModel {
   double scoring_ = 0;  // For each row and class.
   double groups_ = 0;
   double sums_ = 0;  // For each row and each class that has a share of it.
-  double lone_parameters_ = 1;
-  double parameters_ = 0;
+  double parameters_ = 1;
 };
 
 }  // namespace sortal

@@ -101,7 +101,7 @@ std::vector<std::string> analyse_fit(const Dataset& data, FitResult& result,
   rows.stopped = [&] { return meter.stopped(); };
   Findings findings = result.findings;
   std::vector<std::string> notes;
-  try {
+  const auto analyse = [&] {
     find_classification(rows, result.labels, findings);
     const Uncertainty uncertainty(rows);
     if (model.shaping.likelihood) {
@@ -113,6 +113,9 @@ std::vector<std::string> analyse_fit(const Dataset& data, FitResult& result,
       const std::vector<double> of_labels = label_error_covariance(rows, uncertainty, Random(0));
       for (std::string& note : find_outcomes(rows, of_labels, findings)) notes.push_back(std::move(note));
     }
+  };
+  try {
+    with_threads(result.options.threads, analyse);
   } catch (const ReadStopped&) {
     result.search.stop = StopReason::kInterrupted;
     return {};

@@ -49,6 +49,13 @@ class TermSummer final : public TileSummer {
     const std::vector<RealFeature>& features = design_->schema().real();
     for (const TileClasses::Class& own : tile.classes) {
       if (own.label == 0) continue;
+      if (own.rows.size() < kTileRows / 4) {
+        for (size_t term = 0; term < features.size(); ++term) {
+          const float* cells = design_->cells<float>(features[term].offset) + tile.start;
+          for (const TileWeight& one : own.rows) own.own[term] += Rounding::to_grid(one.weight * cells[one.row], grid_);
+        }
+        continue;
+      }
       std::array<double, kTileRows> weights{};
       for (const TileWeight& one : own.rows) weights[one.row] = one.weight;
       for (size_t term = 0; term < features.size(); ++term) {

@@ -1,10 +1,12 @@
 #include "engine/inference/scaled_inverse.h"
 
 #include <algorithm>
+#include <array>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numeric>
 
+#include "kernels/base/parallel.h"
 #include "kernels/components/gaussian/ellipsoid.h"
 
 namespace sortal {
@@ -31,12 +33,23 @@ ScaledInverse::ScaledInverse(std::vector<double> symmetric, size_t size) : infla
 std::vector<double> matrix_product(std::span<const double> left, std::span<const double> right, size_t size) {
   const size_t width = right.size() / size;
   std::vector<double> product(left.size() / size * width);
-  for (size_t at = 0; at < left.size() && width > 0; ++at) {
-    double* row = &product[at / size * width];
-    const double* added = &right[at % size * width];
-    const double factor = left[at];
-    for (size_t j = 0; j < width; ++j) row[j] += factor * added[j];
-  }
+  if (width == 0) return product;
+  // Some rows at a time, so that each row of `right` is fetched once for them all, and four terms to a store.
+  constexpr size_t kRowsAtOnce = 16;
+  const auto multiply_rows = [&](size_t first, size_t end) {
+    for (size_t inner = 0; inner < size; inner += 4) {
+      const auto line = [&](size_t i) { return &right[std::min(inner + i, size - 1) * width]; };
+      const double *a = line(0), *b = line(1), *c = line(2), *d = line(3);
+      for (size_t row = first; row < end; ++row) {
+        std::array<double, 4> factors{};
+        std::copy_n(&left[row * size + inner], std::min<size_t>(4, size - inner), factors.begin());
+        double* __restrict sums = &product[row * width];
+        for (size_t j = 0; j < width; ++j)
+          sums[j] += (factors[0] * a[j] + factors[1] * b[j]) + (factors[2] * c[j] + factors[3] * d[j]);
+      }
+    }
+  };
+  team_workers().for_items(left.size() * width).for_runs(left.size() / size, kRowsAtOnce, multiply_rows);
   return product;
 }
 

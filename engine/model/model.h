@@ -81,7 +81,7 @@ struct Model {
   void reorder(std::span<const Label> order);
   double mass() const { return shaping.background.total.mass(0); }
   // Whether the classes were learnt from labels.
-  bool tutored() const { return !columns_used_as(columns, ColumnUse::kLabel).empty(); }
+  bool tutored() const { return !class_names.empty() && !columns_used_as(columns, ColumnUse::kLabel).empty(); }
   std::string class_name(size_t k) const { return class_names.empty() ? std::to_string(k + 1) : class_names[k]; }
 
   // Throws UsageError for an averaged model, whose classes are those of several classifications side by side.

@@ -15,15 +15,31 @@ size_t Answer::most_probable() const {
   return std::max_element(probabilities.begin(), probabilities.end()) - probabilities.begin();
 }
 
+namespace {
+
+// Against so many times the rows, a prior counts for nothing. Only the sums that this code reads are set, since a wide
+// table asks for every column's. The result lasts until the thread's next call.
+std::span<const double> magnified(std::span<const double> sums, const Structure& structure, int32_t code) {
+  thread_local std::vector<double> room;
+  room.resize(sums.size());
+  const auto magnify = [&](size_t first, size_t count) {
+    for (size_t slot = first; slot < first + count; ++slot) room[slot] = sums[slot] * 0x1p32;
+  };
+  const Schema& schema = structure.schema();
+  const Code& read = structure.code(code);
+  magnify(0, structure.components()[structure.place(code).component]->joint() ? sums.size() : 1);
+  if (read.real != Column::kNone) magnify(schema.real()[read.real].slot, 3);
+  if (read.categorical != Column::kNone)
+    magnify(schema.categorical()[read.categorical].slot, schema.categorical()[read.categorical].values + 1);
+  return room;
+}
+
+}  // namespace
+
 Marginal PartSource::marginal(int32_t code) const {
   const auto [component, own] = set->structure.place(code);
   std::span<const double> sums = set->statistics.of(k);
-  std::vector<double> magnified;
-  if (set->likelihood) {
-    // Against so many times the rows, a prior counts for nothing.
-    for (const double sum : sums) magnified.push_back(sum * 0x1p32);
-    sums = magnified;
-  }
+  if (set->likelihood) sums = magnified(sums, set->structure, code);
   return set->structure.components()[component]->marginal(own, set->structure.sums(component, sums));
 }
 

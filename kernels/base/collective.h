@@ -40,12 +40,6 @@ class Collective {
     }
     return joined;
   }
-
-  // The items of the first process.
-  template <class Item>
-  std::vector<Item> from_first(std::vector<Item> items) {
-    return concatenate(rank() == 0 ? std::move(items) : std::vector<Item>());
-  }
 };
 
 }  // namespace sortal

@@ -189,8 +189,8 @@ std::vector<uint32_t> Residuals::correlated() const {
   const auto classes = static_cast<double>(evidence_.statistics.classes());
   std::vector<double> nats(candidates_.size());
   add_evidence(false, nats);
-  correlated_within_ = std::any_of(nats.begin(), nats.end(), [](double gain) { return gain > 0; });
-  if (classes > 1 && (correlated_within_ || evidence_.entropy > kPiecesEntropy)) add_evidence(true, nats);
+  const bool within = std::any_of(nats.begin(), nats.end(), [](double gain) { return gain > 0; });
+  if (classes > 1 && (within || evidence_.entropy > kPiecesEntropy)) add_evidence(true, nats);
   // Round pieces can tile clouds that are tilted opposite ways, and then no correlation shows within them or over all.
   const bool tiled = classes > 2 && evidence_.entropy > kPiecesEntropy && nats.size() <= kMostColumnsTiled;
   // Each class pays about ln n for a column's mean and variance, but fewer classes will then be needed.

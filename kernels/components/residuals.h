@@ -16,9 +16,6 @@ class Residuals {
   // None, or at least two. A column is left out if being normal would cost it more than its correlations promise.
   std::vector<uint32_t> correlated() const;
 
-  // Whether, beyond chance, any two columns are correlated within the classes themselves.
-  bool correlated_within() const { return correlated_within_; }
-
  private:
   struct Candidate {
     uint32_t feature = 0;
@@ -33,7 +30,6 @@ class Residuals {
   std::vector<Candidate> candidates_;
   std::vector<uint32_t> rows_;  // By class.
   std::vector<Label> labels_;
-  mutable bool correlated_within_ = false;
 };
 
 }  // namespace sortal

@@ -137,8 +137,8 @@ inline constexpr double kDeepValley = 0.35;
 // Nor through a border whose rows have e^this times the room of those at the lower peak.
 inline constexpr double kMostRoomOnABorder = 1.4;
 // The mean height that makes any isolated groups a continuum: this, and the second over the number of parts less one.
-inline constexpr double kFlat = 0.79;
-inline constexpr double kFlatForFewParts = 0.16;
+inline constexpr double kFlat = 0.76;
+inline constexpr double kFlatForFewParts = 0.19;
 // A thin chain needs less, since its few rows make ripples, and the less the more joints it has. It is thin if few of
 // its links run between parts.
 inline constexpr double kFlatChain = 0.5;

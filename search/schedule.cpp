@@ -81,10 +81,13 @@ bool Schedule::is_progress(const SearchState::Position& at, double gain, const C
   return gain > least * tolerance_for(best);
 }
 
-Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patience) const {
+Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patience, bool final_sample) const {
   if (exact_) return at.round > 0 ? Verdict::kSearched : Verdict::kGoOn;
   const bool last = at.sample_rows == largest_rows_;
   const double share = static_cast<double>(at.sample_rows) / static_cast<double>(largest_rows_);
+  // Most of the budget, and all patience, is otherwise kept for larger samples.
+  const bool has_all_the_rest = last || (final_sample && at.credit > budget_);
+  if (has_all_the_rest && !last) patience = std::max<size_t>(patience, 2);
   if (at.idle >= patience && !(last && use_whole_budget_)) {
     if (at.sample_rows < rows_ || sparse_) return Verdict::kSearched;
     // The longer the gains went on, the longer to wait for the next.
@@ -95,15 +98,16 @@ Schedule::Verdict Schedule::judge(const SearchState::Position& at, size_t patien
         static_cast<double>(at.idle) >= kMostIdleCycles * intensity_ * static_cast<double>(patience))
       return Verdict::kSearched;
   }
-  const double allowed = at.work_at_sample + 0.4 * std::sqrt(share) * budget_;
-  return at.round > 0 && at.work >= std::min(last ? INFINITY : allowed, budget_ + at.credit) ? Verdict::kOutOfWork
-                                                                                             : Verdict::kGoOn;
+  const double allowed = has_all_the_rest ? INFINITY : at.work_at_sample + 0.4 * std::sqrt(share) * budget_;
+  return at.round > 0 && at.work >= std::min(allowed, budget_ + at.credit) ? Verdict::kOutOfWork : Verdict::kGoOn;
 }
 
 std::optional<uint64_t> Schedule::next_sample_rows(const SearchState::Position& at, size_t distinct_rows,
                                                    const Classification& best) const {
   const size_t classes = best.classes();
-  const double allowance = budget_ + (weighted_ && !work_is_limited_ ? most_credit_ : at.credit);
+  // A search that has earned more than its whole budget is far from done, and will earn the next sample too.
+  const bool goes_far = !work_is_limited_ && (weighted_ || at.credit > budget_);
+  const double allowance = budget_ + (goes_far ? most_credit_ : at.credit);
   if (at.sample_rows == largest_rows_ || at.work >= allowance) return {};
   const uint64_t next = grown(at.sample_rows);
   // Rows that repeat cost nothing, and a sample with many repeats will not gain many distinct rows.

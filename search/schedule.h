@@ -23,7 +23,8 @@ class Schedule {
   bool is_progress(const SearchState::Position& at, double gain, const Classification& best) const;
 
   enum class Verdict { kGoOn, kSearched, kOutOfWork };
-  Verdict judge(const SearchState::Position& at, size_t patience) const;
+  // `final_sample` says that no larger one is to follow.
+  Verdict judge(const SearchState::Position& at, size_t patience, bool final_sample) const;
 
   // The size of the next sample, if there should be one. `distinct_rows` is this sample's.
   std::optional<uint64_t> next_sample_rows(const SearchState::Position& at, size_t distinct_rows,

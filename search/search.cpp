@@ -280,7 +280,8 @@ class Driver {
     state_.position.work = meter_.work();
     const bool nothing_to_find = problem.rows() == 1 || problem.most_classes == 1 || rows_.schema().columns().empty();
     if (nothing_to_find) return Schedule::Verdict::kSearched;
-    return schedule_.judge(state_.position, strategy_.patience(next_round(problem), state_.population));
+    return schedule_.judge(state_.position, strategy_.patience(next_round(problem), state_.population),
+                           !next_sample_rows());
   }
 
   std::optional<uint64_t> next_sample_rows() const {

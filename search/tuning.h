@@ -129,6 +129,8 @@ inline constexpr double kDoubtfulHeight = 0.6;
 // A part with less than this share of the usual class's mass is a fragment, and needs only a weak border.
 inline constexpr double kFragment = 0.05;
 inline constexpr double kWeakBorder = 0.1;
+// Nothing is joined if half the links would still cross between classes, or this share of those that chance would give.
+inline constexpr double kBlurredOfChance = 0.6;
 // Parts that pay on a third of the rows are real, and are joined only above this height. Two equal normals that are
 // three deviations apart have 0.64.
 inline constexpr double kNoValley = 0.85;

@@ -151,12 +151,14 @@ void Joining::join_down_to(size_t groups) {
   }
 }
 
-double Joining::share_within() const {
+bool Joining::is_blurred() const {
   double across = 0;
+  double by_chance = 1;
   for (const Label region : open_) {
     for (const auto& [other, border] : regions_[region].borders) across += border.links();
+    by_chance -= std::pow(regions_[region].links / links_, 2);
   }
-  return across == 0 ? 1 : 1 - across / links_;
+  return across > links_ * std::clamp(tuning::kBlurredOfChance * by_chance, 0.25, 0.5);
 }
 
 std::vector<Label> Joining::group_of() const {
@@ -192,8 +194,7 @@ void join_parts(const Shards& rows, const SearchOptions& options, Stability stab
     Joining trial = joining;
     trial.join_close();
     trial.join_continua(0);
-    // Where most links cross between classes, the nearest rows say too little of them.
-    if (trial.share_within() > 0.5) joining = std::move(trial);
+    if (!trial.is_blurred()) joining = std::move(trial);
   }
   joining.join_smaller_than(options.least_share);
   joining.join_down_to(options.max_classes);

@@ -29,8 +29,8 @@ class Joining {
   void join_down_to(size_t groups);
 
   size_t groups() const { return open_.size(); }
-  // Of the links: those that stay within a group.
-  double share_within() const;
+  // Whether so many links cross between the groups that the nearest rows say little of them.
+  bool is_blurred() const;
   // For each part: its group, numbered by mass.
   std::vector<Label> group_of() const;
 

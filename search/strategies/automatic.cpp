@@ -7,6 +7,7 @@
 #include "search/schedule.h"
 #include "search/side_by_side.h"
 #include "search/strategies/built_in.h"
+#include "search/tuning.h"
 
 namespace sortal {
 
@@ -146,7 +147,12 @@ class Automatic : public Strategy {
     const double before = population.best.nats;
     // Many classes that lie close together look like one until nearly all are found at once.
     const bool alone = round.number == 0 && population.best.classes() == 1 && !round.problem.schema().real().empty();
-    if ((was_limited || creeping || alone) && is_cheap_to_widen(round)) widen(round, population);
+    // So do many faint ones, which splits would peel off one by one. That is worth a dear start.
+    constexpr double kFaintEntropy = 0.5;
+    const bool faint = round.last_sample && !round.first_sample && round.number == 1 && round.last_gain == 1 &&
+                       population.best.classes() <= tuning::kFewClasses &&
+                       population.best.entropy > kFaintEntropy * population.best.statistics.total_mass();
+    if (faint || ((was_limited || creeping || alone) && is_cheap_to_widen(round))) widen(round, population);
     if (population.best.nats < before) return;
     const std::vector<Step> steps = cycle(round, population.best);
     steps[(round.number - (round.first_sample ? 1 : 0)) % steps.size()](round, population);

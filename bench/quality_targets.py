@@ -47,7 +47,7 @@ def on_most_seeds(what: str, values: list[float], limit: float) -> Verdict:
 
 def quality_target(name: str, effort: str, trials: list[Trial]) -> Iterator[Verdict]:
     csv = trials[0].real(name).csv
-    options = ["--objective", "partition", "--categorical", "all", "--effort", effort]
+    options = ["--objective", "partition", "--categorical", "all", "--prior", "paper", "--effort", effort]
     fits = [run_sortal(csv, [*options, "--seed", trial.seed + 1], trial.args.threads) for trial in trials]
     table = YARDSTICK["read_table"](csv)
     bits = [YARDSTICK["message_length"](table, pd.Series(fit.labels).factorize()[0])["total"] for fit in fits]

@@ -14,6 +14,8 @@ constexpr int kStepsBetweenForms = 4;
 constexpr int kMostFormChoices = 8;
 // So many classes or fewer are dissolved one at a time, each in its turn.
 constexpr size_t kClassesTriedInTurn = 5;
+// The way down ends once it is so far above its best.
+constexpr double kHopelessFormsNatsARow = 0.1;
 
 class FormDescent {
  public:
@@ -62,6 +64,7 @@ class FormDescent {
     while (classes.classes() > problem_.fewest() && !problem_.must_end()) {
       classes = with_fewer_classes(classes);
       if (shorter(classes, best)) best = classes;
+      if (classes.nats - best.nats > kHopelessFormsNatsARow * best.statistics.total_mass()) break;
     }
     return best;
   }

@@ -49,8 +49,10 @@ Schedule::Schedule(const Shards& rows, const Structure& first, const SearchOptio
       intensity_(intensity_of(options.effort)) {
   const double row_bytes = rows.schema().mean_row_bytes() + 16;
   const double bytes = row_bytes * static_cast<double>(rows_);
-  const double full =
-      intensity_ * (sites_ ? kBudgetOfSites : 1) * (tuning::kFullBudget + tuning::kFullBudgetPerByte * bytes);
+  const double budgets = options.dependencies != DependencyKind::kNone
+                             ? std::max(tuning::kBudgetsWithLinks * intensity_, tuning::kFewestBudgetsWithLinks)
+                             : intensity_ * (sites_ ? kBudgetOfSites : 1);
+  const double full = budgets * (tuning::kFullBudget + tuning::kFullBudgetPerByte * bytes);
   const double lean =
       intensity_ * (std::min(tuning::kLeastBudget + tuning::kBudgetPerByte * bytes, tuning::kUsualBudget) +
                     tuning::kLargeBudgetPerByte * bytes);

@@ -23,6 +23,9 @@ inline constexpr double kLargeBudgetPerByte = 8;
 // For a search that is to find the last bit: a wait that nobody minds, and many times what reading the table took.
 inline constexpr double kFullBudget = 2.4e9;
 inline constexpr double kFullBudgetPerByte = 100;
+// Links are chosen anew on each sample. With less than this, even a quick search would end on too small a one.
+inline constexpr double kBudgetsWithLinks = 2;
+inline constexpr double kFewestBudgetsWithLinks = 1;
 // A round that gains this share of all that the classes save earns its work back, and others in proportion.
 inline constexpr double kShareWorthARound = 0.1;
 inline constexpr double kMostRoundsEarned = 4;

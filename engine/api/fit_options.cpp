@@ -161,7 +161,7 @@ std::vector<FitOption> make_fit_option_table() {
        .value_name = "KIND",
        .help = "within a class: none; covariance (default), among real columns; or that and tree or maxent, among "
                "categorical columns",
-       .tasks = {kFit, kUpdate, kScore},
+       .tasks = {kFit, kUpdate, kScore, kBench},
        .member = &FitOptions::dependencies,
        .is_word = true,
        .apply = [](Given given, FitPlan& plan) { set_dependencies(plan.search, given.dependencies); }},

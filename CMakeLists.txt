@@ -29,8 +29,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 if(SORTAL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-  # Optimising instrumented code is slow, and only the kernels run long enough to repay it.
-  add_compile_options("$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,sortal_kernels>:-O1>")
+  # Optimising instrumented code is slow, and only the kernels and the search run long enough to repay it.
+  add_compile_options("$<$<IN_LIST:$<TARGET_PROPERTY:NAME>,sortal_kernels$<SEMICOLON>sortal_search>:-O1>")
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>) # Instrumented loops are not vectorised.
   # The plain fallback target, as under GCC 12. The one that emulates vectors takes 20 times as long to compile here.
   add_compile_definitions(HWY_BROKEN_EMU128=1)

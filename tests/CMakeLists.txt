@@ -25,6 +25,7 @@ foreach(name ${folders})
     add_dependencies(unit_tests test_${name})
   endif()
 endforeach()
+set_tests_properties(search PROPERTIES COST 2) # The longest starts first.
 
 target_sources(test_search PRIVATE ${PROJECT_SOURCE_DIR}/examples/strategy/kick_and_mend.cpp)
 target_sources(test_kernels PRIVATE ${PROJECT_SOURCE_DIR}/examples/component/geometric.cpp)

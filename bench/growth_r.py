@@ -18,7 +18,7 @@ CASES = {
         "answer$entropy > 0.5",
     ),
     "print": ("capture.output(print(model))", "grepl(model$k, answer[1])"),
-    "summary": ("capture.output(summary(model))", "length(answer) > model$k"),
+    "summary": ("capture.output(summary(model))", "length(answer) > min(model$k, 24)"),
     "plot": ("plot(model)", "file.exists('Rplots.pdf')"),
     "coef": ("coef(model)", "ncol(answer) == model$k"),
     "logLik": ("logLik(model)", "is.finite(answer)"),

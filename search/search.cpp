@@ -67,10 +67,12 @@ class Driver {
     const SearchState::Position& at = state_.position;
     const size_t parts = found.statistics.classes();
     if (parts == 1 || (converged_ && at.sample > 0 && at.changed == 0)) return Stability::kSameOnMoreRows;
-    const uint64_t count =
-        std::min(at.sample_rows / 3, std::max(tuning::kLabelledRows, tuning::kJoiningRowsForAPart * parts));
+    // A start that still stands was chosen on all rows, however small the sample that was searched.
+    const bool as_given = given_ && given_->classes() == parts;
+    const uint64_t count = std::min((as_given ? rows_.rows() : at.sample_rows) / 3,
+                                    std::max(tuning::kLabelledRows, tuning::kJoiningRowsForAPart * parts));
     // Many parts are seldom all that would pay, unless the search ended by itself.
-    if (count < parts || (parts > tuning::kFewClasses && !converged_)) return Stability::kUnknown;
+    if (count < parts || (parts > tuning::kFewClasses && !converged_ && !as_given)) return Stability::kUnknown;
     const Sample few(rows_, draw_rows(rows_.rows(), count, Random(options_.seed)), 0);
     if (few.table().rows() == 0) return Stability::kUnknown;
     Meter unlimited;

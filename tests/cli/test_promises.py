@@ -89,3 +89,10 @@ def test_no_round_begins_that_the_time_limit_could_not_hold(fit, planted):
     run = fit(planted.csv, "--classes", 1500, "--time-limit", 0.01, "--threads", 1)
     assert run.summary["k_labelled"] == 1500
     assert (run.summary["stop_reason"], run.summary["restarts"]) == ("time limit", 0)
+
+
+def test_an_update_keeps_hundreds_of_small_classes_apart(fit, sortal, plant, tmp_path):
+    table = plant("many", rows=40_000, classes=400, categorical=40, concentration=0.3, skew=0.3).csv
+    before = fit(table)
+    sortal("update", before.folder, table, "-o", tmp_path / "after")
+    assert Fit(tmp_path / "after", "", "").summary["k"] == before.summary["k"] > 390

@@ -132,7 +132,7 @@ TABLE_CALLS = {
     ),
     "Clusterer.tests": PythonCase(lambda s: s.analysis.tests(), holds(lambda s, table: table["p_value"].min() > 1e-6)),
     "Clusterer.classification": PythonCase(
-        lambda s: s.analysis.classification(), holds(lambda s, table: table["average_probability"].max() <= 1)
+        lambda s: s.analysis.classification(), holds(lambda s, table: (table["average_probability"] <= 1).all())
     ),
     "Clusterer.bootstrap": PythonCase(
         lambda s: s.model.bootstrap(s.frame, RESAMPLES), lambda s, table: s.inputs.check_intervals(table)

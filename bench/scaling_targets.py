@@ -86,6 +86,7 @@ def real_mpi_target(trial: Trial) -> Iterator[Verdict]:
 
 
 SCALING_TARGETS: dict[str, Callable[[Trial], Iterator[Verdict]]] = {
+    "tall-threads": partial(threads_target, lambda trial: trial.planted("tall"), ()),
     "tall-10m-threads": partial(threads_target, lambda trial: trial.planted("tall", times_rows=10), ()),
     "many-threads": partial(threads_target, lambda trial: trial.planted("many"), ()),
     "adult-threads": partial(threads_target, lambda trial: trial.real("adult"), ()),

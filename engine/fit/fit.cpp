@@ -74,11 +74,8 @@ FitResult fit_by_likelihood(const Dataset& data, const Shards& rows, SearchOptio
   found.stop = fits.stop_reason();
   FitResult result = conclude_fit(data, rows, std::move(options), std::move(found), false, std::move(best.regression));
   result.findings.likelihood = best.figures;
-  // The estimates do not depend on this, and in a large table of rows it would take longer than the fit.
-  constexpr uint64_t kMostRowsCheckedForCopies = 50000;
-  const bool frequencies = data.weight_kind == WeightKind::kFrequency && fits.rows().items.weighted();
-  if (frequencies || rows.rows() <= kMostRowsCheckedForCopies)
-    note_cases(Cases(rows, counting_of(data), result.options), result);
+  // The estimates do not depend on this, but their errors do.
+  note_cases(Cases(rows, counting_of(data), result.options), result);
   return result;
 }
 

@@ -218,3 +218,10 @@ def test_update_and_combine_refuse_it(sortal, habits, habits_fit, tmp_path):
     assert "maximum likelihood" in sortal("update", habits_fit.folder, habits, status=2).stderr
     refused = sortal("combine", habits_fit.folder, habits_fit.folder, "-o", tmp_path / "all", status=None)
     assert refused.returncode != 0 and "maximum likelihood" in refused.stderr
+
+
+def test_copies_in_a_large_table_do_not_shrink_the_errors(fit, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(5).normal(size=(15_000, 3)).round(3)).add_prefix("x")
+    pd.concat([table] * 4).to_csv(tmp_path / "table.csv", index=False)
+    found = estimates(fit(tmp_path / "table.csv", "--classes", 1, "--estimate", "ml")).query("figure == 'mean'")
+    np.testing.assert_allclose(found["standard_error"], table.sem(), rtol=0.02)
